@@ -1,0 +1,23 @@
+import type { Json, JsonObject } from "./json.ts";
+
+/** A document's id, or an object that names its document and may hold the retrieved `text`. */
+export type Source = string | JsonObject;
+
+/** Why a model stopped early: its token cap or context, or a safety filter. */
+export type Finish = "length" | "filtered";
+
+/** What a target gave for one case. */
+export interface Answer {
+  /** What scorers of text read: the answer, or its JSON when it is not a string. */
+  readonly text: string;
+  /** The answer itself, when it is not a string. */
+  readonly value?: Json;
+  /** What was retrieved, best first. Absent when the target says nothing about retrieval. */
+  readonly sources?: readonly Source[];
+  /** Each named result list, for a target that searches in several ways. */
+  readonly lists?: Readonly<Record<string, readonly Source[]>>;
+  readonly citations?: readonly Source[];
+  /** A model's thinking, kept apart and never scored. */
+  readonly reasoning?: string;
+  readonly finish?: Finish;
+}

@@ -1,0 +1,40 @@
+import type { Case } from "./case.ts";
+import { type Json, valueAt } from "./json.ts";
+import { nameKey } from "./names.ts";
+
+export type FieldName = Exclude<keyof Case, "fields">;
+
+/** The other names under which each field is read, as `nameKey` gives them. */
+export const fieldAliases: Readonly<Record<FieldName, readonly string[]>> = {
+  id: [],
+  input: ["question", "prompt", "input_text"],
+  reference: ["attendu", "expected", "expect_answer", "output", "output_text"],
+  category: ["categorie"],
+  must_include: ["doit_contenir"],
+  must_not_include: ["interdit"],
+  sources: ["expect_sources"],
+  expect_refusal: [],
+  criterion: ["critere", "eval_aspect"],
+  checks: [],
+};
+
+const fieldsByKey = new Map(
+  Object.entries(fieldAliases).flatMap(([field, aliases]) =>
+    [field, ...aliases].map((key) => [key, field as FieldName]),
+  ),
+);
+
+/** The field that a column of this name fills, if Barème knows it. */
+export function knownField(name: string): FieldName | undefined {
+  return fieldsByKey.get(name) ?? fieldsByKey.get(nameKey(name));
+}
+
+/** A case's field by any of its names, or by its path among the other fields. */
+export function fieldOf(testCase: Case, name: string): Json | undefined {
+  if (Object.hasOwn(testCase.fields, name)) return testCase.fields[name];
+  const known = knownField(name);
+  if (known) return testCase[known];
+  const key = nameKey(name);
+  const spelling = Object.keys(testCase.fields).find((other) => nameKey(other) === key);
+  return valueAt(testCase.fields, spelling ?? name);
+}

@@ -1,0 +1,30 @@
+export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
+
+export interface JsonObject {
+  readonly [key: string]: Json | undefined;
+}
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function isList(value: unknown): value is readonly Json[] {
+  return Array.isArray(value);
+}
+
+/** A string as it is, any other value as JSON. */
+export function textOf(value: Json): string {
+  return typeof value === "string" ? value : JSON.stringify(value);
+}
+
+/** The value at `a.b.0.c` or `a.b[0].c`. A key that itself holds dots wins, and `$` is the whole value. */
+export function valueAt(root: Json | undefined, path: string): Json | undefined {
+  if (isObject(root) && Object.hasOwn(root, path)) return root[path];
+  let value = root;
+  for (const key of path.replace(/^\$(?=$|[.[])/, "").match(/[^.[\]]+/g) ?? []) {
+    if (isList(value)) value = value[Number(key)];
+    else if (isObject(value) && Object.hasOwn(value, key)) value = value[key];
+    else return undefined;
+  }
+  return value;
+}

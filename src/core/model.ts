@@ -1,0 +1,38 @@
+import type { Finish } from "./answer.ts";
+import type { JsonObject } from "./json.ts";
+import type { StepContext, Usage } from "./step.ts";
+
+export interface Message {
+  readonly role: "system" | "user" | "assistant";
+  readonly content: string;
+}
+
+export interface ModelRequest {
+  readonly messages: readonly Message[];
+  /** A JSON Schema for the reply, enforced where the provider can. The prompt must ask for that shape too. */
+  readonly schema?: JsonObject;
+}
+
+export interface ModelReply {
+  readonly text: string;
+  readonly reasoning?: string;
+  readonly finish?: Finish;
+}
+
+/** A language model with its settings. Targets and judges both use it. */
+export interface Model {
+  /** `provider:model` */
+  readonly id: string;
+  /** All that determines a reply besides the request: id, address, settings. No secret, limit or price. */
+  readonly identity: JsonObject;
+  /** Retries by itself and records its span. Throws `StopRun` when every later call would fail too. */
+  generate(request: ModelRequest, step: StepContext): Promise<ModelReply>;
+  /** What a request would use, guessed offline. */
+  estimate(request: ModelRequest): Promise<Usage>;
+}
+
+/** A call that a step would make, for `--dry-run`. */
+export interface PlannedCall {
+  readonly model: Model;
+  readonly request: ModelRequest;
+}

@@ -1,0 +1,58 @@
+import type * as z from "zod";
+import type { HttpReply, HttpRequest } from "./http.ts";
+import type { Model } from "./model.ts";
+import type { ModelSpec } from "./model-spec.ts";
+import type { FileRecord } from "./record.ts";
+import type { Scorer } from "./scorer.ts";
+import type { Secrets } from "./secrets.ts";
+import type { StepContext } from "./step.ts";
+import type { Target } from "./target.ts";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface Prompt {
+  readonly text: string;
+  /** Absent when the suite holds the text itself. */
+  readonly file?: string;
+}
+
+/** A server that is no model, reached with the same proxy, size limit, retries and back-off as a model. */
+export type Service = (request: Omit<HttpRequest, "signal">, step: StepContext) => Promise<HttpReply>;
+
+/** What a suite lends to the parts that it builds. Paths are relative to the suite file. */
+export interface Resources {
+  /** The suite's folder. */
+  readonly folder: string;
+  /** The environment, with `.env`. */
+  readonly env: Environment;
+  readonly secrets: Secrets;
+  /** Tells the user something once, and keeps it with the run. */
+  notify(message: string): void;
+  readText(path: string): Promise<string>;
+  /** A value that is a prompt file's path, or else the prompt itself. */
+  readPrompt(pathOrText: string): Promise<Prompt>;
+  readRecords(source: { file: string; encoding?: string; sheet?: string | number }): AsyncIterable<FileRecord>;
+  /** Loads a JavaScript or TypeScript module. */
+  importModule(path: string): Promise<Readonly<Record<string, unknown>>>;
+  /** The path of a file in the package's `assets` folder. */
+  asset(name: string): string;
+  /** Builds a model offline. Its key is looked for at the first call. */
+  model(spec: ModelSpec): Promise<Model>;
+  /** Records a span per request. Resolves with a reply of status 2xx, and throws on any other. */
+  service(options: { retries?: number }): Promise<Service>;
+}
+
+/** A kind of target. `shape` holds the keys that it adds under `target:`, its own name among them. */
+export interface TargetKind<Shape extends z.ZodRawShape = z.ZodRawShape> {
+  readonly shape: Shape;
+  build(options: z.output<z.ZodObject<Shape>>, resources: Resources): Promise<Target>;
+}
+
+/** A kind of scorer. Written bare in a suite, as in `- checks`, it gets the options `{}`. */
+export interface ScorerKind<Options extends z.ZodType = z.ZodType> {
+  readonly options: Options;
+  build(options: z.output<Options>, resources: Resources): Promise<Scorer>;
+}
+
+export const targetKind = <Shape extends z.ZodRawShape>(kind: TargetKind<Shape>): TargetKind<Shape> => kind;
+export const scorerKind = <Options extends z.ZodType>(kind: ScorerKind<Options>): ScorerKind<Options> => kind;

@@ -1,0 +1,48 @@
+import type { Answer } from "./answer.ts";
+import type { Case } from "./case.ts";
+import type { JsonObject } from "./json.ts";
+import type { Model, PlannedCall } from "./model.ts";
+import type { Outcome } from "./outcome.ts";
+import type { StepContext } from "./step.ts";
+
+export interface Metric {
+  readonly name: string;
+  readonly scale: readonly [min: number, max: number];
+  /** A rate gets Wilson's interval, a score Student's. */
+  readonly kind: "rate" | "score";
+  /** Whether its scores carry `pass`, and so count toward the `pass` metric. */
+  readonly decides?: boolean;
+  /** Set on a metric that describes an answer without grading it, such as `refused`. */
+  readonly neutral?: boolean;
+  /** For a labelled judge, the value of each label. */
+  readonly labels?: Readonly<Record<string, number>>;
+}
+
+export interface Score {
+  readonly value: number;
+  readonly pass?: boolean;
+  readonly label?: string;
+  /** Why, in words that a user can act on: what was missing, or the judge's own reason. */
+  readonly reason?: string;
+}
+
+/** An outcome for each metric. One named `metric.part` and not declared, such as `recall.vector`, takes after `metric`. */
+export type Scores = Readonly<Record<string, Outcome<Score>>>;
+
+export interface Scorer {
+  /** Unique in a suite. */
+  readonly name: string;
+  /** The suite key that built it, such as `checks` or `judge`. */
+  readonly kind: string;
+  /** All that determines a score besides the case and the answer, under readable keys. */
+  readonly identity: JsonObject;
+  readonly metrics: readonly Metric[];
+  readonly models?: readonly Model[];
+  /** Offline and cheap: the metrics that this case should get. They are errors if its answer fails, the rest skipped. */
+  applies(testCase: Case): readonly string[];
+  /** Gives every declared metric an outcome. Throwing makes errors of those that apply; `StopRun` stops the run. */
+  score(testCase: Case, answer: Answer, step: StepContext): Scores | Promise<Scores>;
+  /** Offline: why this case could not be scored, such as a name that the prompt lacks. */
+  verify?(testCase: Case): readonly string[];
+  preview?(testCase: Case, answer: Answer): readonly PlannedCall[];
+}

@@ -1,0 +1,44 @@
+import type { Json, JsonObject } from "./json.ts";
+
+export interface Usage {
+  readonly inputTokens: number;
+  /** Thinking tokens included. */
+  readonly outputTokens: number;
+  /** In US dollars; null when the price or the token count is unknown. */
+  readonly cost: number | null;
+}
+
+/** One timed piece of a step: a call to a model or a server, or a user's own function. */
+export interface Span {
+  readonly name: string;
+  readonly kind: "model" | "http" | "function";
+  /** Milliseconds since 1970. */
+  readonly start: number;
+  readonly seconds: number;
+  /** What was really sent. */
+  readonly input?: Json;
+  readonly output?: Json;
+  readonly error?: string;
+  /** The model that was asked, as `provider:model`. */
+  readonly model?: string;
+  /** The model version that the service says answered. */
+  readonly version?: string;
+  readonly usage?: Usage;
+  readonly retries?: number;
+  readonly attributes?: JsonObject;
+  readonly children?: readonly Span[];
+}
+
+/** What the engine lends to a target, a scorer or a model for the length of one step. */
+export interface StepContext {
+  /** From 1. */
+  readonly repeat: number;
+  /** Aborts when the step times out or the run stops. The engine does not wait for work that ignores it. */
+  readonly signal: AbortSignal;
+  /** The step's W3C trace context, for the header of that name. */
+  readonly traceparent: string;
+  /** Awaits queueing, back-off or a start-up with the step's clock stopped: no latency, no timeout. */
+  wait<T>(waiting: Promise<T>): Promise<T>;
+  /** Keeps a finished span, failed ones too. A step's tokens and cost are the sum of its spans'. */
+  record(span: Span): void;
+}

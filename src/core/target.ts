@@ -1,0 +1,30 @@
+import type { Answer } from "./answer.ts";
+import type { Json, JsonObject } from "./json.ts";
+import type { Model, PlannedCall } from "./model.ts";
+import type { StepContext } from "./step.ts";
+
+/** All that a target may see of a case: never what is expected. */
+export interface Question {
+  readonly id: string;
+  readonly input: Json;
+  /** The fields that the suite lists under `target.fields`. */
+  readonly fields: JsonObject;
+}
+
+export interface TargetReply extends Answer {
+  /** The latency, where it is not the step's own time; null when there is none to report. */
+  readonly seconds?: number | null;
+}
+
+/** The system under test. Building one starts no process and opens no connection. */
+export interface Target {
+  /** All that Barème can see of what determines an answer, under readable keys. */
+  readonly identity: JsonObject;
+  readonly models?: readonly Model[];
+  /** Throws to fail this step, or throws `StopRun`. */
+  answer(question: Question, step: StepContext): Promise<TargetReply>;
+  /** Offline: why this question could not be put, such as a name that its template lacks. */
+  verify?(question: Question): readonly string[];
+  preview?(question: Question): PlannedCall;
+  close?(): Promise<void>;
+}
