@@ -14,6 +14,8 @@ export interface Metric {
   readonly decides?: boolean;
   /** Set on a metric that describes an answer without grading it, such as `refused`. */
   readonly neutral?: boolean;
+  /** Set when answers may bring more metrics named `metric.part`, such as `recall.vector`. They take after this one. */
+  readonly parts?: boolean;
   /** For a labelled judge, the value of each label. */
   readonly labels?: Readonly<Record<string, number>>;
 }
@@ -26,7 +28,7 @@ export interface Score {
   readonly reason?: string;
 }
 
-/** An outcome for each metric. One named `metric.part` and not declared, such as `recall.vector`, takes after `metric`. */
+/** An outcome for each metric. */
 export type Scores = Readonly<Record<string, Outcome<Score>>>;
 
 export interface Scorer {

@@ -1,0 +1,108 @@
+import { declaredMetric, passMetric } from "../core/gate.ts";
+import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
+import { type Entry, latestStep, type PlannedScorer, type RunInfo, type StoredStep } from "../core/run.ts";
+import type { Metric, Score } from "../core/scorer.ts";
+
+/** A step's outcome, or `pending` where the run has not got to it. */
+export type Mark = Outcome<Score> | { readonly status: "pending" };
+
+/** One repeat of one case, with a mark for every metric of the run. */
+export interface Attempt {
+  readonly entry: Entry;
+  readonly repeat: number;
+  /** The target's step, failed or not. */
+  readonly answered?: StoredStep;
+  readonly marks: Readonly<Record<string, Mark>>;
+  /** Whether any step is still to come. */
+  readonly pending: boolean;
+  /** Whether any step, or any score within one, is an error. */
+  readonly errored: boolean;
+}
+
+export interface RunMetric extends Metric {
+  /** Absent for `pass`. */
+  readonly scorer?: PlannedScorer;
+  /** For a part such as `recall.vector`, the metric that it takes after. */
+  readonly partOf?: string;
+}
+
+const pendingMark: Mark = { status: "pending" };
+const doesNotApply = skipped("does not apply to this case");
+const noRule = skipped("no check and no judge with a pass rule applies");
+const [passes, fails] = [ok({ value: 1 }), ok({ value: 0 })];
+
+/** Every metric of a run, `pass` first. */
+export function metricsOf({ plan, parts }: RunInfo): RunMetric[] {
+  const declared = plan.scorers.flatMap((scorer) => scorer.metrics.map((metric) => ({ ...metric, scorer })));
+  return [
+    passMetric,
+    ...declared.flatMap((metric) => [
+      metric,
+      ...parts
+        .filter((name) => declaredMetric(name, declared) === metric)
+        .map((name) => ({ ...metric, name, partOf: metric.name, decides: false })),
+    ]),
+  ];
+}
+
+/** Reads the attempts of a run's cases. Repeats past the plan's are re-asks, read only when named. */
+export class Attempts {
+  readonly metrics: readonly RunMetric[];
+  readonly #info: RunInfo;
+
+  constructor(info: RunInfo) {
+    this.#info = info;
+    this.metrics = metricsOf(info);
+  }
+
+  of(entry: Entry, first = 1, last = this.#info.plan.repeats): Attempt[] {
+    const attempts: Attempt[] = [];
+    for (let repeat = first; repeat <= last; repeat++) attempts.push(this.at(entry, repeat));
+    return attempts;
+  }
+
+  at(entry: Entry, repeat: number): Attempt {
+    const answered = latestStep(entry, this.#info.plan.target, repeat);
+    const marks: Record<string, Mark> = { pass: noRule };
+    let pending = answered === undefined;
+    let errored = answered?.error !== undefined;
+    for (const { name, scorer, partOf, decides } of this.metrics) {
+      if (scorer === undefined) continue;
+      const step = answered?.answer && latestStep(entry, scorer, repeat);
+      const error = answered?.error ?? step?.error;
+      let mark: Mark | undefined = step?.scores?.[name];
+      if (mark === undefined && step?.scores) {
+        const whole = step.scores[partOf ?? name];
+        mark = whole?.status === "error" ? whole : doesNotApply;
+      }
+      mark ??= !entry.applies.includes(partOf ?? name)
+        ? doesNotApply
+        : error === undefined
+          ? pendingMark
+          : failed(error);
+      marks[name] = mark;
+      pending ||= step === undefined && error === undefined;
+      errored ||= mark.status === "error";
+      if (decides) marks.pass = conjoin(marks.pass as Mark, mark);
+    }
+    return { entry, repeat, answered, marks, pending, errored };
+  }
+}
+
+/** One failure settles `pass`, whatever the errors beside it. Short of that, an error leaves it unknown. */
+function conjoin(pass: Mark, mark: Mark): Mark {
+  if (pass === fails || mark.status === "skipped") return pass;
+  if (mark.status !== "ok") return pass.status === "error" ? pass : mark;
+  if (mark.value.pass === false) return fails;
+  return mark.value.pass && pass === noRule ? passes : pass;
+}
+
+export function scoreOf(attempt: Attempt, metric: string): number | undefined {
+  const mark = attempt.marks[metric];
+  return mark?.status === "ok" ? mark.value.value : undefined;
+}
+
+/** The scores that a case's attempts have on a metric. */
+export function scoresOf(attempts: readonly Attempt[], metric: string): number[] {
+  return attempts.map((attempt) => scoreOf(attempt, metric)).filter((value) => value !== undefined);
+}

@@ -1,0 +1,184 @@
+import type { RunReader, Selection } from "../core/run.ts";
+import { type Attempt, Attempts, type RunMetric, scoresOf } from "./attempts.ts";
+import type { Diagnosis } from "./diagnosis.ts";
+import { type Figure, Tally } from "./figure.ts";
+import { type GateResult, type Status, thresholdKeeper } from "./gates.ts";
+import { type Latency, LatencyTally } from "./latency.ts";
+import type { Row } from "./rows.ts";
+import { type Spending, SpendingTally } from "./spending.ts";
+import { headlineMetric, type Variation, variationOf } from "./stability.ts";
+import { meanOf } from "./statistics.ts";
+import { type ErrorGroup, Troubles } from "./troubles.ts";
+
+export type Figures = Readonly<Record<string, Figure>>;
+
+/** All that is known of a run as a whole. `run --json` prints it. */
+export interface Summary {
+  readonly format: 1;
+  readonly run: string;
+  readonly suite: string;
+  readonly status: Status;
+  readonly cases: number;
+  readonly repeats: number;
+  /** The metric that stands for the run: `pass`, or else the first that grades. */
+  readonly headline: string | null;
+  readonly metrics: Figures;
+  readonly categories: Readonly<Record<string, Figures>>;
+  readonly gates: readonly GateResult[];
+  /** The ids of the cases whose repeats differ; `variations` says how. */
+  readonly unstable: readonly string[];
+  readonly variations: readonly Variation[];
+  /** For each panel of judges, the cases on which its members differ most. */
+  readonly disputed: Readonly<Record<string, readonly Dispute[]>>;
+  readonly latency: Latency;
+  readonly usage: Spending;
+  /** Counts of answers, one per case and repeat. `errors` are those with any failed step. */
+  readonly answers: Readonly<Record<"total" | "errors" | "pending" | "cutOff" | "filtered", number>>;
+  /** Steps taken from other runs. */
+  readonly reused: { readonly answers: number; readonly scorings: number };
+  /** How many cases failed for each cause. */
+  readonly diagnoses: Readonly<Partial<Record<Diagnosis, number>>>;
+  /** The first 50 failed cases. The `jsonl` report has them all. */
+  readonly failures: readonly Row[];
+  readonly errors: readonly ErrorGroup[];
+  /** Cases marked `reviewed: false`. */
+  readonly unreviewed: number;
+  readonly target: string;
+  /** Under `target` and each judge's name, the model versions that answered. */
+  readonly models: Readonly<Record<string, readonly string[]>>;
+  readonly selection: Selection;
+  /** The revision of each Hub dataset. */
+  readonly revisions: Readonly<Record<string, string>>;
+  readonly rescored?: string;
+  readonly notices: readonly string[];
+  /** Why the run is unfinished, when it is. */
+  readonly stopped?: string;
+  readonly created: string;
+  readonly seconds: number;
+}
+
+export interface Dispute {
+  readonly id: string;
+  /** The spread of the members' scores, as a share of the scale. */
+  readonly disagreement: number;
+}
+
+/** The figures of every metric over some cases. */
+class Board {
+  readonly #tallies: (readonly [string, Tally])[];
+
+  constructor(metrics: readonly RunMetric[]) {
+    this.#tallies = metrics.map((metric) => [metric.name, new Tally(metric)]);
+  }
+
+  add(attempts: readonly Attempt[]): void {
+    for (const [, tally] of this.#tallies) tally.add(attempts);
+  }
+
+  get figures(): Figures {
+    return Object.fromEntries(this.#tallies.map(([name, tally]) => [name, tally.figure]));
+  }
+}
+
+/** Reads a run once, a few cases at a time. */
+export function summarise(run: RunReader): Summary {
+  const { id, created, seconds, plan, cases, notices, stopped } = run.info;
+  const reader = new Attempts(run.info);
+  const { metrics } = reader;
+  // A shard holds only part of the evidence: gates are decided once the shards are merged.
+  const keepers = plan.selection.shard ? [] : plan.gates.map((gate) => thresholdKeeper(gate, metrics));
+  const [overall, latency, troubles] = [new Board(metrics), new LatencyTally(), new Troubles(run, reader)];
+  const spending = new SpendingTally(plan);
+  const categories = new Map<string, Board>();
+  const variations: Variation[] = [];
+  const disputes = new Disputes(metrics);
+  const answers = { total: cases * plan.repeats, errors: 0, pending: 0, cutOff: 0, filtered: 0 };
+  const watchers = [overall, latency, troubles, disputes, ...keepers];
+  let unreviewed = 0;
+
+  for (const entry of run.entries()) {
+    const attempts = reader.of(entry);
+    for (const watcher of watchers) watcher.add(attempts);
+    spending.add(entry);
+    const { category, fields } = entry.case;
+    if (category !== undefined) {
+      const board = categories.get(category) ?? new Board(metrics);
+      categories.set(category, board);
+      board.add(attempts);
+    }
+    const variation = variationOf(attempts, metrics);
+    if (variation) variations.push(variation);
+    if (fields.reviewed === false) unreviewed++;
+    for (const { errored, pending, answered } of attempts) {
+      if (errored) answers.errors++;
+      if (pending) answers.pending++;
+      if (answered?.answer?.finish) answers[answered.answer.finish === "length" ? "cutOff" : "filtered"]++;
+    }
+  }
+
+  const { figures } = overall;
+  const gates = keepers.map((keeper) => keeper.decide());
+  return {
+    format: 1,
+    run: id,
+    suite: plan.suite,
+    status: statusOf(gates, answers),
+    cases,
+    repeats: plan.repeats,
+    headline: headlineMetric(metrics, (name) => applied(figures[name])) ?? null,
+    metrics: figures,
+    categories: Object.fromEntries([...categories].map(([name, board]) => [name, board.figures])),
+    gates,
+    unstable: variations.map((variation) => variation.id),
+    variations,
+    disputed: disputes.most,
+    latency: latency.figure,
+    usage: spending.figure,
+    answers,
+    reused: spending.reused,
+    diagnoses: troubles.diagnoses,
+    failures: troubles.failures,
+    errors: troubles.errors,
+    unreviewed,
+    target: plan.target.name,
+    models: Object.fromEntries([...spending.versions].map(([name, versions]) => [name, [...versions].sort()])),
+    selection: plan.selection,
+    revisions: plan.revisions,
+    rescored: plan.rescored,
+    notices,
+    stopped: answers.pending > 0 ? (stopped ?? "the run has not finished") : undefined,
+    created,
+    seconds,
+  };
+}
+
+/** Whether a metric concerned any case. */
+export function applied(figure: Figure | undefined): boolean {
+  return figure !== undefined && figure.scored + figure.errors + figure.pending > 0;
+}
+
+function statusOf(gates: readonly GateResult[], answers: Summary["answers"]): Status {
+  if (answers.pending > 0) return "inconclusive";
+  if (gates.some((gate) => gate.status === "failed")) return "failed";
+  const undecided = gates.length === 0 ? answers.errors > 0 : gates.some((gate) => gate.status === "inconclusive");
+  return undecided ? "inconclusive" : "passed";
+}
+
+/** Keeps, for each panel, the ten cases on which its members differ most. */
+class Disputes {
+  readonly most: Record<string, Dispute[]> = {};
+
+  constructor(metrics: readonly RunMetric[]) {
+    for (const { name, scorer } of metrics)
+      if (name === `${scorer?.name}.disagreement` && scorer) this.most[scorer.name] = [];
+  }
+
+  add(attempts: readonly Attempt[]): void {
+    for (const [panel, disputes] of Object.entries(this.most)) {
+      const disagreement = meanOf(scoresOf(attempts, `${panel}.disagreement`));
+      if (!(disagreement > 0) || !attempts[0]) continue;
+      disputes.push({ id: attempts[0].entry.case.id, disagreement });
+      disputes.sort((a, b) => b.disagreement - a.disagreement).splice(10);
+    }
+  }
+}

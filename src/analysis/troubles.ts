@@ -1,0 +1,65 @@
+import type { RunReader } from "../core/run.ts";
+import type { Attempt, Attempts } from "./attempts.ts";
+import { type Diagnosis, diagnose } from "./diagnosis.ts";
+import { answerOf, type Row, rowOf } from "./rows.ts";
+
+/** Steps that failed in one way. */
+export interface ErrorGroup {
+  /** `target`, or a scorer or metric. */
+  readonly step: string;
+  readonly message: string;
+  count: number;
+  /** The first few cases. */
+  readonly ids: string[];
+}
+
+const most = { failures: 50, groups: 20, ids: 5 };
+
+/** Gathers what went wrong: a count of every diagnosis, and the first failures and errors in full. */
+export class Troubles {
+  /** Each failed case counts once, by its first failed repeat. */
+  readonly diagnoses: Partial<Record<Diagnosis, number>> = {};
+  readonly failures: Row[] = [];
+  readonly errors: ErrorGroup[] = [];
+  readonly #run: RunReader;
+  readonly #attempts: Attempts;
+
+  constructor(run: RunReader, attempts: Attempts) {
+    this.#run = run;
+    this.#attempts = attempts;
+  }
+
+  add(attempts: readonly Attempt[]): void {
+    let found: Diagnosis | undefined;
+    for (const attempt of attempts) {
+      if (attempt.errored) this.#addErrors(attempt);
+      if (found !== undefined && found !== "error") continue;
+      const diagnosis = diagnose(attempt, this.#attempts.metrics, () => answerOf(this.#run, attempt));
+      found = diagnosis ?? found;
+      if (diagnosis && diagnosis !== "error" && this.failures.length < most.failures) {
+        this.failures.push(rowOf(this.#run, this.#attempts, attempt));
+      }
+    }
+    if (found) this.diagnoses[found] = (this.diagnoses[found] ?? 0) + 1;
+  }
+
+  #addErrors(attempt: Attempt): void {
+    const { id, errors } = rowOf(this.#run, this.#attempts, attempt);
+    for (const [step, message] of Object.entries(errors)) {
+      const alike = (group: ErrorGroup): boolean => group.step === step && gist(group.message) === gist(message);
+      let group = this.errors.find(alike);
+      if (group === undefined) {
+        if (this.errors.length === most.groups) continue;
+        group = { step, message, count: 0, ids: [] };
+        this.errors.push(group);
+      }
+      group.count++;
+      if (group.ids.length < most.ids && !group.ids.includes(id)) group.ids.push(id);
+    }
+  }
+}
+
+/** A message's opening without what names the case or the request, so that like errors fall together. */
+function gist(message: string): string {
+  return message.slice(0, 160).replace(/"[^"]*"|\S*(?:[a-z_-]\d|\d[a-z_-])\S*/gi, "");
+}

@@ -1,0 +1,28 @@
+import type { Metric } from "./scorer.ts";
+import type { Where } from "./where.ts";
+
+export interface ThresholdGate {
+  readonly metric: string;
+  readonly min?: number;
+  readonly max?: number;
+  readonly where?: Where;
+}
+
+export type Gate = ThresholdGate;
+
+/** True when every check that applies and every judge with a pass rule passes. */
+export const passMetric: Metric = { name: "pass", scale: [0, 1], kind: "rate" };
+
+export const latencyMetrics = { latency_mean: "mean", latency_p50: "p50", latency_p95: "p95" } as const;
+
+export function isLatency(metric: string): metric is keyof typeof latencyMetrics {
+  return Object.hasOwn(latencyMetrics, metric);
+}
+
+/** The declared metric that a name stands for: itself, or the one of which it is a part. */
+export function declaredMetric(name: string, metrics: readonly Metric[]): Metric | undefined {
+  return (
+    metrics.find((metric) => metric.name === name) ??
+    metrics.find((metric) => metric.parts && name.startsWith(`${metric.name}.`))
+  );
+}

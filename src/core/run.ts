@@ -1,0 +1,160 @@
+import type { Answer, Finish } from "./answer.ts";
+import type { PlacedCase } from "./case.ts";
+import type { Gate } from "./gate.ts";
+import type { Json, JsonObject } from "./json.ts";
+import type { Metric, Scores } from "./scorer.ts";
+import type { Span, Usage } from "./step.ts";
+import type { Where } from "./where.ts";
+
+/** The target or a scorer, as a run remembers it. */
+export interface PlannedPart {
+  readonly name: string;
+  readonly identity: JsonObject;
+  /** Of the name and the identity. Steps belong to a part by this, so a changed part starts afresh. */
+  readonly hash: string;
+  /** The ids of the models that it calls. */
+  readonly models: readonly string[];
+}
+
+export interface PlannedTarget extends PlannedPart {
+  readonly fields: readonly string[];
+}
+
+export interface PlannedScorer extends PlannedPart {
+  readonly kind: string;
+  readonly metrics: readonly Metric[];
+}
+
+/** Which of a suite's cases a run takes. */
+export interface Selection {
+  readonly only?: Where;
+  readonly limit?: number;
+  /** `index` counts from 1. */
+  readonly shard?: { readonly index: number; readonly count: number };
+}
+
+/** Values given in place of the suite's own. */
+export interface Overrides {
+  /** A case file. */
+  readonly cases?: string;
+  /** The model under test, as `provider:model`. */
+  readonly model?: string;
+  readonly modelUrl?: string;
+  /** The model of every judge, as `provider:model`. */
+  readonly judge?: string;
+  readonly judgeUrl?: string;
+  /** A prompt file for the judge. */
+  readonly judgePrompt?: string;
+}
+
+/** What a run sets out to do. It holds no secret. */
+export interface Plan {
+  readonly suite: string;
+  /** The suite's file or the preset's name; absent for a suite given as an object. */
+  readonly source?: string;
+  readonly overrides: Overrides;
+  readonly snapshot: Json;
+  readonly target: PlannedTarget;
+  readonly scorers: readonly PlannedScorer[];
+  readonly gates: readonly Gate[];
+  readonly repeats: number;
+  readonly selection: Selection;
+  /** The revision of each Hub dataset. */
+  readonly revisions: Readonly<Record<string, string>>;
+  /** The run whose answers this one scores again. */
+  readonly rescored?: string;
+}
+
+export interface RunInfo {
+  readonly id: string;
+  /** An ISO 8601 time. */
+  readonly created: string;
+  /** The version of Barème that began the run. */
+  readonly version: string;
+  readonly plan: Plan;
+  readonly cases: number;
+  /** Metrics that answers brought beyond the declared ones, such as `recall.vector`. */
+  readonly parts: readonly string[];
+  readonly notices: readonly string[];
+  /** Wall time, over every sitting. */
+  readonly seconds: number;
+  /** Why the last sitting ended early. */
+  readonly stopped?: string;
+}
+
+export interface RunCase extends PlacedCase {
+  /** Its rank among all the suite's cases, from 1, whatever the selection. */
+  readonly position: number;
+  readonly hash: string;
+  /** The metrics that it should get. */
+  readonly applies: readonly string[];
+}
+
+/** One answer or one scoring: all that summaries need of it. */
+export interface Step {
+  readonly repeat: number;
+  /** The hash of its target or scorer. */
+  readonly part: string;
+  /** A hash of all that determines the result. */
+  readonly key: string;
+  /** Set when the step as a whole failed. */
+  readonly error?: string;
+  readonly answer?: { readonly hash: string; readonly finish?: Finish };
+  readonly scores?: Scores;
+  /** Without queueing or back-off; null when nothing was measured. */
+  readonly seconds: number | null;
+  /** Set when it was taken from another run. */
+  readonly reused?: boolean;
+  readonly usage?: Usage;
+  /** The model versions that answered. */
+  readonly versions?: readonly string[];
+}
+
+/** The bulky rest of a step, read only when it is shown. */
+export interface StepDetail {
+  readonly answer?: Answer;
+  /** Milliseconds since 1970. */
+  readonly start?: number;
+  readonly traceparent?: string;
+  readonly spans: readonly Span[];
+}
+
+export interface StepResult {
+  readonly step: Step;
+  readonly detail: StepDetail;
+}
+
+export interface StoredStep extends Step {
+  readonly id: number;
+}
+
+/** A case with its steps, oldest first. A step that failed stays, and a later one of its part and repeat replaces it. */
+export interface Entry extends RunCase {
+  readonly steps: readonly StoredStep[];
+}
+
+export interface RunReader {
+  readonly info: RunInfo;
+  /** In the cases' order, a few at a time. */
+  entries(): Iterable<Entry>;
+  entry(position: number): Entry | undefined;
+  detail(step: StoredStep): StepDetail;
+}
+
+export interface RunWriter extends RunReader {
+  /** Queues a step for the next commit, which comes within a turn of the event loop. */
+  append(position: number, result: StepResult): void;
+  /** Resolves once every queued step is stored. Rejects with `StopRun` when the file cannot be written. */
+  stored(): Promise<void>;
+  /** Changes what the run says of itself, with the next commit. */
+  update(change: Partial<RunInfo>): void;
+}
+
+export function latestStep(entry: Entry, part: PlannedPart, repeat: number): StoredStep | undefined {
+  return entry.steps.findLast((step) => step.part === part.hash && step.repeat === repeat);
+}
+
+/** Whether a step needs no second try. */
+export function isSettled(step: Step): boolean {
+  return step.error === undefined && Object.values(step.scores ?? {}).every((outcome) => outcome.status !== "error");
+}

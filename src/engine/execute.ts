@@ -1,0 +1,112 @@
+import { messageOf, StopRun } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
+import { isSettled, type RunCase, type RunWriter, type StepResult } from "../core/run.ts";
+import type { Performer, Task } from "./performer.ts";
+import { answerKey, scoreKey } from "./plan.ts";
+import { Abandoned } from "./step-clock.ts";
+import type { Work } from "./work.ts";
+
+export interface Execution {
+  readonly run: RunWriter;
+  readonly performer: Performer;
+  /** The most steps in flight, target and judges together. */
+  readonly concurrency: number;
+  readonly signal?: AbortSignal;
+  /** A result from an earlier run, where the user asked for reuse. */
+  readonly reuse?: (key: string) => StepResult | undefined;
+  /** Called as each step ends. It may throw `StopRun`. */
+  readonly onStep?: (runCase: RunCase, result: StepResult) => void;
+  /** Called when a case and repeat has had all its steps. */
+  readonly onDone?: (settled: boolean) => void;
+}
+
+export const interrupted = "interrupted";
+
+/**
+ * Does the work, and returns why it stopped early, if it did. Each lane takes one case through its answer and its
+ * scorings, then takes the next: there is no batch to wait for, and answers cannot pile up behind a slow judge.
+ */
+export async function execute(work: Iterable<Work>, execution: Execution): Promise<string | undefined> {
+  const { run, performer, concurrency, signal, reuse, onStep, onDone } = execution;
+  const { plan, id } = run.info;
+  const known = new Set([...plan.scorers.flatMap(({ metrics }) => metrics.map(({ name }) => name)), ...run.info.parts]);
+  const queue = work[Symbol.iterator]();
+  let stopped: string | undefined;
+
+  function noteParts(metrics: readonly string[]): void {
+    for (const name of metrics) {
+      if (known.has(name)) continue;
+      known.add(name);
+      run.update({ parts: [...run.info.parts, name].sort() });
+    }
+  }
+
+  async function take(runCase: RunCase, task: Task): Promise<StepResult> {
+    const result = reuse?.(task.key) ?? (await performer.perform(task));
+    noteParts(Object.keys(result.step.scores ?? {}));
+    run.append(runCase.position, result);
+    onStep?.(runCase, result);
+    return result;
+  }
+
+  /** A lane spends nothing more until what it has is stored, so a crash loses only the calls in flight. */
+  async function mayGoOn(): Promise<boolean> {
+    await run.stored();
+    return stopped === undefined;
+  }
+
+  async function complete({ entry, repeat, answered, scorers }: Work): Promise<void> {
+    const trace = hashOf([id, entry.position, repeat]);
+    const task = (part: string, key: string, scoring?: Task["scoring"]): Task => {
+      return { case: entry.case, repeat, part, key, traceparent: `00-${trace}-${key.slice(0, 16)}-01`, scoring };
+    };
+    const { step, detail } = answered
+      ? { step: answered, detail: run.detail(answered) }
+      : await take(entry, task(plan.target.hash, answerKey(plan.target, entry.case, repeat)));
+    if (step.answer === undefined || detail.answer === undefined) return onDone?.(false);
+    let settled = true;
+    for (const scorer of scorers) {
+      if (!isFree(scorer.kind) && !(await mayGoOn())) return;
+      const key = scoreKey(scorer, plan.target, entry, step.answer.hash, repeat);
+      const scored = await take(entry, task(scorer.hash, key, { scorer: scorer.name, answer: detail.answer }));
+      settled &&= isSettled(scored.step);
+    }
+    onDone?.(settled);
+  }
+
+  async function lane(first: Work): Promise<void> {
+    try {
+      for (let next: Work | undefined = first; next; next = (await mayGoOn()) ? queue.next().value : undefined) {
+        await complete(next);
+      }
+    } catch (error) {
+      if (error instanceof Abandoned) return;
+      stopped ??= messageOf(error);
+      performer.windDown();
+      if (!(error instanceof StopRun)) throw error;
+    }
+  }
+
+  function interrupt(): void {
+    stopped = interrupted;
+    performer.abort();
+  }
+
+  if (signal?.aborted) return interrupted;
+  signal?.addEventListener("abort", interrupt);
+  const lanes: Promise<void>[] = [];
+  while (lanes.length < concurrency && stopped === undefined) {
+    const next = queue.next();
+    if (next.done) break;
+    lanes.push(lane(next.value));
+  }
+  const ends = await Promise.allSettled(lanes);
+  signal?.removeEventListener("abort", interrupt);
+  for (const end of ends) if (end.status === "rejected") throw end.reason;
+  return stopped;
+}
+
+/** These scorers are a moment's computation, so they need not wait for a commit. */
+function isFree(kind: string): boolean {
+  return kind === "checks" || kind === "retrieval";
+}

@@ -1,0 +1,99 @@
+import type { Span, StepContext } from "../core/step.ts";
+
+/** The run ended before the step did. Nothing is stored of it, and it stays to be done. */
+export class Abandoned extends Error {}
+
+/** One step's context: its clock, its timeout and its spans. */
+export class StepClock implements StepContext {
+  readonly repeat: number;
+  readonly traceparent: string;
+  readonly start = Date.now();
+  readonly spans: Span[] = [];
+  readonly #timeout: number;
+  #controller?: AbortController;
+  #reject?: (reason: Error) => void;
+  #timer?: NodeJS.Timeout;
+  #since = performance.now();
+  #spent = 0;
+  #waits = 0;
+  #ended = false;
+  #lastChance = false;
+
+  constructor(repeat: number, traceparent: string, timeout: number) {
+    this.repeat = repeat;
+    this.traceparent = traceparent;
+    this.#timeout = timeout;
+  }
+
+  /** Made on demand: a signal costs more than most code checks. */
+  get signal(): AbortSignal {
+    this.#controller ??= new AbortController();
+    return this.#controller.signal;
+  }
+
+  get seconds(): number {
+    return Math.round(this.#spent * 1000) / 1e6;
+  }
+
+  /** Runs the step's work, and gives up on it at the timeout even if it ignores the signal. */
+  async run<T>(work: (step: StepContext) => T | Promise<T>): Promise<T> {
+    try {
+      return await new Promise<T>((resolve, reject) => {
+        this.#reject = reject;
+        this.#tick();
+        Promise.resolve(work(this)).then(resolve, reject);
+      });
+    } finally {
+      if (this.#waits === 0) this.#pause();
+      this.#ended = true;
+    }
+  }
+
+  // Bound, so that a part may take them out of the context.
+  readonly wait = async <T>(waiting: Promise<T>): Promise<T> => {
+    if (this.#waits++ === 0) this.#pause();
+    if (this.#lastChance) this.abort(new Abandoned());
+    try {
+      const result = await waiting;
+      this.#controller?.signal.throwIfAborted();
+      return result;
+    } finally {
+      if (--this.#waits === 0 && !this.#ended) this.#tick();
+    }
+  };
+
+  readonly record = (span: Span): void => {
+    if (!this.#ended) this.spans.push(span);
+  };
+
+  abort(reason: Error): void {
+    // Aborting first lets a part record what it knows, such as its process's last words.
+    this.#controller ??= new AbortController();
+    this.#controller.abort(reason);
+    setImmediate(() => this.#reject?.(reason));
+  }
+
+  /** Lets a call that is under way finish, since it is paid for, but gives up at any wait. */
+  windDown(): void {
+    this.#lastChance = true;
+    if (this.#waits > 0) this.abort(new Abandoned());
+  }
+
+  #tick(): void {
+    this.#since = performance.now();
+    const left = Math.min(Math.round(this.#timeout * 1000 - this.#spent), 2 ** 31 - 1);
+    this.#timer = setTimeout(() => {
+      this.abort(new Error(`timed out after ${this.#timeout} s (--timeout allows more)`));
+    }, left);
+  }
+
+  #pause(): void {
+    clearTimeout(this.#timer);
+    if (!this.#ended) this.#spent += performance.now() - this.#since;
+  }
+
+  /** Whether the run, not the step, is the cause of its end. */
+  get abandoned(): boolean {
+    return this.#controller?.signal.reason instanceof Abandoned;
+  }
+}

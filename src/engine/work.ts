@@ -1,0 +1,31 @@
+import { type Entry, isSettled, latestStep, type Plan, type PlannedScorer, type StoredStep } from "../core/run.ts";
+
+/** What remains to be done for one case and repeat. */
+export interface Work {
+  readonly entry: Entry;
+  readonly repeat: number;
+  /** The stored answer, when only scorings remain. */
+  readonly answered?: StoredStep;
+  readonly scorers: readonly PlannedScorer[];
+}
+
+/** Planned steps minus settled steps. Resuming, repeats, re-scoring and re-asking are all this subtraction. */
+export function remainingWork(plan: Plan, entry: Entry, repeat: number): Work | undefined {
+  const answered = latestStep(entry, plan.target, repeat);
+  if (answered?.answer === undefined) return plan.rescored ? undefined : { entry, repeat, scorers: plan.scorers };
+  const scorers = plan.scorers.filter((scorer) => {
+    const step = latestStep(entry, scorer, repeat);
+    return step === undefined || !isSettled(step);
+  });
+  return scorers.length > 0 ? { entry, repeat, answered, scorers } : undefined;
+}
+
+/** The work that remains for the repeats `first` to `last` of some cases. */
+export function* workOn(plan: Plan, entries: Iterable<Entry>, first = 1, last = plan.repeats): Generator<Work> {
+  for (const entry of entries) {
+    for (let repeat = first; repeat <= last; repeat++) {
+      const work = remainingWork(plan, entry, repeat);
+      if (work) yield work;
+    }
+  }
+}

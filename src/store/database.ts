@@ -1,0 +1,57 @@
+import Libsql from "libsql";
+
+/** libsql aborts the process on a boolean and cuts text at a NUL, so only numbers and JSON are ever bound. */
+type Value = number | string;
+
+/** The little of SQLite that the store needs. */
+export class Database {
+  readonly #connection: Libsql.Database;
+  readonly #statements = new Map<string, Libsql.Statement>();
+
+  constructor(file: string, patienceMs = 5000) {
+    this.#connection = new Libsql(file);
+    this.exec(`pragma busy_timeout = ${patienceMs}`);
+  }
+
+  exec(sql: string): void {
+    this.#connection.exec(sql);
+  }
+
+  run(sql: string, ...values: Value[]): void {
+    this.#prepared(sql, false).run(values);
+  }
+
+  /** The first column of the first row. Lists are read as one JSON text: libsql's cursors hold memory until collected. */
+  value(sql: string, ...values: Value[]): unknown {
+    return (this.#prepared(sql, true).get(values) as unknown[] | undefined)?.[0];
+  }
+
+  json<T>(sql: string, ...values: Value[]): T | undefined {
+    const text = this.value(sql, ...values);
+    return typeof text === "string" ? (JSON.parse(text) as T) : undefined;
+  }
+
+  /** Runs housekeeping that may fail without harm, and says whether it worked. */
+  attempt(sql: string): boolean {
+    try {
+      this.exec(sql);
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  close(): void {
+    this.#statements.clear();
+    this.#connection.close();
+  }
+
+  #prepared(sql: string, reads: boolean): Libsql.Statement {
+    let statement = this.#statements.get(sql);
+    if (statement === undefined) {
+      statement = this.#connection.prepare(sql);
+      this.#statements.set(sql, reads ? statement.raw() : statement);
+    }
+    return statement;
+  }
+}

@@ -1,0 +1,52 @@
+import { statSync } from "node:fs";
+import { codeOf, InvalidInput, invalid, messageOf } from "../core/errors.ts";
+import { Database } from "./database.ts";
+
+export const runFormat = 1;
+
+/** "BARM", in the header field that SQLite keeps for telling applications' files apart. */
+const applicationId = 0x4241524d;
+
+/** Each `data` is JSON: a `RunInfo`, a `RunCase`, a `Step` and a `StepDetail`. Steps are only ever added. */
+export const schema = `
+  pragma application_id = ${applicationId};
+  pragma user_version = ${runFormat};
+  create table run (id integer primary key check (id = 1), data text not null);
+  create table cases (position integer primary key, data text not null);
+  create table steps (id integer primary key, position integer not null references cases, data text not null);
+  create index steps_of_case on steps (position);
+  create table details (step integer primary key references steps, data text not null);
+`;
+
+/** Opens a run file, and leaves untouched any other file or one of a later format. */
+export function openDatabase(file: string): Database {
+  if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw invalid("there is no such run file", { file });
+  let database: Database | undefined;
+  try {
+    database = new Database(file);
+    if (database.value("pragma application_id") !== applicationId) throw notARun(file);
+    const format = Number(database.value("pragma user_version"));
+    if (format > runFormat) {
+      throw invalid(`this run has format ${format}, and this version of Barème reads up to ${runFormat}`, {
+        file,
+        fix: "upgrade Barème",
+      });
+    }
+    return database;
+  } catch (error) {
+    database?.close();
+    if (error instanceof InvalidInput) throw error;
+    throw codeOf(error) === "SQLITE_NOTADB" ? notARun(file) : unreadable(file, error);
+  }
+}
+
+export function unreadable(file: string, error: unknown): InvalidInput {
+  return invalid(`cannot read this run: ${messageOf(error)}`, {
+    file,
+    fix: "check that the file is whole and readable; copy it again if it came from elsewhere",
+  });
+}
+
+function notARun(file: string): InvalidInput {
+  return invalid("this is not a Barème run file", { file, fix: "`bareme runs` lists the runs" });
+}

@@ -1,0 +1,73 @@
+import type { Entry, RunCase, RunInfo, RunReader, Step, StepDetail, StoredStep } from "../core/run.ts";
+import type { Database } from "./database.ts";
+import { openDatabase, unreadable } from "./format.ts";
+
+const pageSize = 100;
+
+const selectEntries = `
+  select '[' || group_concat('[' || data || ',[' || coalesce((
+    select group_concat('[' || id || ',' || steps.data || ']') from steps where steps.position = page.position
+  ), '') || ']]') || ']'
+  from (select position, data from cases where position >= ? order by position limit ?) as page`;
+
+/** A run, open for reading. Another process may be writing it. */
+export class RunFile implements RunReader {
+  readonly file: string;
+  info: RunInfo;
+  protected readonly database: Database;
+
+  protected constructor(file: string, database: Database, info?: RunInfo) {
+    this.file = file;
+    this.database = database;
+    this.info = info ?? (this.#read("select data from run") as RunInfo);
+  }
+
+  static open(file: string): RunFile {
+    const database = openDatabase(file);
+    database.exec("pragma query_only = on");
+    return new RunFile(file, database);
+  }
+
+  *entries(): Generator<Entry> {
+    for (let from = 0; ; ) {
+      const page = this.#page(from, pageSize);
+      yield* page;
+      const last = page[pageSize - 1];
+      if (last === undefined) return;
+      from = last.position + 1;
+    }
+  }
+
+  entry(position: number): Entry | undefined {
+    return this.#page(position, 1).find((entry) => entry.position === position);
+  }
+
+  detail({ id }: Pick<StoredStep, "id">): StepDetail {
+    return this.#read<StepDetail>("select data from details where step = ?", id) ?? { spans: [] };
+  }
+
+  step(id: number): Step | undefined {
+    return this.#read<Step>("select data from steps where id = ?", id);
+  }
+
+  close(): void {
+    this.database.close();
+  }
+
+  #page(from: number, size: number): Entry[] {
+    const rows = this.#read<[RunCase, [number, Step][]][]>(selectEntries, from, size) ?? [];
+    const stored = ([id, step]: [number, Step]): StoredStep => Object.assign(step, { id });
+    // SQLite promises no order within group_concat.
+    return rows
+      .map(([runCase, steps]) => Object.assign(runCase, { steps: steps.map(stored).sort((a, b) => a.id - b.id) }))
+      .sort((a, b) => a.position - b.position);
+  }
+
+  #read<T>(sql: string, ...values: number[]): T | undefined {
+    try {
+      return this.database.json<T>(sql, ...values);
+    } catch (error) {
+      throw unreadable(this.file, error);
+    }
+  }
+}

@@ -1,0 +1,160 @@
+import { rmSync } from "node:fs";
+import { setImmediate as nextTurn } from "node:timers/promises";
+import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
+import type { RunCase, RunInfo, RunWriter, StepResult } from "../core/run.ts";
+import { Database } from "./database.ts";
+import { openDatabase, schema } from "./format.ts";
+import { lockRun } from "./lock.ts";
+import { RunFile } from "./run-file.ts";
+
+const writeInfo = "insert or replace into run values (1, ?)";
+
+/** What a new run is filled with before it exists. */
+export interface Draft {
+  addCase(runCase: RunCase): void;
+  addStep(position: number, result: StepResult): void;
+}
+
+/** A run, open for writing. One process at a time holds it. */
+export class RunJournal extends RunFile implements RunWriter {
+  readonly #unlock: () => void;
+  #queue: [position: number, result: StepResult][] = [];
+  #infoChanged = false;
+  #commit?: Promise<void>;
+  #failure?: StopRun;
+
+  private constructor(file: string, database: Database, unlock: () => void, info?: RunInfo) {
+    super(file, database, info);
+    this.#unlock = unlock;
+    // With a write-ahead log, a commit survives a killed process without waiting for the disk.
+    database.exec("pragma journal_mode = wal; pragma synchronous = normal; pragma wal_autocheckpoint = 4000");
+  }
+
+  /** Makes a run in one transaction: if `fill` throws, or the process dies first, there is no run. */
+  static async create(file: string, fill: (draft: Draft) => Promise<RunInfo>): Promise<RunJournal> {
+    const unlock = writing(file, () => lockRun(file));
+    const database = new Database(file);
+    try {
+      writing(file, () => database.exec(`pragma page_size = 8192; pragma synchronous = off; begin; ${schema}`));
+      const info = await fill({
+        addCase: (runCase) => writing(file, () => insertCase(database, runCase)),
+        addStep: (position, result) => writing(file, () => insertStep(database, position, result)),
+      });
+      return writing(file, () => {
+        database.run(writeInfo, JSON.stringify(info));
+        database.exec("commit");
+        return new RunJournal(file, database, unlock, info);
+      });
+    } catch (error) {
+      database.attempt("rollback");
+      database.close();
+      for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
+      unlock();
+      throw error;
+    }
+  }
+
+  static reopen(file: string): RunJournal {
+    const database = openDatabase(file);
+    const unlock = writing(file, () => lockRun(file));
+    try {
+      return writing(file, () => new RunJournal(file, database, unlock));
+    } catch (error) {
+      unlock();
+      throw error;
+    }
+  }
+
+  append(position: number, result: StepResult): void {
+    this.#queue.push([position, result]);
+    this.#commitSoon();
+  }
+
+  update(change: Partial<RunInfo>): void {
+    this.info = { ...this.info, ...change };
+    this.#infoChanged = true;
+    this.#commitSoon();
+  }
+
+  async stored(): Promise<void> {
+    await this.#commit;
+    if (this.#failure) throw this.#failure;
+  }
+
+  /** Rewrites the plan and, where `revise` gives one, what is stored of each case, all or nothing. */
+  replan(change: Partial<RunInfo>, revise?: (runCase: RunCase) => RunCase): void {
+    this.update(change);
+    this.#transact(() => {
+      if (revise) for (const { steps: _, ...runCase } of this.entries()) insertCase(this.database, revise(runCase));
+    });
+    if (this.#failure) throw invalid(this.#failure.message);
+  }
+
+  /** Stores what is left and folds the log back, so that the run is one file. */
+  override close(): void {
+    this.#flush();
+    this.database.attempt("pragma wal_checkpoint(truncate)");
+    this.database.attempt("pragma journal_mode = delete");
+    super.close();
+    this.#unlock();
+  }
+
+  #commitSoon(): void {
+    this.#commit ??= nextTurn().then(() => {
+      this.#commit = undefined;
+      this.#flush();
+    });
+  }
+
+  #flush(): void {
+    const queue = this.#queue;
+    if (queue.length === 0 && !this.#infoChanged) return;
+    this.#queue = [];
+    this.#transact(() => {
+      for (const [position, result] of queue) insertStep(this.database, position, result);
+    });
+  }
+
+  #transact(write: () => void): void {
+    try {
+      this.database.exec("begin");
+      write();
+      if (this.#infoChanged) this.database.run(writeInfo, JSON.stringify(this.info));
+      this.database.exec("commit");
+    } catch (error) {
+      this.database.attempt("rollback");
+      this.#failure ??= new StopRun(`cannot write ${this.file}: ${whyNotWritten(error)}`);
+    }
+    this.#infoChanged = false;
+  }
+}
+
+function insertCase(database: Database, runCase: RunCase): void {
+  database.run("insert or replace into cases values (?, ?)", runCase.position, JSON.stringify(runCase));
+}
+
+function insertStep(database: Database, position: number, { step, detail }: StepResult): void {
+  database.run(
+    "insert into steps (position, data) values (?, ?)",
+    position,
+    JSON.stringify({ ...step, id: undefined }),
+  );
+  if (detail.answer === undefined && detail.spans.length === 0) return;
+  database.run("insert into details values (last_insert_rowid(), ?)", JSON.stringify(detail));
+}
+
+function writing<T>(file: string, write: () => T): T {
+  try {
+    return write();
+  } catch (error) {
+    if (error instanceof InvalidInput) throw error;
+    throw invalid(`cannot write this run: ${whyNotWritten(error)}`, { file, fix: "--store DIR puts runs elsewhere" });
+  }
+}
+
+function whyNotWritten(error: unknown): string {
+  const code = codeOf(error) ?? "";
+  if (code === "SQLITE_FULL") return "the disk is full; free some space";
+  if (code.startsWith("SQLITE_IOERR")) return `${messageOf(error)}; the disk may be full or over a quota`;
+  return messageOf(error);
+}

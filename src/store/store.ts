@@ -1,0 +1,90 @@
+import { randomInt } from "node:crypto";
+import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { InvalidInput, invalid, messageOf } from "../core/errors.ts";
+import { suggest } from "../core/names.ts";
+import type { RunInfo } from "../core/run.ts";
+import { RunFile } from "./run-file.ts";
+
+const extension = ".sqlite";
+export const defaultStore = join(".bareme", "runs");
+
+/** A folder of runs, each in a file named after its id. */
+export class Store {
+  readonly folder: string;
+
+  constructor(folder: string = defaultStore) {
+    this.folder = folder;
+  }
+
+  /** An unused id with its file. Ids are UTC times and sort in order of creation, to the millisecond. */
+  newRun(now: Date): { id: string; file: string } {
+    try {
+      mkdirSync(this.folder, { recursive: true });
+      if (this.folder === defaultStore) writeFileSync(join(this.folder, ".gitignore"), "*\n");
+    } catch (error) {
+      throw invalid(`cannot keep runs here: ${messageOf(error)}`, {
+        file: this.folder,
+        fix: "name a writable folder with --store DIR",
+      });
+    }
+    const time = now.toISOString().slice(0, 19).replace(/[-:]/g, "").replace("T", "-");
+    const id = `${time}-${(now.getMilliseconds() * 64 + randomInt(64)).toString(16).padStart(4, "0")}`;
+    return existsSync(this.fileOf(id)) ? this.newRun(new Date()) : { id, file: this.fileOf(id) };
+  }
+
+  fileOf(id: string): string {
+    return join(this.folder, id + extension);
+  }
+
+  /** Newest first. */
+  ids(): string[] {
+    if (!statSync(this.folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+    const names = readdirSync(this.folder).filter((name) => name.endsWith(extension));
+    const ids = names.map((name) => name.slice(0, -extension.length)).sort();
+    const dated = (id: string): boolean => /^\d{8}-\d{6}/.test(id);
+    return [...ids.filter(dated).reverse(), ...ids.filter((id) => !dated(id))];
+  }
+
+  /** Opens each run in turn, newest first, and closes it when the next is asked for. */
+  *runs(onUnreadable?: (error: InvalidInput) => void): Generator<RunFile> {
+    for (const id of this.ids()) {
+      let run: RunFile;
+      try {
+        run = RunFile.open(this.fileOf(id));
+      } catch (error) {
+        if (!(error instanceof InvalidInput)) throw error;
+        onUnreadable?.(error);
+        continue;
+      }
+      try {
+        yield run;
+      } finally {
+        run.close();
+      }
+    }
+  }
+
+  /** The file of the newest run that `wanted` accepts. */
+  latest(wanted: (info: RunInfo) => boolean = () => true): string | undefined {
+    for (const run of this.runs()) if (wanted(run.info)) return run.file;
+    return undefined;
+  }
+
+  /** The file meant by a run's id, `latest`, or a path. */
+  find(run: string): string {
+    if (run === "latest") {
+      const file = this.latest();
+      if (file !== undefined) return file;
+      throw invalid(`there is no run in ${this.folder}`, {
+        fix: "make one with `bareme run SUITE`, or pass --store DIR",
+      });
+    }
+    const ids = this.ids();
+    if (ids.includes(run)) return this.fileOf(run);
+    if (existsSync(run)) return run;
+    throw invalid(`there is no run "${run}" in ${this.folder}, and no such file`, {
+      fix: suggest(run, ["latest", ...ids]),
+    });
+  }
+}
