@@ -42,7 +42,7 @@ export class Tally {
   readonly #cases = new Sample();
   readonly #steps = new Sample();
   readonly #labels = new Map<string, number>();
-  readonly #counts = { error: 0, skipped: 0, pending: 0 };
+  readonly #counts = { ok: 0, error: 0, skipped: 0, pending: 0 };
   readonly #bounds = { cases: 0, lowest: 0, highest: 0 };
 
   constructor(metric: Metric) {
@@ -69,13 +69,11 @@ export class Tally {
     if (values.length + unknown === 0) return;
     for (const label of given) this.#labels.set(label, (this.#labels.get(label) ?? 0) + 1 / given.length);
     const sum = values.reduce((total, value) => total + value, 0);
-    this.#scored += values.length;
+    this.#counts.ok += values.length;
     this.#bounds.cases++;
     this.#bounds.lowest += (sum + unknown * scale[0]) / (values.length + unknown);
     this.#bounds.highest += (sum + unknown * scale[1]) / (values.length + unknown);
   }
-
-  #scored = 0;
 
   /** The mean with every missing score at the bottom of the scale, then at the top. Absent when no case applies. */
   get bounds(): { readonly lowest: number; readonly highest: number } | undefined {
@@ -97,7 +95,7 @@ export class Tally {
       std: size < 2 ? null : sample.std,
       min: orNull(sample.quantile(0)),
       max: orNull(sample.quantile(1)),
-      scored: this.#scored,
+      scored: this.#counts.ok,
       errors: this.#counts.error,
       skipped: this.#counts.skipped,
       pending: this.#counts.pending,

@@ -35,6 +35,8 @@ export interface StepContext {
   readonly repeat: number;
   /** Aborts when the step times out or the run stops. The engine does not wait for work that ignores it. */
   readonly signal: AbortSignal;
+  /** The seconds that the step may take, waits aside. */
+  readonly timeout: number;
   /** The step's W3C trace context, for the header of that name. */
   readonly traceparent: string;
   /** Awaits queueing, back-off or a start-up with the step's clock stopped: no latency, no timeout. */

@@ -9,7 +9,7 @@ export class StepClock implements StepContext {
   readonly traceparent: string;
   readonly start = Date.now();
   readonly spans: Span[] = [];
-  readonly #timeout: number;
+  readonly timeout: number;
   #controller?: AbortController;
   #reject?: (reason: Error) => void;
   #timer?: NodeJS.Timeout;
@@ -22,7 +22,7 @@ export class StepClock implements StepContext {
   constructor(repeat: number, traceparent: string, timeout: number) {
     this.repeat = repeat;
     this.traceparent = traceparent;
-    this.#timeout = timeout;
+    this.timeout = timeout;
   }
 
   /** Made on demand: a signal costs more than most code checks. */
@@ -38,11 +38,17 @@ export class StepClock implements StepContext {
   /** Runs the step's work, and gives up on it at the timeout even if it ignores the signal. */
   async run<T>(work: (step: StepContext) => T | Promise<T>): Promise<T> {
     try {
-      return await new Promise<T>((resolve, reject) => {
+      const result = await new Promise<T>((resolve, reject) => {
         this.#reject = reject;
         this.#tick();
         Promise.resolve(work(this)).then(resolve, reject);
       });
+      // What a part returns once aborted may be half an answer.
+      this.#controller?.signal.throwIfAborted();
+      return result;
+    } catch (error) {
+      const aborted = error instanceof Error && error.name === "AbortError" && this.#controller?.signal.aborted;
+      throw aborted ? this.signal.reason : error;
     } finally {
       if (this.#waits === 0) this.#pause();
       this.#ended = true;
@@ -81,9 +87,9 @@ export class StepClock implements StepContext {
 
   #tick(): void {
     this.#since = performance.now();
-    const left = Math.min(Math.round(this.#timeout * 1000 - this.#spent), 2 ** 31 - 1);
+    const left = Math.min(Math.round(this.timeout * 1000 - this.#spent), 2 ** 31 - 1);
     this.#timer = setTimeout(() => {
-      this.abort(new Error(`timed out after ${this.#timeout} s (--timeout allows more)`));
+      this.abort(new Error(`timed out after ${this.timeout} s (--timeout allows more)`));
     }, left);
   }
 
