@@ -1,0 +1,133 @@
+import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
+import { complaintIn, type Failure } from "./failure.ts";
+
+/** Where the providers' requests hold their token cap. */
+const caps = [
+  "max_tokens",
+  "max_completion_tokens",
+  "max_new_tokens",
+  "parameters.max_new_tokens",
+  "generationConfig.maxOutputTokens",
+  "maxOutputTokens",
+];
+
+/** What a request can do without: how a refusal names it, and where the providers' requests hold it. */
+const optional: readonly (readonly [name: string, sign: RegExp, paths: readonly string[]])[] = [
+  [
+    "structured output",
+    /response_?format|schema|output_(config|format)|output format|structured output|json mode|grammar|mime_?type|invalid format/i,
+    [
+      "response_format",
+      "responseFormat",
+      "json_schema",
+      "format",
+      "output_config.format",
+      "generationConfig.responseSchema",
+      "generationConfig.responseJsonSchema",
+      "generationConfig.responseMimeType",
+    ],
+  ],
+  ["top_p", /top_?p\b/i, ["top_p", "topP", "generationConfig.topP", "parameters.top_p"]],
+  ["temperature", /temperature/i, ["temperature", "generationConfig.temperature", "parameters.temperature"]],
+  ["seed", /seed\b/i, ["seed", "random_seed", "generationConfig.seed", "parameters.seed"]],
+  ["stop", /\bstop/i, ["stop", "stop_sequences", "stopSequences", "generationConfig.stopSequences"]],
+  ["safety settings", /safety_?setting|harm_?block/i, ["safetySettings"]],
+  ["logprobs", /logprobs/i, ["logprobs", "top_logprobs"]],
+];
+
+const refusal =
+  /unsupported|n[o']t (be )?(\w+ )?(support|allow|permit|enabled|available|accept|implement)|unknown|unrecogni[sz]ed|unexpected|invalid|unavailable|deprecated|cannot|must be|only|failed to/i;
+
+interface Change {
+  /** What the user is told. */
+  readonly notice: string;
+  apply(body: JsonObject): JsonObject;
+}
+
+/** What a model has refused, so that each refusal costs one wave of requests and not one per case. */
+export class Adaptations {
+  readonly #changes = new Map<string, Change>();
+
+  apply(body: JsonObject): JsonObject {
+    let adapted = body;
+    for (const change of this.#changes.values()) adapted = change.apply(adapted);
+    return adapted;
+  }
+
+  /** Remembers the change that answers this failure, if there is one, and returns what to tell the user. */
+  learn(sent: JsonObject, { reply }: Failure): string | undefined {
+    if (!reply || ![400, 422, 500, 501].includes(reply.status)) return undefined;
+    const complaint = complaintIn(reply.text);
+    // A server's crash may mention anything, but some do crash on a schema.
+    const change =
+      reply.status === 500
+        ? dropped(sent, complaint, optional.slice(0, 1))
+        : (changedCap(sent, complaint) ?? dropped(sent, complaint, optional));
+    if (change) this.#changes.set(change.notice, change);
+    return change?.notice;
+  }
+}
+
+function dropped(sent: JsonObject, complaint: string, candidates: typeof optional): Change | undefined {
+  const held = (path: string): boolean => valueAt(sent, path) !== undefined;
+  const found = candidates.find(([, sign, paths]) => sign.test(complaint) && paths.some(held));
+  if (!found || !refusal.test(complaint)) return undefined;
+  const [name, , paths] = found;
+  const sentPaths = paths.filter(held);
+  const label = name === "structured output" ? `${name} (${sentPaths[0]})` : name;
+  return {
+    notice: `refuses ${label}, so requests are sent without it`,
+    apply: (body) => sentPaths.reduce((rest, path) => withValue(rest, path, undefined), body),
+  };
+}
+
+function changedCap(sent: JsonObject, complaint: string): Change | undefined {
+  const path = caps.find((candidate) => typeof valueAt(sent, candidate) === "number");
+  if (!path) return undefined;
+  const cap = Number(valueAt(sent, path));
+  const limit = capLimit(complaint, cap);
+  if (limit !== undefined) {
+    return {
+      notice: `refuses a ${path} of ${cap}, so ${limit} is sent`,
+      apply: (body) => (Number(valueAt(body, path)) > limit ? withValue(body, path, limit) : body),
+    };
+  }
+  if (path !== "max_tokens" || !complaint.includes("max_completion_tokens") || !refusal.test(complaint)) return undefined;
+  return {
+    notice: "refuses max_tokens, so max_completion_tokens is sent",
+    apply: ({ max_tokens, ...rest }) => ({ max_completion_tokens: max_tokens, ...rest }),
+  };
+}
+
+/** The cap that a complaint allows, when it is about the cap and not about one long prompt. */
+function capLimit(complaint: string, cap: number): number | undefined {
+  const plain = complaint.replace(/(?<=\d),(?=\d{3}\b)/g, "");
+  const context = /(?:context (?:length|size|window|limit)|tokens \+ \S+ must be <=)(?:.*?>|\D*) ?(\d+)/i.exec(plain);
+  // The prompt shares the context, and the next one may be longer.
+  if (context) return cap >= Number(context[1]) ? Math.floor(Number(context[1]) / 2) : undefined;
+  if (!/max\w*tokens|(completion|output) tokens/i.test(plain)) return undefined;
+  const below = [...plain.matchAll(/(?<![\w.-])(\d{2,})(?![\w-]| input)( \(exclusive\))?/g)]
+    .map(([, number, exclusive]) => Number(number) - (exclusive ? 1 : 0))
+    .filter((number) => number < cap);
+  return below.length > 0 ? Math.max(...below) : undefined;
+}
+
+function withValue(body: JsonObject, path: string, value: Json | undefined): JsonObject {
+  const [key = "", inner] = path.split(".");
+  const { [key]: held, ...rest } = body;
+  if (inner === undefined) return value === undefined ? rest : { ...body, [key]: value };
+  if (!isObject(held)) return body;
+  const changed = withValue(held, inner, value);
+  return withValue(body, key, Object.keys(changed).length > 0 ? changed : undefined);
+}
+
+/** JSON Merge Patch (RFC 7396): objects merge, and null removes a key. */
+export function merged(body: JsonObject, patch: JsonObject): JsonObject {
+  const result: Record<string, Json | undefined> = { ...body };
+  for (const [key, value] of Object.entries(patch)) {
+    const held = result[key];
+    if (value === null) delete result[key];
+    else result[key] = isObject(value) ? merged(isObject(held) ? held : {}, value) : value;
+  }
+  return result;
+}

@@ -1,0 +1,29 @@
+import { isSecretName } from "../core/secrets.ts";
+
+export function isWebAddress(address: string): boolean {
+  return /^https?:\/\//i.test(address) && URL.canParse(address);
+}
+
+/** An address without its credentials, for messages and run files. */
+export function publicAddress(address: string): string {
+  const url = new URL(address);
+  url.username = url.password = "";
+  for (const name of [...url.searchParams.keys()]) if (isSecretName(name)) url.searchParams.delete(name);
+  return url.href.replace(/\/$/, "");
+}
+
+/** `path` under `base`, with the query of both. */
+export function join(base: string, path: string): string {
+  if (path === "") return base;
+  const [root = "", baseQuery] = base.split("?");
+  const [rest, pathQuery] = path.split("?");
+  const query = [baseQuery, pathQuery].filter(Boolean).join("&");
+  return `${root.replace(/\/+$/, "")}${rest}${query && `?${query}`}`;
+}
+
+/** The address without an ending that users may or may not write, such as `/v1`. */
+export function without(address: string, ending: RegExp): string {
+  const url = new URL(address);
+  url.pathname = url.pathname.replace(/\/+$/, "").replace(ending, "");
+  return url.href;
+}

@@ -1,0 +1,120 @@
+import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
+import type { HttpReply } from "../core/http.ts";
+import type { ModelRequest } from "../core/model.ts";
+import type { ModelOptions } from "../core/model-spec.ts";
+import type { StepContext } from "../core/step.ts";
+import { type Adaptations, merged } from "./adaptation.ts";
+import { Failure, jsonIn, providerFailure, serverFailure, succeeded } from "./failure.ts";
+import type { Call, Headers } from "./provider.ts";
+import { type Attempts, noAttempts, type Retrier } from "./retry.ts";
+import type { Shared } from "./shared.ts";
+
+/** What all the calls to one model go through. */
+export interface Line {
+  readonly id: string;
+  readonly origin: string;
+  readonly options: ModelOptions;
+  readonly shared: Shared;
+  readonly retrier: Retrier;
+  readonly adaptations: Adaptations;
+}
+
+/** One call to a model. It keeps what was really sent, for the span. */
+export class ModelCall implements Call {
+  readonly messages: ModelRequest["messages"];
+  readonly schema: ModelRequest["schema"];
+  readonly attempts: Attempts = noAttempts();
+  sent?: JsonObject;
+  readonly #line: Line;
+  readonly #step: StepContext;
+  readonly #delay: () => number;
+
+  constructor(line: Line, request: ModelRequest, step: StepContext, delay: () => number) {
+    this.messages = request.messages;
+    this.schema = request.schema;
+    this.#line = line;
+    this.#step = step;
+    this.#delay = delay;
+  }
+
+  get signal(): AbortSignal {
+    return this.#step.signal;
+  }
+
+  post(url: string, body: JsonObject, headers?: Headers): Promise<Json> {
+    const { extraBody } = this.#line.options;
+    return this.send(extraBody ? merged(body, extraBody as JsonObject) : body, async (adapted) => {
+      const reply = await this.#request(url, { ...headers, ...this.#line.options.headers }, adapted);
+      if (!succeeded(reply)) throw providerFailure(reply);
+      const json = jsonIn(reply.text) ?? reply.text;
+      if (isErrorInDisguise(json)) throw providerFailure({ ...reply, status: Number(valueAt(json, "error.code")) || 500 });
+      return json;
+    });
+  }
+
+  async send<T>(body: JsonObject, attempt: (body: JsonObject) => Promise<T>): Promise<T> {
+    const { retrier, adaptations } = this.#line;
+    const tried = new Set<string>();
+    for (;;) {
+      try {
+        return await retrier.run({
+          step: this.#step,
+          attempts: this.attempts,
+          delay: this.#delay,
+          attempt: () => {
+            this.sent = adaptations.apply(body);
+            return attempt(this.sent);
+          },
+        });
+      } catch (error) {
+        const change = error instanceof Failure && this.sent && adaptations.learn(this.sent, error);
+        if (!change || tried.has(change)) throw error;
+        tried.add(change);
+        this.warn(change);
+      }
+    }
+  }
+
+  lookUp(url: string, headers?: Headers, body?: JsonObject): Promise<string | undefined> {
+    const { origin, options, retrier } = this.#line;
+    const own = new URL(url).origin === origin;
+    return (own ? retrier : this.#elsewhere(url)).run({
+      step: this.#step,
+      attempts: noAttempts(),
+      attempt: async () => {
+        const reply = await this.#request(url, { ...headers, ...(own && options.headers) }, body);
+        if (reply.status === 404) return undefined;
+        if (succeeded(reply)) return reply.text;
+        throw serverFailure(reply);
+      },
+    });
+  }
+
+  wait<T>(waiting: Promise<T>): Promise<T> {
+    return this.#step.wait(waiting);
+  }
+
+  warn(message: string): void {
+    this.#line.shared.notify(`${this.#line.id} ${message}.`);
+  }
+
+  #elsewhere(url: string): Retrier {
+    const { origin } = new URL(url);
+    return this.#line.shared.retrier(origin, { name: origin, retries: this.#line.options.retries, fixes: {} });
+  }
+
+  #request(url: string, headers: Headers, body: JsonObject | undefined): Promise<HttpReply> {
+    return this.#line.shared.transport.send({
+      url,
+      method: body ? "POST" : "GET",
+      headers: body ? { "content-type": "application/json", ...headers } : headers,
+      body: body && JSON.stringify(body),
+      signal: this.signal,
+    });
+  }
+}
+
+/** Gateways that have already sent status 200 report the model's failure in the body. */
+function isErrorInDisguise(reply: Json): boolean {
+  return isObject(reply) && Boolean(reply.error) && valueAt(reply, "choices.0") === undefined;
+}

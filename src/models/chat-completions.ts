@@ -1,0 +1,47 @@
+import { isList, type Json, valueAt } from "../core/json.ts";
+import { bearer, type Completion, type Driver, type Setup } from "./provider.ts";
+import { textAt, tokensAt, UnreadableReply } from "./reply.ts";
+
+const finishes = new Map<unknown, Completion["finish"]>([
+  ["length", "length"],
+  ["model_length", "length"],
+  ["content_filter", "filtered"],
+]);
+
+/** Speaks OpenAI's chat completions directly: the AI SDK would more than double the CPU time of each call. */
+export function chatCompletions(url: string, { name, options, key }: Setup): Driver {
+  const { temperature, topP, maxTokens, seed, stop } = options;
+  const settings = { temperature, top_p: topP, max_tokens: maxTokens, seed, stop };
+  const headers = bearer(key);
+  return {
+    async complete(call) {
+      const messages = call.messages.map(({ role, content }) => ({ role, content }));
+      const { schema } = call;
+      const response_format = schema && { type: "json_schema", json_schema: { name: "response", strict: true, schema } };
+      return readChatCompletion(await call.post(url, { model: name, messages, ...settings, response_format }, headers));
+    },
+  };
+}
+
+export function readChatCompletion(reply: Json): Completion {
+  const choice = valueAt(reply, "choices.0");
+  const message = valueAt(choice, "message");
+  const reason = textAt(choice, "finish_reason");
+  const finish = finishes.get(reason);
+  if (reason === "error" || (!message && !finish)) throw new UnreadableReply("choices[0].message", reply);
+  const content = valueAt(message, "content");
+  const refusal = textAt(message, "refusal");
+  const thinking = isList(content) ? content.map((part) => partsText(valueAt(part, "thinking"))).join("") : "";
+  return {
+    text: partsText(content) || refusal || "",
+    reasoning: textAt(message, "reasoning_content") || textAt(message, "reasoning") || thinking || undefined,
+    finish: refusal ? "filtered" : finish,
+    version: textAt(reply, "model"),
+    tokens: tokensAt(reply, "usage.prompt_tokens", "usage.completion_tokens"),
+  };
+}
+
+function partsText(content: Json | undefined): string {
+  if (isList(content)) return content.map((part) => textAt(part, "text") ?? "").join("");
+  return typeof content === "string" ? content : "";
+}

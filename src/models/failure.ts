@@ -1,0 +1,103 @@
+import type { HttpReply } from "../core/http.ts";
+import { isList, isObject, type Json, valueAt } from "../core/json.ts";
+
+/** May pass: too many requests, no connection, a server that says it is away, or one that failed on this request. */
+export type Passing = "limited" | "unreachable" | "unavailable" | "broken";
+/** Every later call would fail too. */
+export type Lasting = "key" | "credit" | "missing";
+/** `rejected` is this request's own fault, such as a prompt that is too long. */
+export type FailureKind = Passing | Lasting | "rejected" | "filtered";
+
+/** Why one attempt failed. */
+export class Failure extends Error {
+  readonly kind: FailureKind;
+  readonly reply?: HttpReply;
+
+  constructor(kind: FailureKind, message: string, reply?: HttpReply) {
+    super(message);
+    this.kind = kind;
+    this.reply = reply;
+  }
+}
+
+export const succeeded = (reply: HttpReply): boolean => reply.status >= 200 && reply.status < 300;
+
+/** The JSON in a text, if that is what it holds. */
+export function jsonIn(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Sorts any server's refusal by its status alone. */
+export function serverFailure(reply: HttpReply): Failure {
+  return failure(kindOfStatus(reply), reply);
+}
+
+/** Sorts a model provider's refusal, whose body often says more than its status. */
+export function providerFailure(reply: HttpReply): Failure {
+  return failure(kindOfBody(reply) ?? kindOfStatus(reply), reply);
+}
+
+function failure(kind: FailureKind, reply: HttpReply): Failure {
+  const { location } = reply.headers;
+  const said = location ? `it redirects to ${location}` : complaintIn(reply.text);
+  return new Failure(kind, `HTTP ${reply.status}${said && `: ${said}`}`, reply);
+}
+
+function kindOfStatus({ status, headers }: HttpReply): FailureKind {
+  if (status === 401 || status === 403) return "key";
+  if (status === 407) return "unreachable";
+  if (headers["x-should-retry"] === "false") return "rejected";
+  if (status === 429) return "limited";
+  if ([502, 503, 504, 529].includes(status)) return "unavailable";
+  const passing = status === 408 || status === 409 || (status >= 500 && status !== 501);
+  return passing || headers["x-should-retry"] === "true" ? "broken" : "rejected";
+}
+
+const signs: readonly (readonly [FailureKind, statuses: readonly number[], RegExp])[] = [
+  ["credit", [400, 403, 429], /insufficient_quota|billing_error|billing_hard_limit|spend_limit_reached/],
+  ["credit", [400], /credit balance is too low/],
+  ["credit", [429], /"quotaId":\s*"[^"]*PerDay/],
+  ["key", [400], /API_KEY_INVALID|API key (not valid|expired)|Incorrect API key|invalid_api_key|authentication_error/],
+  ["missing", [400, 403, 422], /model_not_found|invalid_model|DeploymentNotFound|unknown_model/],
+  ["missing", [400, 422], /\b(invalid|unknown) model\b|\bmodel \S+ (not found|does not exist)|not a valid model/i],
+  ["filtered", [400], /"code":\s*"(content_filter|content_policy_violation|invalid_prompt)"/],
+  ["filtered", [403], /flagged_input/],
+  // One request above the whole minute's allowance, which no wait would let through.
+  ["rejected", [429], /Request too large/],
+];
+
+function kindOfBody({ status, text }: HttpReply): FailureKind | undefined {
+  if (status === 402) return "credit";
+  if (status === 404 || status === 405 || status === 410 || status < 400) return "missing";
+  return signs.find(([, statuses, sign]) => statuses.includes(status) && sign.test(text))?.[0];
+}
+
+/** What an error's body says, without the copy of the request that some servers add. */
+export function complaintIn(text: string): string {
+  return (complaintOf(jsonIn(text)) || text).replace(/\s+/g, " ").trim();
+}
+
+function complaintOf(body: Json | undefined): string {
+  if (typeof body === "string") return body;
+  if (isList(body)) return body.map(complaintOf).filter(Boolean).join("; ");
+  if (!isObject(body)) return "";
+  const said = [body.error, body.message, body.detail, body.msg].map(complaintOf).filter(Boolean).join(": ");
+  const subject = isList(body.loc) ? body.loc.join(".") : body.param;
+  return typeof subject === "string" && !said.includes(subject) ? `${subject}: ${said}` : said;
+}
+
+/** How many seconds a reply asks its client to wait. */
+export function askedWait({ headers, text }: HttpReply): number | undefined {
+  const after = headers["retry-after"] ?? "";
+  const details = valueAt(jsonIn(text), "error.details");
+  const delay = isList(details) ? details.map((detail) => valueAt(detail, "retryDelay")).find(Boolean) : undefined;
+  return [
+    Number.parseFloat(headers["retry-after-ms"] ?? "") / 1000,
+    /^[\d.]+s?$/.test(after) ? Number.parseFloat(after) : (Date.parse(after) - Date.now()) / 1000,
+    Number.parseFloat(String(delay)),
+  ].find((seconds) => seconds >= 0);
+}

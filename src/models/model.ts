@@ -1,0 +1,96 @@
+import { messageOf, StopRun } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
+import { Limiter } from "../core/limiter.ts";
+import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
+import type { ModelOptions } from "../core/model-spec.ts";
+import { isSecretName } from "../core/secrets.ts";
+import type { Span, StepContext, Usage } from "../core/step.ts";
+import { Adaptations } from "./adaptation.ts";
+import { type Line, ModelCall } from "./call.ts";
+import { type Connection, connect } from "./connection.ts";
+import { Failure } from "./failure.ts";
+import { guessTokens, type Pricing, pricingOf } from "./price.ts";
+import type { Tokens } from "./provider.ts";
+import { withReasoningApart } from "./reasoning.ts";
+import type { Shared } from "./shared.ts";
+import { Pace } from "./throttle.ts";
+
+/** A provider's driver with all that every model gets: limits, retries, adaptation, cost and a span. */
+export async function openModel(options: ModelOptions, shared: Shared): Promise<Model> {
+  const connection = await connect(options, shared.surroundings);
+  const { id, address, driver, obstacle } = connection;
+  const line = lineTo(connection, options, shared);
+
+  // A target and a judge that are the same model draw on the same limits.
+  const limit = <T>(name: string, size: number | undefined, Limit: new (size: number) => T): T | undefined =>
+    size === undefined ? undefined : shared.one(`${name} ${size} ${id} ${address}`, () => new Limit(size));
+  const limiter = limit("concurrency", options.concurrency, Limiter);
+  const requestPace = limit("requests", options.requestsPerMinute, Pace);
+  const tokenPace = limit("tokens", options.tokensPerMinute, Pace);
+
+  let pricing: Pricing | undefined;
+  const loadPricing = (): Promise<Pricing> => pricingOf(connection.name, options.price, connection.priceList);
+
+  async function generate(request: ModelRequest, step: StepContext): Promise<ModelReply> {
+    if (obstacle) throw new StopRun(`${id} ${obstacle}`);
+    pricing ??= await step.wait(loadPricing());
+    const booked = tokenPace ? total(guessTokens(request, options.maxTokens)) : 0;
+    const delay = (): number => Math.max(requestPace?.book(1) ?? 0, tokenPace?.book(booked) ?? 0);
+    const call = new ModelCall(line, request, step, delay);
+    try {
+      const { text, reasoning, finish, version, tokens } = withReasoningApart(await driver.complete(call));
+      if (tokens) tokenPace?.correct(total(tokens) - booked);
+      const attributes = reasoning || finish ? { reasoning, finish } : undefined;
+      step.record({ ...spanOf(id, call), output: text, version, usage: usageOf(tokens, pricing, version), attributes });
+      return { text, reasoning, finish };
+    } catch (cause) {
+      const explained = cause instanceof Failure || cause instanceof StopRun || step.signal.aborted;
+      const error = explained ? cause : new Error(`${id}: ${shared.quote(messageOf(cause))}`, { cause });
+      step.record({ ...spanOf(id, call), error: messageOf(error) });
+      throw error;
+    }
+  }
+
+  return {
+    id,
+    identity: identityOf(connection, options),
+    generate: limiter ? (request, step) => limiter.run(step, () => generate(request, step)) : generate,
+    async estimate(request) {
+      pricing ??= await loadPricing();
+      return usageOf(guessTokens(request, options.maxTokens), pricing);
+    },
+  };
+}
+
+function lineTo({ id, address, fixes }: Connection, options: ModelOptions, shared: Shared): Line {
+  const origin = address ? new URL(address).origin : id.replace(/:.*/, "");
+  const name = address ? `${id} at ${address}` : id;
+  return {
+    id,
+    origin,
+    options,
+    shared,
+    retrier: shared.retrier(origin, { name, fixes, retries: options.retries }),
+    adaptations: shared.one(`adaptations ${name}`, () => new Adaptations()),
+  };
+}
+
+function identityOf({ id, address, driver }: Connection, options: ModelOptions): JsonObject {
+  const { temperature, topP, maxTokens, seed, stop, extraBody } = options;
+  const shown = Object.entries(options.headers ?? {}).filter(([name]) => !isSecretName(name));
+  const headers = shown.length > 0 ? Object.fromEntries(shown) : undefined;
+  const all = { id, address, headers, temperature, topP, maxTokens, seed, stop, extraBody, ...driver.identity };
+  return JSON.parse(JSON.stringify(all));
+}
+
+function spanOf(id: string, { attempts, sent }: ModelCall): Span {
+  const { start, seconds, count } = attempts;
+  return { name: id, kind: "model", model: id, start, seconds, input: sent, retries: count > 1 ? count - 1 : undefined };
+}
+
+const total = ({ input, output }: Tokens): number => input + output;
+
+function usageOf(tokens: Tokens | undefined, pricing: Pricing, version?: string): Usage {
+  if (!tokens) return { inputTokens: 0, outputTokens: 0, cost: null };
+  return { inputTokens: tokens.input, outputTokens: tokens.output, cost: pricing(tokens, version) };
+}

@@ -1,0 +1,31 @@
+import type { ModelRequest } from "../core/model.ts";
+import type { ModelOptions } from "../core/model-spec.ts";
+import type { Tokens } from "./provider.ts";
+
+/** The cost of a call in US dollars, or null when the price is unknown. `version` is the model that answered. */
+export type Pricing = (tokens: Tokens, version?: string) => number | null;
+
+const usualReplyTokens = 400;
+
+export async function pricingOf(name: string, price: ModelOptions["price"], list?: string): Promise<Pricing> {
+  if (price) return ({ input, output }) => (input * price.input + output * price.output) / 1e6;
+  if (!list) return () => null;
+  const { calcPrice } = await import("@pydantic/genai-prices");
+  return ({ input, output, cacheRead, cacheWrite }, version) => {
+    const usage = {
+      input_tokens: input,
+      output_tokens: output,
+      ...(cacheRead && { cache_read_tokens: Math.min(cacheRead, input) }),
+      ...(cacheWrite && { cache_write_tokens: cacheWrite }),
+    };
+    const listed = (model: string | undefined): number | undefined =>
+      model ? calcPrice(usage, model, { providerId: list })?.total_price : undefined;
+    return listed(version) ?? listed(name) ?? null;
+  };
+}
+
+/** A guess with no tokenizer: four bytes of UTF-8 make about a token, in Latin scripts and in Japanese. */
+export function guessTokens({ messages }: ModelRequest, cap = usualReplyTokens): Tokens {
+  const input = messages.reduce((sum, { content }) => sum + 4 + Math.ceil(Buffer.byteLength(content) / 4), 0);
+  return { input, output: Math.min(cap, usualReplyTokens) };
+}

@@ -1,0 +1,72 @@
+import type { Json, JsonObject } from "../core/json.ts";
+import type { ModelReply, ModelRequest } from "../core/model.ts";
+import type { ModelOptions } from "../core/model-spec.ts";
+import type { Environment } from "../core/resources.ts";
+import type { Surroundings } from "./shared.ts";
+
+export type Headers = Readonly<Record<string, string>>;
+
+/** One kind of model service. It knows its wire format; retries, limits, adaptation and cost are done for it. */
+export interface Provider {
+  /** Where its key is looked for, in order. */
+  readonly keyVariables: readonly string[];
+  readonly needsKey?: boolean;
+  readonly urlVariables: readonly string[];
+  /** Completes the address that the user gave, or gives the service's own. */
+  address?(given: string | undefined, options: ModelOptions, env: Environment): string | undefined;
+  /** Its name in the price list. Without one, a model's price is unknown unless set. */
+  readonly priceList?: string;
+  /** Offline and light: libraries are loaded by the first call. */
+  open(setup: Setup): Driver | Promise<Driver>;
+}
+
+export interface Setup extends Surroundings {
+  /** The model's name, without its provider. */
+  readonly name: string;
+  readonly options: ModelOptions;
+  readonly url: string;
+  readonly key?: string;
+}
+
+export interface Driver {
+  /** The settings of its own that determine a reply. */
+  readonly identity?: JsonObject;
+  /** What to do about refused credentials, where they are more than a key. */
+  readonly keyFix?: string;
+  complete(call: Call): Promise<Completion>;
+}
+
+/** One request for a reply, and the means to make it. */
+export interface Call extends ModelRequest {
+  readonly signal: AbortSignal;
+  /** Sends the request that generates, and resolves with the reply's JSON, or its text when it is not JSON. */
+  post(url: string, body: JsonObject, headers?: Headers): Promise<Json>;
+  /** Like `post`, for a model that makes its own request: `attempt` throws a `Failure` when it is refused. */
+  send<T>(body: JsonObject, attempt: (body: JsonObject) => Promise<T>): Promise<T>;
+  /** Asks for something on the side, such as a template. Resolves with its text, or nothing when it is not there. */
+  lookUp(url: string, headers?: Headers, body?: JsonObject): Promise<string | undefined>;
+  /** Awaits a start-up with the step's clock stopped. */
+  wait<T>(waiting: Promise<T>): Promise<T>;
+  warn(message: string): void;
+}
+
+export interface Tokens {
+  /** Cached tokens included. */
+  readonly input: number;
+  /** Thinking tokens included. */
+  readonly output: number;
+  readonly cacheRead?: number;
+  readonly cacheWrite?: number;
+}
+
+export interface Completion extends ModelReply {
+  readonly version?: string;
+  readonly tokens?: Tokens;
+}
+
+export const bearer = (key: string | undefined): Headers => (key ? { authorization: `Bearer ${key}` } : {});
+
+/** The first of these variables that is set. */
+export function firstSet(env: Environment, variables: readonly string[]): string | undefined {
+  return variables.map((name) => env[name]?.trim()).find(Boolean);
+}

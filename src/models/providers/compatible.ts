@@ -1,0 +1,10 @@
+import { join, without } from "../address.ts";
+import { chatCompletions } from "../chat-completions.ts";
+import type { Provider } from "../provider.ts";
+
+/** Any server that speaks OpenAI's chat completions. It is never sent `OPENAI_API_KEY` unless the suite says so. */
+export const compatible: Provider = {
+  keyVariables: ["COMPATIBLE_API_KEY"],
+  urlVariables: ["COMPATIBLE_BASE_URL"],
+  open: (setup) => chatCompletions(join(without(setup.url, /\/chat\/completions$/), "/chat/completions"), setup),
+};

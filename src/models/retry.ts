@@ -1,0 +1,130 @@
+import { StopRun } from "../core/errors.ts";
+import type { StepContext } from "../core/step.ts";
+import { askedWait, Failure, type FailureKind, type Lasting } from "./failure.ts";
+import { backOff, now, sleep, type Throttle } from "./throttle.ts";
+
+const defaultRetries = 3;
+/** A 429 says nothing against the request, so it is tried this many times more often. */
+const patienceWhenLimited = 3;
+const longestWaitSeconds = 600;
+const mostPauses = 12;
+
+/**
+ * How many calls in a row must use up their retries, with no success meanwhile, to show that a server is down.
+ * A 500 or a dropped socket may be the fault of a few cases that stand together, so it takes many.
+ */
+const downAfter: Partial<Record<FailureKind, number>> = { unreachable: 1, unavailable: 10, broken: 40 };
+
+export interface RetryPolicy {
+  /** The server, as messages name it. */
+  readonly name: string;
+  readonly retries?: number;
+  /** What to do about each failure that stops the run. */
+  readonly fixes: Partial<Record<Lasting, string>>;
+  readonly throttle: Throttle;
+  /** Makes a server's words fit to show. */
+  quote(text: string): string;
+  notify(message: string): void;
+}
+
+/** What the attempts of one call came to, for its span. */
+export interface Attempts {
+  count: number;
+  /** When the last one was sent, in milliseconds since 1970. */
+  start: number;
+  /** How long the last one took. */
+  seconds: number;
+}
+
+export const noAttempts = (): Attempts => ({ count: 0, start: Date.now(), seconds: 0 });
+
+export interface Work<T> {
+  readonly step: StepContext;
+  readonly attempts: Attempts;
+  /** The seconds to wait before an attempt, under the caller's own rate limits. */
+  delay?(): number;
+  attempt(): Promise<T>;
+}
+
+/** The one retry layer: it tries a call again, fails it, or stops the run. There is one for each model or server. */
+export class Retrier {
+  readonly #policy: RetryPolicy;
+  #answeredAt = 0;
+  #unanswered = 0;
+  #stopped?: StopRun;
+
+  constructor(policy: RetryPolicy) {
+    this.#policy = policy;
+  }
+
+  async run<T>(work: Work<T>): Promise<T> {
+    const { throttle, retries = defaultRetries } = this.#policy;
+    const began = now();
+    const failures = { limited: 0, other: 0 };
+    for (;;) {
+      try {
+        return await throttle.run(work.step, work.delay ?? (() => 0), () => this.#attempt(work));
+      } catch (error) {
+        if (!(error instanceof Failure)) throw error;
+        this.#stopIfLasting(error);
+        if (error.kind === "limited" && failures.limited++ < retries * patienceWhenLimited) continue;
+        if (!(error.kind in downAfter) || failures.other >= retries) throw this.#giveUp(error, began, work.attempts);
+        const asked = error.reply && askedWait(error.reply);
+        await sleep(Math.max(asked ?? 0, backOff(failures.other++)), work.step);
+      }
+    }
+  }
+
+  async #attempt<T>({ attempt, attempts }: Work<T>): Promise<T> {
+    if (this.#stopped) throw this.#stopped;
+    const { name, throttle, notify } = this.#policy;
+    const sentAt = now();
+    attempts.count++;
+    attempts.start = Date.now();
+    try {
+      const result = await attempt();
+      this.#answeredAt = now();
+      this.#unanswered = 0;
+      throttle.succeeded();
+      return result;
+    } catch (error) {
+      if (error instanceof Failure && error.kind === "limited") {
+        throttle.limited(sentAt, error.reply && askedWait(error.reply));
+        notify(`${name} limits the rate of requests: calls pause as it asks, and fewer are sent at once.`);
+      }
+      throw error;
+    } finally {
+      attempts.seconds = now() - sentAt;
+    }
+  }
+
+  #stopIfLasting(failure: Failure): void {
+    const { fixes, throttle } = this.#policy;
+    const fix = fixes[failure.kind as Lasting];
+    if (fix) throw this.#stop("refused the request", failure, fix);
+    const asked = failure.kind !== "rejected" && failure.reply && askedWait(failure.reply);
+    if (asked && asked > longestWaitSeconds) {
+      throw this.#stop(`asks to wait ${Math.round(asked / 60)} minutes`, failure, "Resume the run after that.");
+    }
+    if (throttle.pauses >= mostPauses) {
+      throw this.#stop("keeps limiting the rate", failure, "Check the account's quota, or resume the run later.");
+    }
+  }
+
+  #giveUp(failure: Failure, began: number, { count }: Attempts): Error {
+    const enough = downAfter[failure.kind];
+    if (enough && this.#answeredAt < began && ++this.#unanswered >= enough) {
+      const state = failure.kind === "unreachable" ? "cannot be reached" : `failed ${enough} calls in a row`;
+      return this.#stop(state, failure, "Check its address and that it is running.");
+    }
+    const { name, quote } = this.#policy;
+    const tried = count > 1 ? ` (${count} attempts)` : "";
+    return new Failure(failure.kind, `${name}: ${quote(failure.message)}${tried}`, failure.reply);
+  }
+
+  #stop(state: string, failure: Failure, fix: string): StopRun {
+    const { name, quote } = this.#policy;
+    this.#stopped ??= new StopRun(`${name} ${state} (${quote(failure.message)}). ${fix}`);
+    return this.#stopped;
+  }
+}

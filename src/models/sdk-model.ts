@@ -1,0 +1,61 @@
+import type {
+  LanguageModelV2,
+  LanguageModelV3,
+  LanguageModelV3CallOptions,
+  LanguageModelV3GenerateResult,
+} from "@ai-sdk/provider";
+import { messageOf, StopRun } from "../core/errors.ts";
+import { isObject, type JsonObject } from "../core/json.ts";
+import type { ModelOptions, SdkModel } from "../core/model-spec.ts";
+import { Failure, providerFailure } from "./failure.ts";
+import type { Driver } from "./provider.ts";
+import { callOptions, completionOf } from "./sdk.ts";
+
+type OlderResult = Awaited<ReturnType<LanguageModelV2["doGenerate"]>>;
+
+/** Drives a user's own AI SDK model, which makes its own requests. */
+export function sdkModelDriver(model: SdkModel, options: ModelOptions): Driver {
+  return {
+    identity: { provider: model.provider },
+    async complete(call) {
+      const request = { ...callOptions(call, options), ...options.extraBody } as unknown as JsonObject;
+      const result = await call.send(request, async (adapted) => {
+        const settings = { ...adapted, headers: options.headers, abortSignal: call.signal };
+        try {
+          return await (model as LanguageModelV3).doGenerate(settings as LanguageModelV3CallOptions);
+        } catch (error) {
+          throw failureOf(error);
+        }
+      });
+      const older = model.specificationVersion === "v2";
+      return completionOf(older ? upgraded(result as unknown as OlderResult) : result, call);
+    },
+  };
+}
+
+/** The SDK's errors are told by their shape, since the user's copy of its classes is not ours. */
+function failureOf(error: unknown): unknown {
+  if (!isObject(error)) return error;
+  if (error.name === "AI_LoadAPIKeyError") return new StopRun(messageOf(error));
+  const { statusCode: status, responseHeaders, responseBody, isRetryable } = error;
+  if (typeof status !== "number" || status < 300) {
+    if (!isRetryable) return error;
+    return new Failure(/ECONNREFUSED|ENOTFOUND/.test(messageOf(error)) ? "unreachable" : "broken", messageOf(error));
+  }
+  const headers = (responseHeaders ?? {}) as Record<string, string>;
+  return providerFailure({ status, headers, text: String(responseBody || messageOf(error)) });
+}
+
+/** A result of AI SDK 5 in the form of later versions. */
+function upgraded({ content, finishReason, usage, response }: OlderResult): LanguageModelV3GenerateResult {
+  return {
+    content: content.filter((part) => part.type === "text" || part.type === "reasoning"),
+    finishReason: { unified: finishReason === "unknown" ? "other" : finishReason, raw: finishReason },
+    usage: {
+      inputTokens: { total: usage.inputTokens, cacheRead: usage.cachedInputTokens, noCache: undefined, cacheWrite: 0 },
+      outputTokens: { total: usage.outputTokens, text: undefined, reasoning: usage.reasoningTokens },
+    },
+    response,
+    warnings: [],
+  };
+}

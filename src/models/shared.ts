@@ -1,0 +1,43 @@
+import type { Resources } from "../core/resources.ts";
+import { Retrier, type RetryPolicy } from "./retry.ts";
+import { Throttle } from "./throttle.ts";
+import { Transport } from "./transport.ts";
+
+export type Surroundings = Pick<Resources, "env" | "secrets" | "notify" | "readText">;
+
+const longestQuote = 500;
+
+/** What all the models and servers of one run have in common. */
+export class Shared {
+  readonly surroundings: Surroundings;
+  readonly transport: Transport;
+  readonly #kept = new Map<string, unknown>();
+
+  constructor(surroundings: Surroundings) {
+    const { env, secrets } = surroundings;
+    for (const name of ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]) secrets.addFromUrl(env[name]);
+    this.surroundings = surroundings;
+    this.transport = new Transport(env);
+  }
+
+  /** The run's one thing under this key, made at the first asking. */
+  one<T>(key: string, make: () => T): T {
+    if (!this.#kept.has(key)) this.#kept.set(key, make());
+    return this.#kept.get(key) as T;
+  }
+
+  retrier(origin: string, policy: Pick<RetryPolicy, "name" | "retries" | "fixes">): Retrier {
+    const throttle = this.one(`throttle ${origin}`, () => new Throttle());
+    return new Retrier({ ...policy, throttle, quote: this.quote, notify: this.notify });
+  }
+
+  /** Secrets are hidden before the text is cut, since half a key would no longer be recognised. */
+  readonly quote = (text: string): string => {
+    const safe = this.surroundings.secrets.hide(text);
+    return safe.length > longestQuote ? `${safe.slice(0, longestQuote)}…` : safe;
+  };
+
+  readonly notify = (message: string): void => {
+    this.one(`notice ${message}`, () => this.surroundings.notify(message));
+  };
+}
