@@ -13,7 +13,8 @@ export function isSdkModel(value: unknown): value is SdkModel {
   return isObject(value) && typeof value.doGenerate === "function";
 }
 
-const sdkModel = z.custom<SdkModel>(isSdkModel, "expected provider:model, such as openai:gpt-4.1");
+// No YAML or JSON value is one, which is what `not: {}` tells an editor.
+const sdkModel = z.custom<SdkModel>(isSdkModel, "expected provider:model, such as openai:gpt-4.1").meta({ not: {} });
 const threshold = z.enum(["BLOCK_NONE", "BLOCK_ONLY_HIGH", "BLOCK_MEDIUM_AND_ABOVE", "BLOCK_LOW_AND_ABOVE", "OFF"]);
 
 const price = z.strictObject({
@@ -37,7 +38,10 @@ export const modelOptions = z.strictObject({
   maxTokens: z.int().positive().optional().describe("The most tokens in a reply, thinking included"),
   seed: z.int().optional().describe("Sampling seed, where the provider takes one"),
   stop: z.array(z.string()).optional().describe("Texts that end a reply"),
-  extraBody: z.record(z.string(), z.unknown()).optional().describe("Merged into each request's JSON; null removes a key"),
+  extraBody: z
+    .record(z.string(), z.unknown())
+    .optional()
+    .describe("Merged into each request's JSON; null removes a key"),
 
   concurrency: z.int().positive().optional().describe("The most calls to this model at once"),
   retries: z.int().min(0).optional().describe("Further attempts after a passing failure; default 3"),

@@ -92,7 +92,8 @@ function changedCap(sent: JsonObject, complaint: string): Change | undefined {
       apply: (body) => (Number(valueAt(body, path)) > limit ? withValue(body, path, limit) : body),
     };
   }
-  if (path !== "max_tokens" || !complaint.includes("max_completion_tokens") || !refusal.test(complaint)) return undefined;
+  if (path !== "max_tokens" || !complaint.includes("max_completion_tokens") || !refusal.test(complaint))
+    return undefined;
   return {
     notice: "refuses max_tokens, so max_completion_tokens is sent",
     apply: ({ max_tokens, ...rest }) => ({ max_completion_tokens: max_tokens, ...rest }),

@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import type { HttpReply } from "../core/http.ts";
+import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import type { ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import type { StepContext } from "../core/step.ts";
@@ -47,7 +47,8 @@ export class ModelCall implements Call {
       const reply = await this.#request(url, { ...headers, ...this.#line.options.headers }, adapted);
       if (!succeeded(reply)) throw providerFailure(reply);
       const json = jsonIn(reply.text) ?? reply.text;
-      if (isErrorInDisguise(json)) throw providerFailure({ ...reply, status: Number(valueAt(json, "error.code")) || 500 });
+      if (isErrorInDisguise(json))
+        throw providerFailure({ ...reply, status: Number(valueAt(json, "error.code")) || 500 });
       return json;
     });
   }

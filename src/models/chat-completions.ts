@@ -17,7 +17,10 @@ export function chatCompletions(url: string, { name, options, key }: Setup): Dri
     async complete(call) {
       const messages = call.messages.map(({ role, content }) => ({ role, content }));
       const { schema } = call;
-      const response_format = schema && { type: "json_schema", json_schema: { name: "response", strict: true, schema } };
+      const response_format = schema && {
+        type: "json_schema",
+        json_schema: { name: "response", strict: true, schema },
+      };
       return readChatCompletion(await call.post(url, { model: name, messages, ...settings, response_format }, headers));
     },
   };

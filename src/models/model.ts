@@ -85,7 +85,15 @@ function identityOf({ id, address, driver }: Connection, options: ModelOptions):
 
 function spanOf(id: string, { attempts, sent }: ModelCall): Span {
   const { start, seconds, count } = attempts;
-  return { name: id, kind: "model", model: id, start, seconds, input: sent, retries: count > 1 ? count - 1 : undefined };
+  return {
+    name: id,
+    kind: "model",
+    model: id,
+    start,
+    seconds,
+    input: sent,
+    retries: count > 1 ? count - 1 : undefined,
+  };
 }
 
 const total = ({ input, output }: Tokens): number => input + output;

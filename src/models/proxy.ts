@@ -8,11 +8,16 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   const read = (name: string): string | undefined => env[name.toLowerCase()] || env[name];
   const variable = url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
   const proxy = read(variable);
-  const exemptions = read("NO_PROXY")?.toLowerCase().match(/[^\s,]+/g) ?? [];
+  const exemptions =
+    read("NO_PROXY")
+      ?.toLowerCase()
+      .match(/[^\s,]+/g) ?? [];
   if (!proxy || exemptions.some((entry) => exempts(entry, url))) return undefined;
   const address = proxy.includes("://") ? proxy : `http://${proxy}`;
   if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
-  throw new StopRun(`${variable} is not an http:// or https:// address. Correct it, or add ${url.hostname} to NO_PROXY.`);
+  throw new StopRun(
+    `${variable} is not an http:// or https:// address. Correct it, or add ${url.hostname} to NO_PROXY.`,
+  );
 }
 
 export async function proxyAgent(url: URL, proxy: URL): Promise<Agent> {

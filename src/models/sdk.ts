@@ -50,10 +50,10 @@ export function sdkDriver({ url, key, options }: Setup, dialect: Dialect, post: 
       const model = create({
         apiKey: key ?? "",
         baseURL: standIn,
-        async fetch(address, init) {
-          const { "user-agent": _, ...headers } = init?.headers as Headers;
+        async fetch(address, init = {}) {
+          const { "user-agent": _, ...headers } = init.headers as Headers;
           const path = String(address).slice(standIn.length);
-          reply = await post(call, { path, headers, body: JSON.parse(String(init?.body)) });
+          reply = await post(call, { path, headers, body: JSON.parse(String(init.body)) });
           return new Response(textOf(reply));
         },
       });
@@ -100,7 +100,8 @@ export function completionOf(result: LanguageModelV3GenerateResult, call: Call):
   return {
     text: joined("text"),
     reasoning: joined("reasoning") || undefined,
-    finish: finishReason.unified === "length" ? "length" : finishReason.unified === "content-filter" ? "filtered" : undefined,
+    finish:
+      finishReason.unified === "length" ? "length" : finishReason.unified === "content-filter" ? "filtered" : undefined,
     version: response?.modelId,
     tokens: input === undefined || output === undefined ? undefined : { input, output, cacheRead, cacheWrite },
   };

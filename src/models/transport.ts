@@ -86,7 +86,8 @@ function exchange(route: Route, url: URL, { method, headers, body, signal }: Htt
 function limitConnecting(outgoing: ClientRequest): void {
   outgoing.once("socket", (socket) => {
     if (!socket.connecting) return;
-    const giveUp = (): void => void outgoing.destroy(new Failure("unreachable", `no connection in ${connectSeconds} s`));
+    const giveUp = (): void =>
+      void outgoing.destroy(new Failure("unreachable", `no connection in ${connectSeconds} s`));
     const timer = setTimeout(giveUp, connectSeconds * 1000);
     for (const event of ["connect", "close"]) socket.once(event, () => clearTimeout(timer));
   });
