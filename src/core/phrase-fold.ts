@@ -1,0 +1,59 @@
+/** A text without the differences that never change its meaning: case, accents, widths, kinds of space and quote. */
+export interface FoldedCharacters {
+  readonly text: string;
+  /** Where the two texts fall out of step, in order: the end of a folded character, and that of its original. */
+  readonly shifts: readonly (readonly [folded: number, original: number])[];
+}
+
+/** A kana with its voicing mark, or any character but ASCII, kana and kanji, which need no work. */
+const foldable = /[ぁ-ヺｦ-ﾝ](?:\u3099|\u309a|\uff9e|\uff9f)|[^\t\n\r -~ぁ-ゖァ-ー一-鿿]/gu;
+
+const plainForms: readonly (readonly [RegExp, string])[] = [
+  [/[\u0300-\u036f]|\p{Default_Ignorable_Code_Point}/gu, ""],
+  [/\s/g, " "],
+  [/[‘’‚‛ʼ′]/g, "'"],
+  [/[“”„«»]/g, '"'],
+  [/[\u2010-\u2015−]/g, "-"],
+  [/⁄/g, "/"],
+  [/œ/g, "oe"],
+  [/æ/g, "ae"],
+  [/ß/g, "ss"],
+  [/ς/g, "σ"],
+];
+
+const known = new Map([["´", "'"]]);
+
+function foldCharacter(character: string): string {
+  let folded = known.get(character);
+  if (folded !== undefined) return folded;
+  folded = character.normalize("NFKD").toLowerCase();
+  for (const [pattern, plain] of plainForms) folded = folded.replace(pattern, plain);
+  // An exponent, a footnote's mark or a fraction is no further digit of the number before it.
+  folded = (/\p{No}/u.test(character) ? " " : "") + folded.normalize("NFC");
+  if (known.size < 10_000) known.set(character, folded);
+  return folded;
+}
+
+export function foldCharacters(original: string): FoldedCharacters {
+  const shifts: [number, number][] = [];
+  let growth = 0;
+  const text = original.replace(foldable, (character: string, at: number) => {
+    const folded = foldCharacter(character);
+    if (folded.length !== character.length) {
+      growth += folded.length - character.length;
+      shifts.push([at + character.length + growth, at + character.length]);
+    }
+    return folded;
+  });
+  return { text: text.toLowerCase(), shifts };
+}
+
+/** Turns offsets in the folded text, asked for in rising order, into offsets in the original. */
+export function unfolder({ shifts }: FoldedCharacters): (offset: number) => number {
+  let next = 0;
+  let lead = 0;
+  return (offset) => {
+    for (let shift = shifts[next]; shift && shift[0] <= offset; shift = shifts[++next]) lead = shift[1] - shift[0];
+    return Math.min(offset + lead, shifts[next]?.[1] ?? Infinity);
+  };
+}

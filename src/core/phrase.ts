@@ -1,0 +1,152 @@
+import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase-fold.ts";
+import { findNumerals, type Numeral, type Numerals, sameNumber } from "./phrase-numbers.ts";
+
+/** A text made ready to be searched for many phrases. */
+export interface Folded extends FoldedCharacters {
+  /** Read at the first phrase that holds a number. */
+  numerals?: Numerals;
+}
+
+type Range = [start: number, end: number];
+
+/** A number, a word, or a single other character of a phrase. */
+interface Part {
+  readonly text: string;
+  readonly numeral?: Numeral;
+  /** The spellings of a word, plurals first. */
+  readonly forms?: readonly string[];
+  /** What stands before it in the phrase. */
+  readonly joint: "" | " " | "-";
+}
+
+export const foldText = (text: string): Folded => foldCharacters(text);
+
+/** Whether the text says the phrase, as whole words and whole numbers, however either is typeset. */
+export function containsPhrase(folded: Folded, phrase: string): boolean {
+  return nextMatch(folded, partsOf(phrase)) !== undefined;
+}
+
+/** Every place where `text` says the phrase, in the offsets of `text` itself. */
+export function findPhrase(text: string, phrase: string): Range[] {
+  const folded = foldText(text);
+  const unfold = unfolder(folded);
+  const parts = partsOf(phrase);
+  const ranges: Range[] = [];
+  for (let match = nextMatch(folded, parts); match; match = nextMatch(folded, parts, match[1])) {
+    ranges.push([unfold(match[0]), unfold(match[1])]);
+  }
+  return ranges;
+}
+
+/** A letter of a script that puts spaces between its words. */
+const letter = /[a-zß-öø-ʯͰ-ϿЀ-ԯא-תء-ي]/;
+const token = new RegExp(`${letter.source}+|[^]`, "uy");
+const isLetter = (character: string | undefined): boolean => character !== undefined && letter.test(character);
+
+function partsOf(phrase: string): Part[] {
+  const text = foldCharacters(phrase).text.trim();
+  const numerals = findNumerals(text);
+  const parts: Part[] = [];
+  let joint: Part["joint"] = "";
+  for (let at = 0; at < text.length; ) {
+    const numeral = numerals.get(at)?.[0];
+    token.lastIndex = at;
+    const piece = numeral ? text.slice(at, numeral.end) : (token.exec(text)?.[0] ?? text.slice(at));
+    at += piece.length;
+    if (piece.trim() === "") joint ||= " ";
+    else if (piece === "-" && joint !== "-" && /[a-z\d]$/.test(parts.at(-1)?.text ?? "") && at < text.length)
+      joint = "-";
+    else {
+      const forms = !numeral && isLetter(piece) ? formsOf(piece, parts.at(-1)?.numeral !== undefined) : undefined;
+      parts.push({ text: piece, numeral, forms, joint });
+      joint = "";
+    }
+  }
+  return parts;
+}
+
+/** A plural is taken for its singular only after a number ("30 days", "30-day"): "cours" is no plural of "cour". */
+function formsOf(word: string, counted: boolean): string[] {
+  if (word.length < (counted ? 2 : 3)) return [word];
+  if (counted && word.length > 2 && word.endsWith("s")) return [word, word.slice(0, -1)];
+  if (/(?:ss|x|[cs]h)$/.test(word)) return [`${word}es`, word];
+  if (/[aeo]u$/.test(word)) return [`${word}x`, `${word}s`, word];
+  if (/..(?:al|ail)$/.test(word)) return [word.replace(/ai?l$/, "aux"), `${word}s`, word];
+  if (/[^aeou]y$/.test(word)) return [`${word.slice(0, -1)}ies`, `${word}s`, word];
+  return [`${word}s`, word];
+}
+
+function nextMatch(folded: Folded, parts: readonly Part[], from = 0): Range | undefined {
+  const [first] = parts;
+  if (!first) return undefined;
+  const { text } = folded;
+  const stem = first.forms && first.text.length > 4 ? first.text.slice(0, -2) : first.text.slice(0, 2);
+  const nextStart = (at: number): number => (first.numeral ? nextNumeral(folded, at) : text.indexOf(stem, at));
+  for (let start = nextStart(from); start >= 0; start = nextStart(start + 1)) {
+    const end = endOfParts(folded, parts, start);
+    if (end !== undefined && standsAlone(text, parts, start, end)) return [start, end];
+  }
+  return undefined;
+}
+
+function numeralsOf(folded: Folded): Numerals {
+  folded.numerals ??= findNumerals(folded.text);
+  return folded.numerals;
+}
+
+function nextNumeral(folded: Folded, from: number): number {
+  const numerals = numeralsOf(folded);
+  for (let at = from; at < folded.text.length; at++) if (numerals.has(at)) return at;
+  return -1;
+}
+
+function endOfParts(folded: Folded, parts: readonly Part[], start: number): number | undefined {
+  let at: number | undefined = start;
+  for (const part of parts) {
+    at = at === start ? endOfPart(folded, part, at) : endAfterGap(folded, part, at);
+    if (at === undefined) break;
+  }
+  return at;
+}
+
+/** Bounded, so that a search stays linear in a text made of nothing but gaps. */
+const widestGap = 80;
+const filler = " \t\r\n*_`~";
+
+function endAfterGap(folded: Folded, part: Part, from: number): number | undefined {
+  const { text } = folded;
+  const needsGap = part.joint === " " && isLetter(text[from - 1]) && isLetter(text[from]);
+  for (let at = from; at < Math.min(text.length, from + widestGap) && !needsGap; at++) {
+    const end = endOfPart(folded, part, at);
+    if (end !== undefined) return end;
+    // A hyphen between two words is a space; a dash or a bullet parts them.
+    const hyphen = text[at] === "-" && (part.joint === "-" || (at === from && text[at + 1] !== " "));
+    if (!hyphen && !filler.includes(text.charAt(at))) break;
+  }
+  return undefined;
+}
+
+function endOfPart(folded: Folded, part: Part, at: number): number | undefined {
+  if (part.numeral) return sameNumber(part.numeral, numeralsOf(folded).get(at) ?? [])?.end;
+  const { text } = folded;
+  const form = part.forms?.find((word) => text.startsWith(word, at) && !isLetter(text[at + word.length])) ?? part.text;
+  return text.startsWith(form, at) ? at + form.length : undefined;
+}
+
+/** Spellings of numbers that are more often an article, a pronoun, an adjective or part of a compound. */
+const doubtful = /^(?:une?|one|[一十百千])$/;
+const countedThing =
+  /^(?: (?:seule?|fois|an|annee|mois|semaine|jour|journee|heure|minute|year|month|week|day|hour|time)\b| ?(?:[.,;!)*\n]|$)|[つ日回年人名件個度週ヶかカ時円で。])/;
+
+function standsAlone(text: string, parts: readonly Part[], start: number, end: number): boolean {
+  const [first, last] = [parts[0], parts.at(-1)];
+  if (/^[a-z\d]/.test(text.charAt(start)) || first?.forms) {
+    if (isLetter(text[start - 1])) return false;
+  }
+  // A unit may touch its number, as in 25kg, but B2 is not in B2B.
+  const inCode = last?.numeral && last.joint === "" && parts.at(-2)?.forms;
+  if ((last?.forms || inCode) && isLetter(text[end])) return false;
+  const spelling = text.slice(start, end);
+  if (parts.length > 1 || spelling === first?.text || !first?.numeral || !doubtful.test(spelling)) return true;
+  return countedThing.test(text.slice(end, end + 12));
+}

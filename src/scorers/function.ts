@@ -1,0 +1,120 @@
+import { inspect } from "node:util";
+import * as z from "zod";
+import type { Answer } from "../core/answer.ts";
+import type { Case } from "../core/case.ts";
+import { invalid } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
+import { isObject } from "../core/json.ts";
+import { suggest } from "../core/names.ts";
+import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
+import { scorerKind } from "../core/resources.ts";
+import type { Metric, Score, Scorer } from "../core/scorer.ts";
+import { metricName } from "./metric-name.ts";
+
+export type ScorerResult =
+  boolean | number | { readonly score: boolean | number; readonly reason?: string } | undefined;
+
+/** A user's own scorer. A boolean decides `pass`, a number does so with `passAt`, and `undefined` skips the case. */
+export type ScorerFunction = (
+  testCase: Case,
+  answer: Answer,
+  context: { readonly signal: AbortSignal },
+) => ScorerResult | Promise<ScorerResult>;
+
+export interface ScorerDefinition {
+  readonly name: string;
+  readonly score: ScorerFunction;
+  /** Default: 0 to 1. */
+  readonly scale?: readonly [min: number, max: number];
+  /** The least score that passes. */
+  readonly passAt?: number;
+}
+
+export function functionScorer(given: ScorerFunction | ScorerDefinition): Scorer {
+  const definition: ScorerDefinition = typeof given === "function" ? { name: given.name, score: given } : given;
+  const { name, score, scale, passAt } = checked(definition);
+  // What a function returns is unknown until it runs: without a scale, it may be a boolean.
+  const decides = passAt !== undefined || scale === undefined;
+  const metric: Metric = { name, scale: scale ?? [0, 1], kind: scale ? "score" : "rate", decides };
+  return {
+    name,
+    kind: "function",
+    identity: { code: hashOf(String(score)), scale, passAt },
+    metrics: [metric],
+    applies: () => [name],
+    score: async (testCase, answer, { signal }) => ({
+      // Copies, so that a function which sorts a list in place changes nothing for other scorers.
+      [name]: outcomeOf(await score(structuredClone(testCase), structuredClone(answer), { signal }), metric, passAt),
+    }),
+  };
+}
+
+function checked(definition: ScorerDefinition): ScorerDefinition {
+  const { name, score, scale: [min, max] = [0, 1], passAt } = definition;
+  if (!name) throw invalid("a scorer function has no name", { fix: "name the function, or write { name, score }" });
+  if (typeof score !== "function") throw invalid(`scorer "${name}": score must be a function`);
+  if (!(Number.isFinite(min) && Number.isFinite(max) && min < max)) {
+    throw invalid(`scorer "${name}": scale must be two numbers, the lower first`, { fix: "for example [1, 5]" });
+  }
+  if (passAt !== undefined && !(passAt >= min && passAt <= max)) {
+    throw invalid(`scorer "${name}": passAt ${passAt} is outside its scale`, {
+      fix: `give a number from ${min} to ${max}, or set scale`,
+    });
+  }
+  return definition;
+}
+
+function outcomeOf(result: unknown, { name, scale: [min, max], decides }: Metric, passAt?: number): Outcome<Score> {
+  if (result === undefined) return skipped(`${name} returned nothing for this case`);
+  const { score, reason } = isObject(result) ? result : { score: result, reason: undefined };
+  const why = typeof reason === "string" ? { reason } : {};
+  if (typeof score === "boolean") {
+    if (!decides) return failed(`${name} returned ${score}, but has a scale: return a number, or set passAt`);
+    return ok({ value: score ? max : min, pass: score, ...(!score && { reason: `${name} returned false` }), ...why });
+  }
+  if (typeof score !== "number" || !(score >= min && score <= max)) {
+    const shown = inspect(result, { depth: 1, maxStringLength: 80, maxArrayLength: 5, breakLength: Infinity });
+    return failed(`${name} returned ${shown}: return a boolean, a number from ${min} to ${max}, or { score, reason }`);
+  }
+  if (passAt === undefined) return ok({ value: score, ...why });
+  const pass = score >= passAt;
+  return ok({ value: score, pass, ...(!pass && { reason: `${score} is under ${passAt}` }), ...why });
+}
+
+const file = z.string().min(1).describe("A JavaScript or TypeScript file; `file.ts:name` picks a named export.");
+
+export const moduleScorer = scorerKind({
+  options: z.union([
+    file,
+    z.strictObject({
+      file,
+      name: metricName.describe("The metric's name. Default: the function's, or else the file's."),
+      scale: z.tuple([z.number(), z.number()]).optional().describe("The lowest and highest score. Default: [0, 1]."),
+      passAt: z.number().optional().describe("The least score that passes."),
+    }),
+  ]),
+  async build(options, resources): Promise<Scorer> {
+    const { file: address, ...settings } = typeof options === "string" ? { file: options } : options;
+    const [, path = address, key = "default"] = /^(.+\.\w+):([\w$]+)$/.exec(address) ?? [];
+    const exports = await resources.importModule(path);
+    const exported = exports[key];
+    const own: unknown = typeof exported === "function" ? { name: exported.name, score: exported } : exported;
+    if (!isObject(own) || typeof own.score !== "function") {
+      const others = Object.keys(exports).filter((other) => other !== key);
+      const fix = others.length > 0 ? `name an export, as in ${path}:NAME; ${suggest(key, others)}` : undefined;
+      throw invalid(`its ${key} export is not a scorer function`, {
+        file: path,
+        fix: fix ?? "write: export default (testCase, answer) => true",
+      });
+    }
+    const anonymous = !own.name || own.name === "default" || own.name === "_default";
+    const name = anonymous ? path.replace(/^.*[/\\]|\..*$/g, "") : own.name;
+    const scorer = functionScorer({ ...own, name, ...settings } as ScorerDefinition);
+    // The function's own text leaves out the constants and other functions of its file.
+    return {
+      ...scorer,
+      kind: "module",
+      identity: { ...scorer.identity, file: hashOf(await resources.readText(path)) },
+    };
+  },
+});
