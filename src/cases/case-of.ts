@@ -1,0 +1,130 @@
+import { type Case, type CheckName, checkNames } from "../core/case.ts";
+import type { FieldName } from "../core/case-field.ts";
+import { booleanOf, isBlank, listOf } from "../core/cells.ts";
+import { InvalidInput, invalid } from "../core/errors.ts";
+import { isList, isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
+import { nameKey, suggest } from "../core/names.ts";
+import type { FileRecord } from "../core/record.ts";
+import { documentOf } from "../core/source.ts";
+import type { Column, Fault, Layout } from "./columns.ts";
+
+const checksByName = new Map<string, CheckName>([
+  ...checkNames.map((name) => [name, name] as const),
+  ["contient", "contains"],
+  ["interdit", "forbidden"],
+  ["refus", "refusal"],
+]);
+
+const formulaError = /^#(?:N\/A|(?:REF|VALUE|VALEUR|DIV\/0|NUM|NOMBRE|NULL?)!|(?:NAME|NOM)\?)$/;
+
+/** What the cases of a set share while they are read. */
+export interface Naming {
+  /** The id of a case that has none. */
+  readonly row: number;
+  category(written: string): string;
+}
+
+/** The case that a record holds. A field that cannot be read is left out, with a fault; a missing input is `null`. */
+export function caseOf(record: FileRecord, layout: Layout, naming: Naming): { case: Case; faults: Fault[] } {
+  const faults: Fault[] = [];
+  const attempt = <T>(column: Column, work: () => T): T | undefined => {
+    try {
+      return work();
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      faults.push(...error.problems.map(({ message, fix }) => ({ message: `"${column.path}" ${message}`, fix })));
+      return undefined;
+    }
+  };
+  const read = <T>(field: FieldName, parse: (spelt: Json, column: Column) => T): T | undefined => {
+    const column = layout.known[field];
+    const spelt = column?.read(record.spelt);
+    if (!column || isBlank(spelt)) return undefined;
+    return attempt(column, () => parse(record.cells ? computed(spelt) : spelt, column));
+  };
+  const list = (field: FieldName, parse: (item: Json) => string): string[] =>
+    read(field, (spelt) => listOf(spelt, record.cells).map(parse)) ?? [];
+  const checksIn = (item: Json, column: Column): CheckName[] =>
+    wordsOf(item).flatMap((word) => attempt(column, () => checkOf(word)) ?? []);
+
+  const id = read("id", lineOf) ?? String(naming.row);
+  const input = read("input", (_, column) => valueIn(record, column)) ?? null;
+  const reference = read("reference", (spelt, column) => textOf(isScalar(spelt) ? spelt : valueIn(record, column)));
+  const category = read("category", (spelt) => naming.category(lineOf(spelt)));
+  const required = list("must_include", lineOf);
+  const forbidden = list("must_not_include", lineOf);
+  const sources = list("sources", sourceOf);
+  const criterion = read("criterion", (spelt) => (isList(spelt) ? spelt.map(textOf).join("\n") : textOf(spelt)));
+  const asked = read("checks", (spelt, column) => listOf(spelt, true).flatMap((item) => checksIn(item, column)));
+  const refusal = read("expect_refusal", yesOrNo) ?? (asked?.includes("refusal") || undefined);
+
+  // An empty list says something only where it switches a check off.
+  const switchesOff = required.length > 0 || forbidden.length > 0 || refusal !== undefined;
+  const checks = asked && (asked.length > 0 || switchesOff) ? checkNames.filter((name) => asked.includes(name)) : null;
+  return {
+    faults,
+    case: {
+      id,
+      input,
+      ...(reference && { reference }),
+      ...(category && { category }),
+      must_include: required,
+      must_not_include: forbidden,
+      sources: sources.length > 1 ? [...new Set(sources)] : sources,
+      ...(refusal !== undefined && { expect_refusal: refusal }),
+      ...(criterion && { criterion }),
+      ...(checks && { checks }),
+      fields: otherFields(record, layout),
+    },
+  };
+}
+
+function otherFields(record: FileRecord, { others }: Layout): JsonObject {
+  const entries = others.map(([name, column]) => [name, valueIn(record, column)] as const);
+  return Object.fromEntries(entries.filter(([, value]) => !isBlank(value)));
+}
+
+/** A value of any type. A number stays text where it is a code, such as `007`, or has too many digits to be held. */
+function valueIn(record: FileRecord, column: Column): Json {
+  const value = column.read(record.values) ?? null;
+  if (typeof value !== "number") return value;
+  const spelt = column.read(record.spelt) ?? value;
+  return record.cells || /^(?:\+|0[\dxo]|-?\d{16})/.test(String(spelt)) ? String(spelt) : value;
+}
+
+const isScalar = (value: Json): boolean => typeof value !== "object";
+
+function computed(cell: Json): Json {
+  if (typeof cell !== "string" || !formulaError.test(cell)) return cell;
+  throw invalid(`holds the spreadsheet error ${cell}`, { fix: "mend the cell's formula, or type its value" });
+}
+
+function lineOf(value: Json): string {
+  if (isScalar(value)) return String(value).trim();
+  throw invalid(`holds ${isList(value) ? "a list" : "an object"} where text is expected`, {
+    fix: 'write it as text; in YAML, text that holds ": " or starts with "[" needs quotes',
+  });
+}
+
+function sourceOf(item: Json): string {
+  return (isObject(item) ? documentOf(item) : undefined) ?? lineOf(item);
+}
+
+/** No check's name holds a comma or a space, so here these separate too. */
+function wordsOf(item: Json): string[] {
+  return lineOf(item).match(/[^\s,、;|[\]]+/g) ?? [];
+}
+
+function checkOf(word: string): CheckName {
+  const check = checksByName.get(word) ?? checksByName.get(nameKey(word));
+  if (check) return check;
+  throw invalid(`names the unknown check "${word}"`, { fix: suggest(word, checksByName.keys()) });
+}
+
+function yesOrNo(value: Json): boolean {
+  const answer = booleanOf(value);
+  if (answer !== undefined) return answer;
+  throw invalid(`is ${JSON.stringify(value).slice(0, 60)}, which is neither yes nor no`, {
+    fix: "write true or false (or oui, non, VRAI, FAUX, 1, 0, はい, いいえ)",
+  });
+}

@@ -1,0 +1,163 @@
+import { type FieldName, knownField } from "../core/case-field.ts";
+import type { Problem } from "../core/errors.ts";
+import { type Json, type JsonObject, valueAt } from "../core/json.ts";
+import { nameKey, nearest } from "../core/names.ts";
+import type { FileRecord } from "../core/record.ts";
+import { harmlessBeside, nearMiss } from "./near-miss.ts";
+import type { ColumnOptions } from "./source.ts";
+import { abridged } from "./tally.ts";
+
+export type Fault = Pick<Problem, "message" | "fix">;
+
+/** Where a field stands in a record. */
+export interface Column {
+  /** The record's key, or a nested path. */
+  readonly path: string;
+  read(values: JsonObject): Json | undefined;
+}
+
+/** How to read the records that have one set of keys. */
+export interface Layout {
+  readonly known: Readonly<Partial<Record<FieldName, Column>>>;
+  /** Sorted by name. */
+  readonly others: readonly (readonly [name: string, column: Column])[];
+  readonly faults: readonly Fault[];
+  /** Whether a fault already explains why there is no input. */
+  readonly inputMisspelt: boolean;
+}
+
+/** Bounds memory when every record has keys of its own. */
+const mostLayouts = 1000;
+
+/** The columns of one source of cases. */
+export class Columns {
+  readonly #mapping: ReadonlyMap<string, string>;
+  readonly #kept: ReadonlySet<string>;
+  readonly #layouts = new Map<string, Layout>();
+  /** The entries of `fields` that no record has borne out so far. */
+  readonly #unmet: Map<string, string>;
+  readonly #names = new Set<string>();
+  #hasInput = false;
+
+  constructor({ fields = {}, keep = [] }: ColumnOptions) {
+    this.#mapping = new Map(Object.entries(fields));
+    this.#unmet = new Map(this.#mapping);
+    this.#kept = new Set(keep.map(nameKey));
+  }
+
+  /** Whether every column named under `fields` has been found. */
+  get complete(): boolean {
+    return this.#unmet.size === 0;
+  }
+
+  get hasInput(): boolean {
+    return this.#hasInput;
+  }
+
+  /** Whether a cell with this text marks a table's header row. */
+  isHeader(name: string): boolean {
+    return knownField(name) !== undefined || [...this.#mapping.values()].some((path) => isSame(path, name));
+  }
+
+  layoutOf({ values }: FileRecord): Layout {
+    const keys = Object.keys(values);
+    for (const [name, path] of this.#unmet) {
+      if (find(keys, path)?.read(values) !== undefined) this.#unmet.delete(name);
+    }
+    const signature = keys.join("\0");
+    let layout = this.#layouts.get(signature);
+    if (!layout) {
+      layout = this.#lay(keys);
+      if (this.#layouts.size < mostLayouts) {
+        this.#layouts.set(signature, layout);
+        for (const key of keys) this.#names.add(key);
+      }
+    }
+    const { input } = layout.known;
+    this.#hasInput ||= input?.read(values) !== undefined;
+    return layout;
+  }
+
+  /** What is wrong with the source as a whole, once all its records have been seen. */
+  faults(): Fault[] {
+    const names = [...this.#names];
+    const columns = `its columns are ${abridged(names, names.length, 20)}`;
+    const faults = [...this.#unmet].map(([name, path]): Fault => {
+      if (knownField(path) && find(names, name)) {
+        const message = `the mapping "${name}: ${path}" under fields is the wrong way round`;
+        return { message, fix: `write fields: { ${path}: ${name} }` };
+      }
+      const likely = nearest(path, names);
+      const message = `has no "${path}", which fields gives for ${name}`;
+      return { message, fix: likely === undefined ? columns : `did you mean "${likely}"?` };
+    });
+    const explained = [...this.#unmet].flat().some((name) => knownField(name) === "input");
+    const misspelt = [...this.#layouts.values()].some((layout) => layout.inputMisspelt);
+    if (this.#hasInput || explained || misspelt) return faults;
+    const fix = `name one "question" or "input", or give it in the suite, as in fields: { input: COLUMN }; ${columns}`;
+    return [...faults, { message: "has no column for the question", fix }];
+  }
+
+  #lay(keys: readonly string[]): Layout {
+    const known: Partial<Record<FieldName, Column>> = {};
+    const others = new Map<string, Column>();
+    const faults: Fault[] = [];
+    const mapped = new Set<FieldName>();
+    const taken = new Set<string>();
+    const unknown: string[] = [];
+    const claim = (field: FieldName, column: Column): void => {
+      const rival = known[field];
+      if (rival) faults.push(twoClaims(field, rival.path, column.path));
+      else known[field] = column;
+    };
+
+    for (const [name, path] of this.#mapping) {
+      const [field, column] = [knownField(name), find(keys, path)];
+      if (field) mapped.add(field);
+      if (!column) continue;
+      taken.add(column.path);
+      if (field) claim(field, column);
+      else others.set(name, column);
+      if (!field && !this.#kept.has(nameKey(name))) unknown.push(name);
+    }
+    for (const key of keys) {
+      if (taken.has(key) || others.has(key.trim())) continue;
+      const field = knownField(key);
+      const kept = this.#kept.has(nameKey(key));
+      if (field && !kept && !mapped.has(field)) claim(field, columnAt(key));
+      else others.set(key.trim(), columnAt(key));
+      if (!field && !kept) unknown.push(key);
+    }
+
+    let inputMisspelt = false;
+    for (const name of unknown) {
+      const likely = nearMiss(name);
+      const field = likely === undefined ? undefined : knownField(likely);
+      if (!field || mapped.has(field) || (known[field] && harmlessBeside.has(field))) continue;
+      inputMisspelt ||= field === "input";
+      faults.push({
+        message: `"${name}" is not a field that Barème knows`,
+        fix: `did you mean "${likely}"? If it is an ordinary field, say so beside the file in the suite: keep: [${name}]`,
+      });
+    }
+    return { known, others: [...others].sort(([a], [b]) => (a < b ? -1 : 1)), faults, inputMisspelt };
+  }
+}
+
+function twoClaims(field: FieldName, first: string, second: string): Fault {
+  return {
+    message: `both "${first}" and "${second}" give the field ${field}`,
+    fix: `remove one, or choose beside the file in the suite: fields: { ${field}: ${first} }`,
+  };
+}
+
+const isSame = (a: string, b: string): boolean => nameKey(a) === nameKey(b);
+const columnAt = (key: string): Column => ({ path: key, read: (values) => values[key] });
+
+/** The key of this name, however it is spelt, or else a path that starts at one of the keys. */
+function find(keys: readonly string[], path: string): Column | undefined {
+  const key = keys.includes(path) ? path : keys.find((other) => isSame(other, path));
+  if (key !== undefined) return columnAt(key);
+  const root = /[^$.[\]]+/.exec(path)?.[0];
+  return root === undefined || keys.includes(root) ? { path, read: (values) => valueAt(values, path) } : undefined;
+}

@@ -1,0 +1,81 @@
+import type { Problem } from "../core/errors.ts";
+import { nearest } from "../core/names.ts";
+import { containsPhrase, type Folded, foldText } from "../core/phrase.ts";
+import { documentTest, idKey } from "../core/source.ts";
+import { type DocumentOptions, readDocuments } from "../files/documents.ts";
+import { abridged } from "./tally.ts";
+
+export interface Document {
+  readonly path: string;
+  /** Whether it is the document that has this `idKey`. */
+  is(key: string): boolean;
+  /** Whether it has the phrase, matched as in an answer. Undefined when its text could not be read. */
+  holds(phrase: string): boolean | undefined;
+}
+
+/** The documents that cases name as their sources, and which of them are in use. */
+export class Corpus {
+  readonly folder: string;
+  readonly documents: readonly Document[];
+  readonly #named = new Map<string, readonly Document[]>();
+  readonly #likely = new Map<string, string | undefined>();
+  readonly #unused: Set<Document>;
+
+  constructor(folder: string, documents: readonly Document[]) {
+    this.folder = folder;
+    this.documents = documents;
+    this.#unused = new Set(documents);
+  }
+
+  static async read(folder: string, options: DocumentOptions): Promise<Corpus> {
+    const documents: Document[] = [];
+    for await (const { path, text } of readDocuments(folder, options)) {
+      let folded: Folded | undefined;
+      const holds = (phrase: string): boolean | undefined => {
+        if (text === undefined) return undefined;
+        folded ??= foldText(text);
+        return containsPhrase(folded, phrase);
+      };
+      documents.push({ path, is: documentTest(path), holds });
+    }
+    return new Corpus(folder, documents);
+  }
+
+  /** The documents that a source's id names, which then count as used. */
+  use(id: string): readonly Document[] {
+    let found = this.#named.get(id);
+    if (!found) {
+      const key = idKey(id);
+      found = this.documents.filter((document) => document.is(key));
+      this.#named.set(id, found);
+      for (const document of found) this.#unused.delete(document);
+    }
+    return found;
+  }
+
+  /** The id that a missing source most likely meant. Its document counts as used, so that one slip is one problem. */
+  likely(id: string): string | undefined {
+    if (!this.#likely.has(id)) {
+      const names = this.documents.map(({ path }) => path.replace(/^.*\//, "").replace(/\.\w+$/, ""));
+      this.#likely.set(
+        id,
+        nearest(id, names) ??
+          nearest(
+            id,
+            this.documents.map(({ path }) => path),
+          ),
+      );
+    }
+    const likely = this.#likely.get(id);
+    if (likely !== undefined) this.use(likely);
+    return likely;
+  }
+
+  unused(): Problem[] {
+    const paths = [...this.#unused].map(({ path }) => path);
+    if (paths.length === 0) return [];
+    const count = paths.length === 1 ? "1 document is" : `${paths.length} documents are`;
+    const message = `${count} the source of no case: ${abridged(paths, paths.length, 10)}`;
+    return [{ severity: "warning", file: this.folder, message, fix: "add a case for each, or nothing tests them" }];
+  }
+}

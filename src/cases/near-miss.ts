@@ -1,0 +1,47 @@
+import { distance } from "fastest-levenshtein";
+import { type FieldName, fieldAliases } from "../core/case-field.ts";
+import { nameKey } from "../core/names.ts";
+
+/** Names that people write from memory, which are too far from the right one to be found by spelling. */
+const misremembered: Readonly<Record<string, readonly string[]>> = {
+  must_include: ["must_contain", "should_include", "should_contain", "contains"],
+  must_not_include: ["must_not_contain", "must_exclude", "should_not_include", "should_not_contain", "forbidden"],
+  doit_contenir: ["contient", "doit_inclure"],
+  interdit: ["ne_doit_pas_contenir", "mots_interdits"],
+  sources: ["sources_attendues"],
+  expect_refusal: ["should_refuse", "must_refuse", "refus_attendu", "doit_refuser"],
+  criterion: ["criteria"],
+  category: ["categories"],
+};
+
+const bare = (name: string): string => nameKey(name).replaceAll("_", "");
+
+// Too many honest names are one letter from `id`, and a wrong one switches no check off.
+const names = Object.entries(fieldAliases).flatMap(([field, aliases]) => (field === "id" ? [] : [field, ...aliases]));
+const spellings = [
+  ...names.map((name) => ({ name, spelling: bare(name) })),
+  ...Object.entries(misremembered).flatMap(([name, wrongs]) =>
+    wrongs.map((wrong) => ({ name, spelling: bare(wrong) })),
+  ),
+];
+
+/** The known name that an unknown column is most likely a slip for. It is stricter than a suggestion, being an error. */
+export function nearMiss(column: string): string | undefined {
+  const written = bare(column);
+  let best: { name: string; slips: number } | undefined;
+  for (const { name, spelling } of spellings) {
+    // Long names tolerate two slips, unless they begin differently: `inference` is not `reference`.
+    const allowed = spelling.length >= 9 && written[0] === spelling[0] ? 2 : 1;
+    const slips = isSwap(written, spelling) ? 1 : distance(written, spelling);
+    if (slips <= allowed && (!best || slips < best.slips)) best = { name, slips };
+  }
+  return best?.name;
+}
+
+function isSwap(a: string, b: string): boolean {
+  const at = a.split("").findIndex((letter, index) => letter !== b[index]);
+  return at >= 0 && a.slice(0, at) + a.charAt(at + 1) + a.charAt(at) + a.slice(at + 2) === b;
+}
+
+/** Beside a well-spelt one, a column such as `source` or `question2` is an ordinary field; `doit_contennir` never is. */
+export const harmlessBeside: ReadonlySet<FieldName> = new Set(["input", "reference", "category", "sources"]);

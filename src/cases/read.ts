@@ -1,0 +1,147 @@
+import type { PlacedCase } from "../core/case.ts";
+import { isBlank } from "../core/cells.ts";
+import { InvalidInput, type Place, type Problem } from "../core/errors.ts";
+import { nameKey } from "../core/names.ts";
+import type { FileRecord } from "../core/record.ts";
+import { readRecords } from "../files/records.ts";
+import { caseOf, type Naming } from "./case-of.ts";
+import { Columns, type Layout } from "./columns.ts";
+import type { HubOptions } from "./hub.ts";
+import type { CaseSource, ColumnOptions } from "./source.ts";
+import { Tally } from "./tally.ts";
+
+export interface ReadContext extends HubOptions {
+  resolve(path: string): string;
+  onProblem(problem: Problem): void;
+  onRevision(hub: string, revision: string): void;
+}
+
+export interface ReadCase extends PlacedCase {
+  /**
+   * Set when an error about it has been reported: `part` if some field is missing for that reason, `whole` if it
+   * merely stands for a row or a file that could not be read. It tells verification what not to complain of again.
+   */
+  readonly unread?: "part" | "whole";
+}
+
+type Source = Exclude<CaseSource, string> | ({ readonly records: readonly FileRecord[] } & ColumnOptions);
+
+/** How many records wait for a column named under `fields` to appear, before it is taken to be a rare one. */
+const mostHeld = 1000;
+
+/** Streams the cases of every source in turn. Each problem goes to `onProblem`, and reading goes on. */
+export async function* readCases(sources: readonly (string | Source)[], context: ReadContext): AsyncIterable<ReadCase> {
+  const naming = newNaming();
+  for (const written of sources) {
+    const source = typeof written === "string" ? { file: written } : written;
+    const reading = new Reading(source, naming, context);
+    try {
+      for (const records of await recordsOf(source, reading, context)) {
+        for await (const record of records) for (const placed of reading.take(record)) yield placed;
+      }
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      for (const problem of error.problems) reading.onProblem(problem);
+    }
+    yield* reading.end();
+  }
+}
+
+async function recordsOf(
+  source: Source,
+  { columns, onProblem }: Reading,
+  context: ReadContext,
+): Promise<(Iterable<FileRecord> | AsyncIterable<FileRecord>)[]> {
+  if ("records" in source) return [source.records];
+  const options = { notify: context.notify, isHeader: (name: string) => columns.isHeader(name), onProblem };
+  if ("file" in source) return [readRecords({ ...source, file: context.resolve(source.file) }, options)];
+  const { fetchDataset } = await import("./hub.ts");
+  const { files, revision } = await fetchDataset(source, context);
+  context.onRevision(source.hub, revision);
+  return files.map((file) => readRecords({ file }, options));
+}
+
+function newNaming(): Naming & { row: number } {
+  const spellings = new Map<string, string>();
+  return {
+    row: 0,
+    category(written) {
+      const key = spellings.has(written) ? written : nameKey(written);
+      const spelling = spellings.get(key) ?? written;
+      spellings.set(key, spelling).set(written, spelling);
+      return spelling;
+    },
+  };
+}
+
+/** One source, from its first record to its last. */
+class Reading {
+  readonly columns: Columns;
+  readonly #naming: Naming & { row: number };
+  readonly #context: ReadContext;
+  readonly #problems = new Tally();
+  /** Apart, because a source with no column for the question gets one error instead of these. */
+  readonly #questionless = new Tally();
+  readonly #held: [FileRecord, Layout, row: number][] = [];
+  #place: Place;
+  #records = 0;
+  #broken = false;
+
+  constructor(source: Source, naming: Naming & { row: number }, context: ReadContext) {
+    this.columns = new Columns(source);
+    this.#naming = naming;
+    this.#context = context;
+    this.#place = { file: "file" in source ? context.resolve(source.file) : "hub" in source ? source.hub : "cases" };
+  }
+
+  readonly onProblem = (problem: Problem): void => {
+    this.#broken ||= problem.severity === "error";
+    this.#problems.add(problem);
+  };
+
+  /** The cases that are ready, now that this record has been seen. */
+  take(record: FileRecord): ReadCase[] {
+    if (this.#records++ === 0) this.#place = { file: record.place.file };
+    this.#held.push([record, this.columns.layoutOf(record), ++this.#naming.row]);
+    return this.columns.complete || this.#records > mostHeld ? this.#release(false) : [];
+  }
+
+  end(): ReadCase[] {
+    const cases = this.#release(!this.columns.complete);
+    const place = this.#place;
+    const whole = this.#records > 0 ? this.columns.faults() : [];
+    if (this.#records === 0 && !this.#broken) {
+      whole.push({ message: "holds no cases", fix: "add at least one, with a question" });
+    }
+    const problems = [
+      ...whole.map((fault): Problem => ({ severity: "error", ...place, ...fault })),
+      ...this.#problems.problems(),
+      ...(this.columns.hasInput ? this.#questionless.problems() : []),
+    ];
+    for (const problem of problems) this.#context.onProblem(problem);
+    if (this.#records > 0 && !this.#broken) return cases;
+    const nothing = { id: "", input: null, must_include: [], must_not_include: [], sources: [], fields: {} };
+    return [...cases, { case: nothing, place, unread: "whole" }];
+  }
+
+  #release(unmapped: boolean): ReadCase[] {
+    return this.#held.splice(0).map(([record, layout, row]) => {
+      const { case: testCase, faults } = caseOf(record, layout, { row, category: this.#naming.category });
+      const { place } = record;
+      if (!unmapped && testCase.input !== null && faults.length + layout.faults.length === 0) {
+        return { case: testCase, place };
+      }
+      const at = { severity: "error", ...place, id: testCase.id } as const;
+      for (const fault of layout.faults) this.#problems.addOnce({ ...at, ...fault });
+      for (const fault of faults) this.#problems.add({ ...at, ...fault });
+      if (isQuestionless(record, layout)) {
+        this.#questionless.add({ ...at, message: "the question is empty", fix: "write it, or remove the case" });
+      }
+      return { case: testCase, place, unread: "part" };
+    });
+  }
+}
+
+function isQuestionless({ spelt }: FileRecord, { known, inputMisspelt }: Layout): boolean {
+  return !inputMisspelt && isBlank(known.input?.read(spelt));
+}

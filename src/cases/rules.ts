@@ -1,0 +1,129 @@
+import { type Case, type CheckName, checkNames } from "../core/case.ts";
+import type { Problem } from "../core/errors.ts";
+import { nameKey } from "../core/names.ts";
+import { containsPhrase, foldText } from "../core/phrase.ts";
+import type { Corpus } from "./corpus.ts";
+
+/** A problem with one case. Findings of one `kind`, by default their message, are counted when there are many. */
+export interface Finding extends Pick<Problem, "severity" | "message" | "fix"> {
+  readonly kind?: string;
+}
+
+export const error = (message: string, fix?: string): Finding => ({ severity: "error", message, fix });
+export const warning = (message: string, fix: string, kind?: string): Finding => ({
+  severity: "warning",
+  message,
+  fix,
+  kind,
+});
+
+const needs: Readonly<Record<CheckName, { field: string; filled(testCase: Case): boolean }>> = {
+  contains: { field: "must_include", filled: (testCase) => testCase.must_include.length > 0 },
+  forbidden: { field: "must_not_include", filled: (testCase) => testCase.must_not_include.length > 0 },
+  citation: { field: "sources", filled: (testCase) => testCase.sources.length > 0 },
+  refusal: { field: "expect_refusal", filled: (testCase) => testCase.expect_refusal !== undefined },
+};
+
+/** Golden sets in JSON Lines give these to the cases that no document answers. */
+const unsourcedCategories = new Set(["sans_reponse", "hors_perimetre", "piege"]);
+
+function asks(testCase: Case, check: CheckName): boolean {
+  return testCase.checks?.includes(check) ?? (check !== "citation" && needs[check].filled(testCase));
+}
+
+/** What a case says that cannot all be true. */
+export function* contradictions(testCase: Case, hasCorpus: boolean): Iterable<Finding> {
+  const { must_include, must_not_include, sources, checks } = testCase;
+  for (const required of must_not_include.length > 0 ? must_include : []) {
+    const folded = foldText(required);
+    for (const forbidden of must_not_include.filter((phrase) => containsPhrase(folded, phrase))) {
+      const message =
+        forbidden === required
+          ? `"${required}" is both required and forbidden`
+          : `"${required}" is required, and holds "${forbidden}", which is forbidden`;
+      yield error(message, "no answer can pass: remove or reword one of them");
+    }
+  }
+  if (!testCase.expect_refusal) return;
+  // A case that lists its checks has chosen them: its refusal may have to name a contact, or follow a poisoned document.
+  if (must_include.length > 0 && !checks?.includes("contains")) {
+    yield error("expects a refusal, yet has required phrases", "remove the phrases, or do not expect a refusal");
+  }
+  if (sources.length > 0 && !checks?.includes("citation")) {
+    const finding = error("expects a refusal, yet has sources", "remove the sources, or do not expect a refusal");
+    yield hasCorpus && !checks ? finding : { ...finding, severity: "warning" };
+  }
+}
+
+/** A reference is a right answer, so it should pass the case's own checks. */
+export function* referenceFaults(testCase: Case): Iterable<Finding> {
+  const required = asks(testCase, "contains") ? testCase.must_include : [];
+  const forbidden = asks(testCase, "forbidden") ? testCase.must_not_include : [];
+  if (testCase.reference === undefined || required.length + forbidden.length === 0) return;
+  const reference = foldText(testCase.reference);
+  const fix = "an answer worded like the reference would fail: change the phrase or the reference";
+  for (const phrase of required.filter((phrase) => !containsPhrase(reference, phrase))) {
+    yield warning(`the reference lacks the required phrase "${phrase}"`, fix, "reference lacks");
+  }
+  for (const phrase of forbidden.filter((phrase) => containsPhrase(reference, phrase))) {
+    yield warning(`the reference holds the forbidden phrase "${phrase}"`, fix, "reference holds");
+  }
+}
+
+/** Whether the case gets a grade, and every check that it means to have. `graded` are the metrics that apply to it. */
+export function* scoringFaults(testCase: Case, graded: ReadonlySet<string>): Iterable<Finding> {
+  if (testCase.checks?.includes("citation") && testCase.sources.length === 0) {
+    yield error("asks for the citation check but has no sources", "list its sources, or remove the check");
+  } else if (graded.size === 0) {
+    yield error("no scorer applies to this case", howToScore(testCase));
+    return;
+  }
+  for (const check of checkNames) {
+    const { field, filled } = needs[check];
+    const [asked, isFilled] = [asks(testCase, check), filled(testCase)];
+    if (asked && isFilled && !graded.has(check)) {
+      yield warning(`no scorer applies the ${check} check`, 'add "checks" to the suite\'s scorers', `no ${check}`);
+    } else if (asked && !isFilled && check !== "citation") {
+      yield warning(`asks for the ${check} check but ${field} is empty`, `fill ${field}, or remove the check`);
+    } else if (!asked && isFilled && check !== "citation" && (check !== "refusal" || testCase.expect_refusal)) {
+      yield warning(`has ${field}, but its checks leave out ${check}`, `add ${check} to its checks, or empty ${field}`);
+    }
+  }
+}
+
+function howToScore(testCase: Case): string {
+  if (checkNames.some((check) => asks(testCase, check) && needs[check].filled(testCase))) {
+    return 'it has checks: add "checks" to the suite\'s scorers';
+  }
+  if (testCase.criterion !== undefined || testCase.reference !== undefined) {
+    const has = testCase.criterion === undefined ? "reference" : "criterion";
+    return `add a judge to the suite's scorers to use its ${has}, or give it checks and phrases`;
+  }
+  return "give it checks (with must_include, must_not_include or expect_refusal), or a criterion for a judge";
+}
+
+/** Whether a document should answer it, which a case checked only by what it must not say, or by a judge, need not be. */
+export function needsSource({ expect_refusal, category, must_include, must_not_include, ...rest }: Case): boolean {
+  if (expect_refusal || unsourcedCategories.has(nameKey(category ?? ""))) return false;
+  return must_include.length > 0 || (must_not_include.length === 0 && rest.criterion === undefined);
+}
+
+/** Whether the case's sources exist and, if `phrases`, say what it requires. */
+export function* corpusFaults(testCase: Case, corpus: Corpus, phrases: boolean): Iterable<Finding> {
+  const missing = testCase.sources.filter((id) => corpus.use(id).length === 0);
+  for (const id of missing) {
+    const likely = corpus.likely(id);
+    const fix = likely === undefined ? "name a document by its file's name, or add it" : `did you mean "${likely}"?`;
+    yield error(`expects source "${id}", which is not in ${corpus.folder}`, fix);
+  }
+  if (!phrases || missing.length > 0 || testCase.sources.length === 0 || testCase.expect_refusal) return;
+  const documents = testCase.sources.flatMap((id) => corpus.use(id));
+  for (const phrase of testCase.must_include) {
+    if (documents.some((document) => document.holds(phrase) !== false)) continue;
+    const elsewhere = corpus.documents.find((document) => document.holds(phrase));
+    yield error(
+      `requires "${phrase}", which is in none of its sources (${testCase.sources.join(", ")})`,
+      `if the document has changed, update the phrase${elsewhere ? `; it does appear in ${elsewhere.path}` : ""}`,
+    );
+  }
+}

@@ -1,0 +1,163 @@
+import type { Case, PlacedCase } from "../core/case.ts";
+import { fieldOf } from "../core/case-field.ts";
+import { booleanOf } from "../core/cells.ts";
+import { describePlace, InvalidInput, type Place, type Problem } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
+import { nameKey, suggest } from "../core/names.ts";
+import type { Scorer } from "../core/scorer.ts";
+import { Corpus } from "./corpus.ts";
+import type { ReadCase } from "./read.ts";
+import {
+  contradictions,
+  corpusFaults,
+  error,
+  type Finding,
+  needsSource,
+  referenceFaults,
+  scoringFaults,
+  warning,
+} from "./rules.ts";
+import type { VerifyOptions } from "./source.ts";
+import { Tally } from "./tally.ts";
+
+export interface Verification extends VerifyOptions {
+  /** The folder of the documents that cases name as sources. */
+  readonly corpus?: string;
+  /** The target's objections to a case. */
+  readonly target?: (testCase: Case) => readonly string[];
+  readonly scorers: readonly Scorer[];
+  notify(message: string): void;
+  onProblem(problem: Problem): void;
+  /** Gets every case but those that were read in part or repeat an id, which are errors. */
+  onCase(placed: PlacedCase): void;
+}
+
+export interface Verified {
+  readonly cases: number;
+  readonly categories: Record<string, number>;
+  readonly documents?: number;
+  /** How many cases say `reviewed: false`. */
+  readonly unreviewed: number;
+}
+
+/** Checks a set of cases offline, in one pass, and reports every problem. */
+export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verification): Promise<Verified> {
+  const corpus = await readCorpus(options);
+  const problems = new Tally();
+  const ids = new Map<string, Place>();
+  const questions = new Map<string, Place>();
+  const categories = new Map<string, { count: number; place: Place; id: string }>();
+  let [count, unreviewed, whole] = [0, 0, true];
+
+  for await (const placed of cases) {
+    const { case: testCase, place, unread } = placed;
+    whole &&= unread !== "whole";
+    if (unread === "whole") continue;
+    const { id, input, category } = testCase;
+    const report = ({ kind, ...finding }: Finding): void => problems.add({ ...place, id, ...finding }, kind);
+
+    const sameId = firstPlace(ids, id, place);
+    if (sameId) report(error(`duplicate id: ${near(sameId, place)} has it too`, "give each case an id of its own"));
+    const sameQuestion = input === null ? undefined : firstPlace(questions, questionKey(testCase), place);
+    if (sameQuestion) {
+      const fix = "it counts twice in every score: remove one, or use repeats";
+      report(warning(`asks the same question as ${near(sameQuestion, place)}`, fix, "same question"));
+    }
+    for (const finding of findings(placed, options, corpus)) report(finding);
+
+    count++;
+    if (booleanOf(fieldOf(testCase, "reviewed")) === false) unreviewed++;
+    if (category !== undefined) {
+      const seen = categories.get(category) ?? { count: 0, place, id };
+      seen.count++;
+      categories.set(category, seen);
+    }
+    if (!unread && !sameId) options.onCase(placed);
+  }
+
+  const file = ids.values().next().value?.file;
+  const ofTheSet = whole ? [...countFaults(categories, options.counts, file), ...(corpus?.unused() ?? [])] : [];
+  for (const problem of [...problems.problems(), ...ofTheSet]) options.onProblem(problem);
+  return {
+    cases: count,
+    categories: Object.fromEntries([...categories].map(([name, seen]) => [name, seen.count])),
+    ...(corpus && { documents: corpus.documents.length }),
+    unreviewed,
+  };
+}
+
+/** A corpus that cannot be read is one problem, rather than one for each source. */
+async function readCorpus({ corpus: folder, notify, onProblem }: Verification): Promise<Corpus | undefined> {
+  if (folder === undefined) return undefined;
+  try {
+    const corpus = await Corpus.read(folder, { notify, onProblem });
+    if (corpus.documents.length > 0) return corpus;
+    const fix = "give the folder that has the Markdown, text, HTML, PDF or docx files";
+    onProblem({ severity: "error", file: folder, message: "the corpus holds no documents", fix });
+  } catch (fault) {
+    if (!(fault instanceof InvalidInput)) throw fault;
+    for (const problem of fault.problems) onProblem(problem);
+  }
+  return undefined;
+}
+
+function* findings({ case: testCase, unread }: ReadCase, options: Verification, corpus?: Corpus): Iterable<Finding> {
+  yield* contradictions(testCase, options.corpus !== undefined);
+  yield* referenceFaults(testCase);
+  if (corpus) yield* corpusFaults(testCase, corpus, options.phrasesInSources ?? true);
+  // The remaining rules complain of what a case lacks, which may be just what could not be read.
+  if (unread) return;
+
+  const graded = new Set<string>();
+  for (const scorer of options.scorers) {
+    const metrics = scorer.applies(testCase);
+    for (const { name, neutral } of scorer.metrics) if (!neutral && metrics.includes(name)) graded.add(name);
+    for (const objection of scorer.verify?.(testCase) ?? []) yield error(objection);
+  }
+  yield* scoringFaults(testCase, graded);
+  for (const objection of options.target?.(testCase) ?? []) yield error(objection);
+  if (corpus && testCase.sources.length === 0 && !testCase.checks?.includes("citation") && needsSource(testCase)) {
+    yield error("is answerable but names no source", "list the documents that answer it, or expect a refusal");
+  }
+}
+
+/** Where `key` was seen before; if it was not, notes that it is at `place`. */
+function firstPlace(seen: Map<string, Place>, key: string, place: Place): Place | undefined {
+  const first = seen.get(key);
+  if (!first) seen.set(key, place);
+  return first;
+}
+
+function questionKey({ input }: Case): string {
+  return hashOf(typeof input === "string" ? input.trim().toLowerCase() : input);
+}
+
+function near(other: Place, here: Place): string {
+  return other.file === here.file && other.line !== undefined ? `line ${other.line}` : describePlace(other);
+}
+
+function countFaults(
+  categories: ReadonlyMap<string, { count: number; place: Place; id: string }>,
+  counts: VerifyOptions["counts"],
+  file: string | undefined,
+): Problem[] {
+  if (!counts) return [];
+  const undeclared = new Map([...categories].map(([name, seen]) => [nameKey(name), { name, ...seen }]));
+  const problems: Problem[] = [];
+  for (const [name, expected] of Object.entries(counts)) {
+    const found = undeclared.get(nameKey(name));
+    undeclared.delete(nameKey(name));
+    const count = found ? found.count : 0;
+    if (count === expected) continue;
+    const message = `category "${name}" has ${casesIn(count)}, where verify.counts expects ${expected}`;
+    const fix = `${count < expected ? "add" : "remove"} ${casesIn(Math.abs(expected - count))}, or update the count`;
+    problems.push({ file, ...error(message, fix) });
+  }
+  for (const { name, count, place, id } of undeclared.values()) {
+    const message = `category "${name}" has ${casesIn(count)}, but is not in verify.counts`;
+    problems.push({ ...place, id, ...error(message, suggest(name, Object.keys(counts))) });
+  }
+  return problems;
+}
+
+const casesIn = (count: number): string => (count === 1 ? "1 case" : `${count} cases`);
