@@ -17,6 +17,8 @@ const checksByName = new Map<string, CheckName>([
 
 const formulaError = /^#(?:N\/A|(?:REF|VALUE|VALEUR|DIV\/0|NUM|NOMBRE|NULL?)!|(?:NAME|NOM)\?)$/;
 
+const listingComma = /[、，]|,(?!\d)|(?<!\d),/;
+
 /** What the cases of a set share while they are read. */
 export interface Naming {
   /** The id of a case that has none. */
@@ -24,9 +26,17 @@ export interface Naming {
   category(written: string): string;
 }
 
+interface Converted {
+  readonly case: Case;
+  readonly faults: readonly Fault[];
+  /** What was read in one way and may have been meant in another, by column. */
+  readonly doubts: readonly (Fault & { readonly column: string })[];
+}
+
 /** The case that a record holds. A field that cannot be read is left out, with a fault; a missing input is `null`. */
-export function caseOf(record: FileRecord, layout: Layout, naming: Naming): { case: Case; faults: Fault[] } {
+export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Converted {
   const faults: Fault[] = [];
+  const doubts: Converted["doubts"][number][] = [];
   const attempt = <T>(column: Column, work: () => T): T | undefined => {
     try {
       return work();
@@ -43,7 +53,11 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): { ca
     return attempt(column, () => parse(record.cells ? computed(spelt) : spelt, column));
   };
   const list = (field: FieldName, parse: (item: Json) => string): string[] =>
-    read(field, (spelt) => listOf(spelt, record.cells).map(parse)) ?? [];
+    read(field, (spelt, { path }) => {
+      const items = listOf(spelt, record.cells).map(parse);
+      if (record.cells && items[0] === spelt && listingComma.test(spelt)) doubts.push(commaDoubt(path, spelt));
+      return items;
+    }) ?? [];
   const checksIn = (item: Json, column: Column): CheckName[] =>
     wordsOf(item).flatMap((word) => attempt(column, () => checkOf(word)) ?? []);
 
@@ -63,6 +77,7 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): { ca
   const checks = asked && (asked.length > 0 || switchesOff) ? checkNames.filter((name) => asked.includes(name)) : null;
   return {
     faults,
+    doubts,
     case: {
       id,
       input,
@@ -77,6 +92,11 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): { ca
       fields: otherFields(record, layout),
     },
   };
+}
+
+function commaDoubt(column: string, cell: string): Converted["doubts"][number] {
+  const message = `"${column}" is read as the single item "${cell}", because commas do not separate items`;
+  return { column, message, fix: `separate items with | or ; or, if it is one, write ${JSON.stringify([cell])}` };
 }
 
 function otherFields(record: FileRecord, { others }: Layout): JsonObject {

@@ -27,6 +27,7 @@ const spellings = [
 
 /** The known name that an unknown column is most likely a slip for. It is stricter than a suggestion, being an error. */
 export function nearMiss(column: string): string | undefined {
+  if (nameKey(column).endsWith("_id")) return undefined;
   const written = bare(column);
   let best: { name: string; slips: number } | undefined;
   for (const { name, spelling } of spellings) {

@@ -126,8 +126,11 @@ class Reading {
 
   #release(unmapped: boolean): ReadCase[] {
     return this.#held.splice(0).map(([record, layout, row]) => {
-      const { case: testCase, faults } = caseOf(record, layout, { row, category: this.#naming.category });
+      const { case: testCase, faults, doubts } = caseOf(record, layout, { row, category: this.#naming.category });
       const { place } = record;
+      for (const { column, ...doubt } of doubts) {
+        this.#problems.addOnce({ severity: "warning", ...place, id: testCase.id, ...doubt }, column);
+      }
       if (!unmapped && testCase.input !== null && faults.length + layout.faults.length === 0) {
         return { case: testCase, place };
       }

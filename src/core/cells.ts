@@ -2,7 +2,7 @@ import { invalid } from "./errors.ts";
 import { isList, type Json } from "./json.ts";
 
 /** In order of precedence, so that an item may hold `;` when the list uses `|`, and both when it has one item a line. */
-const separators = [/[\r\n]/, /[|｜]/, /[;；]/];
+const separators = [/[\r\n]/, /[|｜]/, /(?<!&(?:amp|lt|gt|nbsp|quot));|；/];
 const bullet = /^(?:[-*]\s+|[•・]\s*)/;
 const opensQuoted = /^\[\s*(?:["'“‘«]|\{\s*["'])/;
 /** An item between brackets: in one of five kinds of quotes, or bare, where a comma between digits is a decimal comma. */
@@ -56,7 +56,7 @@ function looseList(text: string): readonly string[] | undefined {
     throw invalid("opens as a list in brackets but is not one", { fix: 'write it as ["a", "b"], or as a | b' });
   }
   // A lone `[INST]` is a phrase that has brackets.
-  if (!quoted && (!whole || matches.length < 2)) return undefined;
+  if (!quoted && (!whole || (matches.length < 2 && !/^\[\s*\d/.test(text)))) return undefined;
   return matches.map(([, double, single, ...plain]) => unescaped(double ?? single) ?? plain.join(""));
 }
 
