@@ -27,3 +27,9 @@ export function without(address: string, ending: RegExp): string {
   url.pathname = url.pathname.replace(/\/+$/, "").replace(ending, "");
   return url.href;
 }
+
+/** Official SDKs differ on whether an address includes the API's version, so both forms are taken. */
+export function versioned(address: string, version: string): string {
+  if (!isWebAddress(address)) return address;
+  return /\/v\d\w*\/*$/.test(new URL(address).pathname) ? address : join(address, `/${version}`);
+}

@@ -21,7 +21,7 @@ export interface Line {
 
 /** One call to a model. It keeps what was really sent, for the span. */
 export class ModelCall implements Call {
-  readonly messages: ModelRequest["messages"];
+  readonly messages: Call["messages"];
   readonly schema: ModelRequest["schema"];
   readonly attempts: Attempts = noAttempts();
   sent?: JsonObject;

@@ -15,8 +15,7 @@ export function chatCompletions(url: string, { name, options, key }: Setup): Dri
   const headers = bearer(key);
   return {
     async complete(call) {
-      const messages = call.messages.map(({ role, content }) => ({ role, content }));
-      const { schema } = call;
+      const { messages, schema } = call;
       const response_format = schema && {
         type: "json_schema",
         json_schema: { name: "response", strict: true, schema },
@@ -40,7 +39,12 @@ export function readChatCompletion(reply: Json): Completion {
     reasoning: textAt(message, "reasoning_content") || textAt(message, "reasoning") || thinking || undefined,
     finish: refusal ? "filtered" : finish,
     version: textAt(reply, "model"),
-    tokens: tokensAt(reply, "usage.prompt_tokens", "usage.completion_tokens"),
+    tokens: tokensAt(
+      reply,
+      "usage.prompt_tokens",
+      "usage.completion_tokens",
+      "usage.prompt_tokens_details.cached_tokens",
+    ),
   };
 }
 

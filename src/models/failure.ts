@@ -5,8 +5,8 @@ import { isList, isObject, type Json, valueAt } from "../core/json.ts";
 export type Passing = "limited" | "unreachable" | "unavailable" | "broken";
 /** Every later call would fail too. */
 export type Lasting = "key" | "credit" | "missing";
-/** `rejected` is this request's own fault, such as a prompt that is too long. */
-export type FailureKind = Passing | Lasting | "rejected" | "filtered";
+/** `rejected` is this request's own fault, such as a prompt that is filtered or too long. */
+export type FailureKind = Passing | Lasting | "rejected";
 
 /** Why one attempt failed. */
 export class Failure extends Error {
@@ -64,8 +64,7 @@ const signs: readonly (readonly [FailureKind, statuses: readonly number[], RegEx
   ["key", [400], /API_KEY_INVALID|API key (not valid|expired)|Incorrect API key|invalid_api_key|authentication_error/],
   ["missing", [400, 403, 422], /model_not_found|invalid_model|DeploymentNotFound|unknown_model/],
   ["missing", [400, 422], /\b(invalid|unknown) model\b|\bmodel \S+ (not found|does not exist)|not a valid model/i],
-  ["filtered", [400], /"code":\s*"(content_filter|content_policy_violation|invalid_prompt)"/],
-  ["filtered", [403], /flagged_input/],
+  ["rejected", [403], /flagged_input|content_filter|content_policy/],
   // One request above the whole minute's allowance, which no wait would let through.
   ["rejected", [429], /Request too large/],
 ];

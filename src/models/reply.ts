@@ -6,9 +6,10 @@ export function textAt(reply: Json | undefined, path: string): string | undefine
   return typeof value === "string" ? value : undefined;
 }
 
-export function tokensAt(reply: Json, inputPath: string, outputPath: string): Tokens | undefined {
-  const [input, output] = [valueAt(reply, inputPath), valueAt(reply, outputPath)];
-  return typeof input === "number" && typeof output === "number" ? { input, output } : undefined;
+export function tokensAt(reply: Json, ...paths: [input: string, output: string, cached?: string]): Tokens | undefined {
+  const [input, output, cached] = paths.map((path) => path && valueAt(reply, path));
+  if (typeof input !== "number" || typeof output !== "number") return undefined;
+  return { input, output, cacheRead: typeof cached === "number" ? cached : undefined };
 }
 
 /** A reply of status 200 that is not in its provider's form. */

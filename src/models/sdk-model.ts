@@ -9,7 +9,7 @@ import { isObject, type JsonObject } from "../core/json.ts";
 import type { ModelOptions, SdkModel } from "../core/model-spec.ts";
 import { Failure, providerFailure } from "./failure.ts";
 import type { Driver } from "./provider.ts";
-import { callOptions, completionOf } from "./sdk.ts";
+import { callOptions, completionOf, passOnWarnings } from "./sdk.ts";
 
 type OlderResult = Awaited<ReturnType<LanguageModelV2["doGenerate"]>>;
 
@@ -27,8 +27,9 @@ export function sdkModelDriver(model: SdkModel, options: ModelOptions): Driver {
           throw failureOf(error);
         }
       });
-      const older = model.specificationVersion === "v2";
-      return completionOf(older ? upgraded(result as unknown as OlderResult) : result, call);
+      if (model.specificationVersion === "v2") return completionOf(upgraded(result as unknown as OlderResult));
+      passOnWarnings(result, call);
+      return completionOf(result);
     },
   };
 }

@@ -33,8 +33,8 @@ export interface Dialect {
   load(): Promise<(settings: SdkSettings) => LanguageModelV3>;
   readonly providerOptions?: LanguageModelV3CallOptions["providerOptions"];
   readonly identity?: JsonObject;
-  /** Reads a reply that the SDK would refuse or misread. */
-  read?(reply: Json): Completion | undefined;
+  /** Corrects the SDK's reading of a reply, which is absent where the SDK could not read it. */
+  read?(reply: Json, completion?: Completion): Completion | undefined;
 }
 
 type Post = (call: Call, request: SdkRequest) => Promise<Json>;
@@ -60,15 +60,17 @@ export function sdkDriver({ url, key, options }: Setup, dialect: Dialect, post: 
       const [result] = await Promise.allSettled([
         model.doGenerate({ ...callOptions(call, options), providerOptions: dialect.providerOptions }),
       ]);
-      const special = reply === undefined ? undefined : dialect.read?.(reply);
-      if (special) return special;
-      if (result.status === "fulfilled") return completionOf(result.value, call);
-      throw reply === undefined ? result.reason : new UnreadableReply("answer in its provider's form", reply);
+      if (result.status === "fulfilled") passOnWarnings(result.value, call);
+      else if (reply === undefined) throw result.reason;
+      const bySdk = result.status === "fulfilled" ? completionOf(result.value) : undefined;
+      const completion = dialect.read ? dialect.read(reply ?? "", bySdk) : bySdk;
+      if (!completion) throw new UnreadableReply("answer in its provider's form", reply ?? "");
+      return completion;
     },
   };
 }
 
-export function postUnder(url: string): Post {
+function postUnder(url: string): Post {
   return (call, { path, body, headers }) => call.post(join(url, path), body, headers);
 }
 
@@ -89,9 +91,12 @@ function sdkMessage({ role, content }: Message): LanguageModelV3Message {
   return role === "system" ? { role, content } : { role, content: [{ type: "text", text: content }] };
 }
 
-export function completionOf(result: LanguageModelV3GenerateResult, call: Call): Completion {
-  const { content, finishReason, usage, response, warnings = [] } = result;
-  for (const warning of warnings) call.warn(describeWarning(warning));
+const finishes = new Map<string, Completion["finish"]>([
+  ["length", "length"],
+  ["content-filter", "filtered"],
+]);
+
+export function completionOf({ content, finishReason, usage, response }: LanguageModelV3GenerateResult): Completion {
   if (finishReason.unified === "error") throw new Error(`the model failed while answering (${finishReason.raw})`);
   const joined = (type: "text" | "reasoning"): string =>
     content.map((part) => (part.type === type ? part.text : "")).join("");
@@ -100,11 +105,15 @@ export function completionOf(result: LanguageModelV3GenerateResult, call: Call):
   return {
     text: joined("text"),
     reasoning: joined("reasoning") || undefined,
-    finish:
-      finishReason.unified === "length" ? "length" : finishReason.unified === "content-filter" ? "filtered" : undefined,
+    finish: finishes.get(finishReason.unified),
     version: response?.modelId,
     tokens: input === undefined || output === undefined ? undefined : { input, output, cacheRead, cacheWrite },
   };
+}
+
+/** The SDK knows which settings each model refuses, and leaves them out with a warning. */
+export function passOnWarnings({ warnings = [] }: LanguageModelV3GenerateResult, call: Call): void {
+  for (const warning of warnings) call.warn(describeWarning(warning));
 }
 
 function describeWarning(warning: SharedV3Warning): string {

@@ -1,0 +1,39 @@
+import { join, without } from "../address.ts";
+import { firstSet, type Provider, type Setup } from "../provider.ts";
+import { sdkDriver } from "../sdk.ts";
+import { gpt } from "./openai.ts";
+
+const defaultApiVersion = "2024-12-01-preview";
+
+/** Azure OpenAI. The model's name is that of its deployment. */
+export const azure: Provider = {
+  keyVariables: ["AZURE_OPENAI_API_KEY", "AZURE_API_KEY"],
+  needsKey: true,
+  urlVariables: ["AZURE_OPENAI_ENDPOINT"],
+  address(given, _, { AZURE_RESOURCE_NAME: resource }) {
+    return given ?? (resource ? `https://${resource}.openai.azure.com` : undefined);
+  },
+  priceList: "azure",
+  open(setup) {
+    const url = chatUrl(setup);
+    const headers = { "api-key": setup.key ?? "" };
+    return sdkDriver(setup, gpt(setup.name), (call, { body }) => call.post(url, body, headers));
+  },
+};
+
+function chatUrl({ url, name, options, env }: Setup): string {
+  const address = new URL(url);
+  const inUrl = /\/v1(\/chat\/completions)?\/*$/.test(address.pathname)
+    ? "v1"
+    : address.searchParams.get("api-version");
+  const version =
+    options.apiVersion ??
+    inUrl ??
+    firstSet(env, ["AZURE_OPENAI_API_VERSION", "OPENAI_API_VERSION"]) ??
+    defaultApiVersion;
+  address.searchParams.delete("api-version");
+  const root = without(address.href, /\/openai(\/v1.*|\/deployments.*)?$|\/v1$/);
+  if (version === "v1") return join(root, "/openai/v1/chat/completions");
+  const query = new URLSearchParams({ "api-version": version });
+  return join(root, `/openai/deployments/${encodeURIComponent(name)}/chat/completions?${query}`);
+}

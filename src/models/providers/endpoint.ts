@@ -1,0 +1,56 @@
+import { invalid } from "../../core/errors.ts";
+import { isList, type Json, type JsonObject, valueAt } from "../../core/json.ts";
+import { readChatCompletion } from "../chat-completions.ts";
+import { chatTemplate } from "../chat-template.ts";
+import { bearer, type Call, type Completion, type Provider } from "../provider.ts";
+import { textAt, tokensAt, UnreadableReply } from "../reply.ts";
+
+const textPaths = ["generated_text", "text", "content", "message", "response", "message.content", "choices.0.text"];
+
+/** A plain `/generate` or `/chat`, or Text Generation Inference. Its address is the whole URL. */
+export const endpoint: Provider = {
+  keyVariables: ["MODEL_API_KEY"],
+  urlVariables: ["MODEL_ENDPOINT"],
+  async open(setup) {
+    const { url, key, options } = setup;
+    const { temperature, topP, maxTokens, seed, stop, template: source } = options;
+    if (source === "server") {
+      throw invalid("an endpoint has no template of its own", {
+        fix: "use chatml, a Jinja file or { hub: owner/name }",
+      });
+    }
+    const api = options.api ?? (/\/chat\/*$/.test(new URL(url).pathname) ? "chat" : "completion");
+    const template = source && api !== "chat" ? await chatTemplate(source, setup) : undefined;
+    const settings = { max_new_tokens: maxTokens, temperature, top_p: topP, seed, stop };
+
+    async function bodyOf(call: Call): Promise<JsonObject> {
+      const { messages } = call;
+      if (api === "chat") return { messages, stream: false, ...settings };
+      const prompt = template ? await template.render(call) : messages.map(({ content }) => content).join("\n\n");
+      if (api === "completion") return { prompt, stream: false, ...settings };
+      // Text Generation Inference refuses a temperature of 0, and is greedy without one.
+      return { inputs: prompt, parameters: { ...settings, temperature: temperature || undefined, details: true } };
+    }
+
+    return {
+      identity: { api, template: template?.identity },
+      complete: async (call) => read(await call.post(url, await bodyOf(call), bearer(key))),
+    };
+  },
+};
+
+function read(whole: Json): Completion {
+  const reply = (isList(whole) ? whole[0] : whole) ?? whole;
+  if (typeof reply === "number") return { text: String(reply) };
+  if (typeof reply === "string" && !/^\s*<(!doctype )?html/i.test(reply)) return { text: reply };
+  if (valueAt(reply, "choices.0.message")) return readChatCompletion(reply);
+  const text = textPaths.map((path) => textAt(reply, path)).find((found) => found !== undefined);
+  if (text === undefined) throw new UnreadableReply("generated_text, text, content, message or response", whole);
+  const reason = textAt(reply, "finish_reason") ?? textAt(reply, "details.finish_reason");
+  return {
+    text,
+    finish: reason === "length" ? "length" : undefined,
+    version: textAt(reply, "model"),
+    tokens: tokensAt(reply, "usage.prompt_tokens", "usage.completion_tokens"),
+  };
+}

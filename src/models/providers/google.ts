@@ -1,0 +1,38 @@
+import { versioned } from "../address.ts";
+import type { Provider, Setup } from "../provider.ts";
+import { textAt } from "../reply.ts";
+import { type Dialect, sdkDriver } from "../sdk.ts";
+
+const harms = ["HARASSMENT", "HATE_SPEECH", "SEXUALLY_EXPLICIT", "DANGEROUS_CONTENT"];
+
+export const google: Provider = {
+  keyVariables: ["GOOGLE_API_KEY", "GEMINI_API_KEY", "GOOGLE_GENERATIVE_AI_API_KEY"],
+  needsKey: true,
+  urlVariables: ["GOOGLE_GEMINI_BASE_URL"],
+  address: (given = "https://generativelanguage.googleapis.com") => versioned(given, "v1beta"),
+  priceList: "google",
+  open: (setup) => sdkDriver(setup, gemini(setup)),
+};
+
+export function gemini({ name, options: { safety } }: Setup): Dialect {
+  const thresholds =
+    typeof safety === "string" ? harms.map((harm) => [harm, safety] as const) : safety && Object.entries(safety);
+  const safetySettings = thresholds?.map(([harm, threshold]) => ({
+    category: harm.toUpperCase().replace(/^(HARM_CATEGORY_)?/, "HARM_CATEGORY_"),
+    threshold,
+  }));
+  return {
+    identity: { safety },
+    providerOptions: { google: { safetySettings } },
+    async load() {
+      const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
+      return (settings) => createGoogleGenerativeAI(settings).chat(name);
+    },
+    read(reply, completion) {
+      const blocked = textAt(reply, "promptFeedback.blockReason");
+      if (blocked && !completion?.text) throw new Error(`the prompt was blocked by a content filter (${blocked})`);
+      if (!completion || !(completion.text || textAt(reply, "candidates.0.finishReason"))) return undefined;
+      return { ...completion, version: textAt(reply, "modelVersion") };
+    },
+  };
+}

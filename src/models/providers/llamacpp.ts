@@ -1,0 +1,64 @@
+import { StopRun } from "../../core/errors.ts";
+import { valueAt } from "../../core/json.ts";
+import { join, publicAddress, without } from "../address.ts";
+import { chatCompletions } from "../chat-completions.ts";
+import { type ChatTemplate, chatTemplate } from "../chat-template.ts";
+import { jsonIn } from "../failure.ts";
+import { bearer, type Call, type Driver, type Provider, type Setup } from "../provider.ts";
+import { textAt, tokensAt, UnreadableReply } from "../reply.ts";
+
+const nativeRoute = /\/completions?$/;
+
+/** llama.cpp's server: its chat route, or its native one when a template is named or the address ends in it. */
+export const llamacpp: Provider = {
+  keyVariables: ["LLAMA_API_KEY"],
+  urlVariables: ["LLAMACPP_BASE_URL"],
+  address: (given = "http://127.0.0.1:8080") => given,
+  open(setup) {
+    const { api, template } = setup.options;
+    const url = without(setup.url, /(\/v1)?\/chat\/completions$|\/v1$/);
+    const root = without(url, nativeRoute);
+    const native = api ? api !== "chat" : template !== undefined || root !== url;
+    if (!native) return chatCompletions(join(root, "/v1/chat/completions"), setup);
+    return nativeCompletion(root === url ? join(root, "/completion") : url, root, setup);
+  },
+};
+
+async function nativeCompletion(url: string, root: string, setup: Setup): Promise<Driver> {
+  const { temperature, topP, maxTokens, seed, stop, template: source = "server" } = setup.options;
+  const headers = bearer(setup.key);
+  const endToken = async (call: Call): Promise<string | undefined> =>
+    textAt(jsonIn((await call.lookUp(join(root, "/props"), headers)) ?? ""), "eos_token");
+  const template = source === "server" ? serverTemplate(root, setup) : await chatTemplate(source, setup, endToken);
+  return {
+    identity: { template: template.identity },
+    async complete(call) {
+      const prompt = await template.render(call);
+      const body = { prompt, n_predict: maxTokens, temperature, top_p: topP, seed, stop, json_schema: call.schema };
+      const reply = await call.post(url, body, headers);
+      const text = textAt(reply, "content");
+      if (text === undefined) throw new UnreadableReply("content", reply);
+      const cut =
+        textAt(reply, "stop_type") === "limit" || valueAt(reply, "stopped_limit") || valueAt(reply, "truncated");
+      return {
+        text,
+        finish: cut ? "length" : undefined,
+        version: textAt(reply, "model"),
+        tokens: tokensAt(reply, "tokens_evaluated", "tokens_predicted"),
+      };
+    },
+  };
+}
+
+function serverTemplate(root: string, { key }: Setup): ChatTemplate {
+  return {
+    identity: "server",
+    async render(call) {
+      const { messages } = call;
+      const reply = await call.lookUp(join(root, "/apply-template"), bearer(key), { messages });
+      const prompt = textAt(jsonIn(reply ?? ""), "prompt");
+      if (prompt !== undefined) return prompt;
+      throw new StopRun(`${publicAddress(root)} has no /apply-template. Update llama.cpp, or name a template file.`);
+    },
+  };
+}

@@ -1,0 +1,81 @@
+import { codeOf, messageOf, StopRun } from "../../core/errors.ts";
+import type { ModelOptions } from "../../core/model-spec.ts";
+import type { Environment } from "../../core/resources.ts";
+import { join, versioned } from "../address.ts";
+import { bearer, type Call, firstSet, type Headers, type Provider, type Setup } from "../provider.ts";
+import { sdkDriver } from "../sdk.ts";
+import { claude } from "./anthropic.ts";
+import { gemini } from "./google.ts";
+
+const credentialLibrary = "google-auth-library";
+const ways = "GOOGLE_VERTEX_ACCESS_TOKEN or GOOGLE_VERTEX_API_KEY";
+
+/** Gemini and Claude on Vertex AI. */
+export const vertex: Provider = {
+  keyVariables: ["GOOGLE_VERTEX_API_KEY"],
+  urlVariables: ["GOOGLE_VERTEX_BASE_URL"],
+  address(given, options, env) {
+    if (given?.includes("/publishers/") || given?.includes("/projects/")) return given;
+    const location = locationOf(options, env);
+    const host = location === "global" ? "aiplatform.googleapis.com" : `${location}-aiplatform.googleapis.com`;
+    const root = versioned(given ?? `https://${host}`, "v1");
+    const project = options.project ?? firstSet(env, ["GOOGLE_VERTEX_PROJECT", "GOOGLE_CLOUD_PROJECT"]);
+    return project ? join(root, `/projects/${project}/locations/${location}`) : root;
+  },
+  priceList: "google",
+  open(setup) {
+    const { name, url } = setup;
+    const isClaude = name.startsWith("claude");
+    const publisher = url.includes("/publishers/") ? "" : `/publishers/${isClaude ? "anthropic" : "google"}`;
+    const address = join(url, `${publisher}/models/${name}:${isClaude ? "rawPredict" : "generateContent"}`);
+    const authorize = credentials(setup);
+    const driver = sdkDriver(setup, isClaude ? claude(name) : gemini(setup), async (call, { body }) => {
+      const { model: _, ...rest } = body;
+      const sent = isClaude ? { anthropic_version: "vertex-2023-10-16", ...rest } : body;
+      return call.post(address, sent, await authorize(call));
+    });
+    return { ...driver, keyFix: `Check ${ways}, or the account's access to the project. A token lasts an hour.` };
+  },
+};
+
+function locationOf(options: ModelOptions, env: Environment): string {
+  return options.location ?? firstSet(env, ["GOOGLE_VERTEX_LOCATION", "GOOGLE_CLOUD_LOCATION"]) ?? "global";
+}
+
+/** A token, else a key, else the machine's own credentials. Only a key works without a project. */
+function credentials({ name, url, key, options, env, secrets }: Setup): (call: Call) => Promise<Headers> {
+  const token = options.accessToken?.trim() || firstSet(env, ["GOOGLE_VERTEX_ACCESS_TOKEN"]);
+  const inHeaders = Object.keys(options.headers ?? {}).some((header) => header.toLowerCase() === "authorization");
+  secrets.add(token);
+  let library: Promise<Authority> | undefined;
+  return async (call) => {
+    if (inHeaders) return {};
+    if (key && (options.apiKey || !token)) return { "x-goog-api-key": key };
+    if (!/\/(projects|publishers)\//.test(url)) {
+      throw new StopRun(`vertex:${name} has no project. Set GOOGLE_VERTEX_PROJECT, and ${ways}.`);
+    }
+    if (token) return bearer(token);
+    library ??= loadAuthority(env);
+    const found = await call.wait(library.then((authority) => authority.getAccessToken())).catch((error) => {
+      throw new StopRun(`vertex:${name} has no credentials. Set ${ways}, or ${discoveryFix(error)}`);
+    });
+    secrets.add(found);
+    return bearer(found);
+  };
+}
+
+interface Authority {
+  getAccessToken(): Promise<string>;
+}
+
+async function loadAuthority(env: Environment): Promise<Authority> {
+  const { GoogleAuth } = await import(credentialLibrary);
+  const scopes = "https://www.googleapis.com/auth/cloud-platform";
+  return new GoogleAuth({ scopes, keyFile: env.GOOGLE_APPLICATION_CREDENTIALS });
+}
+
+function discoveryFix(error: unknown): string {
+  return codeOf(error)?.endsWith("MODULE_NOT_FOUND")
+    ? `run "npm install ${credentialLibrary}" to use the machine's own.`
+    : `run "gcloud auth application-default login" (${messageOf(error)}).`;
+}
