@@ -1,0 +1,53 @@
+import { existsSync } from "node:fs";
+import { resolve } from "node:path";
+import * as z from "zod";
+import { targetKind } from "../core/resources.ts";
+import { type TargetFile, targetFile } from "./target-file.ts";
+
+/** Seconds allowed, beyond the timeout, for the start of a program that does not say when it is ready. */
+const usualStartUp = 3;
+
+/** Other arguments may name files too, but a log or a cache changes without the target changing. */
+const script = /^[^-].*\.([cm]?[jt]s|py|rb|php|pl|r|jl|lua|sh|ps1|go|java|jar)$/i;
+
+export const commandKind = targetKind({
+  shape: {
+    command: z
+      .array(z.union([z.string(), z.number()]))
+      .min(1)
+      .describe("A program and its arguments, run with no shell from the suite's folder. It speaks JSON Lines."),
+  },
+  async build({ command }, { folder, env, notify }) {
+    const [program = "", ...args] = command.map(String);
+    const isPath = /[\\/]/.test(program);
+    if (isPath && !existsSync(resolve(folder, program)) && !existsSync(resolve(folder, `${program}.exe`))) {
+      await targetFile(program, folder);
+    }
+    const words = await Promise.all([program, ...args].map((word) => identify(word, folder)));
+    const { Program } = await import("./program.ts");
+    const running = new Program({
+      name: program,
+      launch: {
+        program: isPath ? resolve(folder, program) : program,
+        args,
+        cwd: folder,
+        env: { PYTHONUNBUFFERED: "1", PYTHONUTF8: "1", ...env },
+      },
+      startUp: usualStartUp,
+      fix: "give the program and each argument as separate items, since no shell reads them",
+      notify,
+    });
+    return {
+      identity: {
+        command: words.map((word) => word.name),
+        files: Object.fromEntries(words.flatMap(({ name, hash }) => (hash ? [[name, hash]] : []))),
+      },
+      answer: (question, step) => running.answer(question, step),
+      close: () => running.close(),
+    };
+  },
+});
+
+async function identify(word: string, folder: string): Promise<Pick<TargetFile, "name"> & Partial<TargetFile>> {
+  return script.test(word) && existsSync(resolve(folder, word)) ? targetFile(word, folder) : { name: word };
+}

@@ -1,0 +1,119 @@
+import * as z from "zod";
+import { messageOf, StopRun } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
+import type { Json, JsonObject } from "../core/json.ts";
+import { suggest } from "../core/names.ts";
+import { type Resources, targetKind } from "../core/resources.ts";
+import type { StepContext } from "../core/step.ts";
+import type { Question, Target, TargetReply } from "../core/target.ts";
+import { tracing } from "../core/trace.ts";
+import { readReply } from "./reply.ts";
+import { recordSpans } from "./spans.ts";
+import { splitReference, targetFile } from "./target-file.ts";
+
+export interface TargetContext {
+  /** The case's id. */
+  readonly id: string;
+  /** From 1. */
+  readonly repeat: number;
+  /** The fields that the suite lists under `target.fields`. */
+  readonly fields: JsonObject;
+  /** Aborts when the step times out or the run stops. */
+  readonly signal: AbortSignal;
+}
+
+type Sources = readonly (string | object)[];
+
+export type TargetResult =
+  | string
+  | {
+      readonly answer: unknown;
+      /** What was retrieved, best first, or several such lists by name. */
+      readonly sources?: Sources | Readonly<Record<string, Sources>>;
+      readonly citations?: Sources;
+    };
+
+/** The system under test as a function. `Input` is whatever the cases hold, text by default. */
+export type TargetFunction<Input = string> = (
+  input: Input,
+  context: TargetContext,
+) => TargetResult | PromiseLike<TargetResult>;
+
+/** A function written in a TypeScript suite. */
+export function functionTarget<Input>(fn: TargetFunction<Input>): Target {
+  return {
+    identity: { function: hashOf(String(fn)) },
+    answer: (question, step) => call(fn as TargetFunction<Json>, question, step),
+  };
+}
+
+export const moduleKind = targetKind({
+  shape: {
+    module: z
+      .string()
+      .min(1)
+      .describe("A JavaScript or TypeScript file whose default export answers, or `file:name` for another export."),
+  },
+  async build({ module }, resources) {
+    const { file, name = "default" } = splitReference(module);
+    const source = await targetFile(file, resources.folder);
+    // Loading runs the user's code, which verifying and re-scoring must not do.
+    let loading: Promise<TargetFunction<Json>> | undefined;
+    let loaded: TargetFunction<Json> | undefined;
+    return {
+      identity: { module: source.name, export: name, file: source.hash },
+      async answer(question, step) {
+        loading ??= load(file, name, resources);
+        loaded ??= await step.wait(loading);
+        return call(loaded, question, step);
+      },
+    };
+  },
+});
+
+async function load(file: string, name: string, resources: Resources): Promise<TargetFunction<Json>> {
+  const exported = await resources.importModule(file).catch((error: unknown) => {
+    throw new StopRun(`the target ${file} could not be loaded: ${messageOf(error)}`);
+  });
+  const fn = exported[name];
+  if (typeof fn === "function") return fn as TargetFunction<Json>;
+  const functions = Object.keys(exported).filter((other) => typeof exported[other] === "function");
+  const fix = suggest(
+    `${file}:${name}`,
+    functions.map((other) => `${file}:${other}`),
+  );
+  throw new StopRun(`the target ${file} has no ${name} export that is a function; ${fix}`);
+}
+
+async function call(fn: TargetFunction<Json>, question: Question, step: StepContext): Promise<TargetReply> {
+  // The function gets copies: scorers and later repeats read the same case.
+  const { id, input, fields } = structuredClone(question);
+  const context = { id, repeat: step.repeat, fields, signal: step.signal };
+  const began = performance.now();
+  const pending = tracing(
+    (span) => step.record(span),
+    () => fn(input, context),
+  );
+  // Other steps' synchronous work runs before this one resumes, and is no part of its latency.
+  const immediate = typeof pending !== "object" || pending === null || !("then" in pending);
+  const seconds = (performance.now() - began) / 1000;
+  const reply = jsonOf(await pending);
+  recordSpans(reply, performance.timeOrigin + began, step);
+  return immediate ? { ...readReply(reply), seconds } : readReply(reply);
+}
+
+function jsonOf(result: unknown): Json | undefined {
+  if (result === undefined || typeof result === "string") return result;
+  try {
+    return JSON.parse(JSON.stringify(result, plain));
+  } catch (error) {
+    throw new Error(`what the target returned cannot be written as JSON: ${messageOf(error)}`);
+  }
+}
+
+/** `JSON.stringify` would refuse a big integer, and write a set, a map or an error as `{}`. */
+function plain(_key: string, value: unknown): unknown {
+  if (typeof value === "bigint" || value instanceof Error) return messageOf(value);
+  if (value instanceof Set) return [...value];
+  return value instanceof Map ? Object.fromEntries(value) : value;
+}

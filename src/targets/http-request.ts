@@ -1,0 +1,161 @@
+import { unescape as percentDecoded } from "node:querystring";
+import * as z from "zod";
+import { invalid } from "../core/errors.ts";
+import type { HttpRequest } from "../core/http.ts";
+import { isList, isObject, type Json, type JsonObject, textOf, valueAt } from "../core/json.ts";
+import { isSecretName, type Secrets } from "../core/secrets.ts";
+import { compileTemplate } from "../core/template.ts";
+import { known } from "./scope.ts";
+
+export const requestShape = {
+  url: z.string().describe("The address. A `{{ value }}` in it is percent-encoded."),
+  method: z
+    .string()
+    .regex(/^[A-Za-z]+$/)
+    .optional()
+    .describe("By default POST, or GET when there is no body and the address holds a `{{ value }}`."),
+  headers: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .optional()
+    .describe("Headers to send. Read a key from the environment, as in `Bearer ${API_KEY}`."),
+  body: z
+    .unknown()
+    .optional()
+    .describe('The JSON to send, whose strings are templates. By default { input: "{{ input }}" }.'),
+};
+
+export type RequestOptions = z.output<z.ZodObject<typeof requestShape>>;
+
+export interface RequestTemplate {
+  readonly names: readonly string[];
+  /** The request as the suite describes it, without its secrets. */
+  readonly identity: JsonObject;
+  render(scope: JsonObject): Omit<HttpRequest, "signal">;
+}
+
+type Render<T> = (scope: JsonObject) => T;
+
+/** Compiles a template's text, and notes the names that it uses. */
+type Compile = (text: string) => Promise<Render<string>>;
+
+const slot = /(\{\{.*?\}\})/s;
+const wholeValue = /^\{\{\s*([^\s|{}'"]+)\s*\}\}$/;
+
+export async function compileRequest(options: RequestOptions, secrets: Secrets): Promise<RequestTemplate> {
+  const names: string[] = [];
+  const compile: Compile = async (text) => {
+    const template = await compileTemplate({ text }, { known, syntax: "liquid" });
+    names.push(...template.names);
+    return (scope) => template.render(scope);
+  };
+  const { url, headers } = addressOf(options, secrets);
+  const method = options.method?.toUpperCase() ?? (options.body === undefined && slot.test(url) ? "GET" : "POST");
+  const given = options.body === undefined && method !== "GET" ? { input: "{{ input }}" } : (options.body as Json);
+  const type = headers["content-type"] ?? "application/json";
+  const body = typeof given === "string" && type.includes("json") ? structureOf(given) : given;
+
+  const renderUrl = await compileUrl(url, compile);
+  const renderHeaders = await compileJson(headers, compile);
+  const renderBody = body === undefined ? undefined : await compileBody(body, type, compile);
+  const fixed = { accept: "application/json", ...(renderBody && { "content-type": type }) };
+  const visible = Object.entries(headers).filter(([name]) => !isSecretName(name));
+  return {
+    names,
+    identity: secrets.hide({ url, method, headers: Object.fromEntries(visible), body }),
+    render: (scope) => ({
+      url: renderUrl(scope),
+      method,
+      headers: { ...fixed, ...Object.fromEntries(textsOf(renderHeaders(scope)).map(([k, v]) => [k, forHeader(v)])) },
+      body: renderBody?.(scope),
+    }),
+  };
+}
+
+/** Checks the address, registers the secrets, and moves `user:password@` to the header that carries it. */
+function addressOf(options: RequestOptions, secrets: Secrets): { url: string; headers: Record<string, string> } {
+  const headers = Object.fromEntries(textsOf(options.headers ?? {}).map(([name, text]) => [name.toLowerCase(), text]));
+  const bare = options.url
+    .trim()
+    .split(slot)
+    .filter((part) => !slot.test(part))
+    .join("0");
+  secrets.addFromUrl(bare);
+  if (!/^https?:\/\//i.test(bare) || !URL.canParse(bare)) {
+    throw invalid("the target's url is not a web address", { fix: "write it in full, as in http://127.0.0.1:8000/qa" });
+  }
+  const { username, password } = new URL(bare);
+  if (username || password) {
+    headers.authorization ??= `Basic ${Buffer.from(percentDecoded(`${username}:${password}`)).toString("base64")}`;
+  }
+  secrets.addFromHeaders(headers);
+  return { url: options.url.trim().replace(/^(https?:\/\/)[^/?#]*@/i, "$1"), headers };
+}
+
+function compileUrl(url: string, compile: Compile): Promise<Render<string>> {
+  if (url.includes("{%")) throw invalid("an address takes no {% tags %}", { fix: "use {{ values }} and filters only" });
+  return compileEncoded(url, compile);
+}
+
+async function compileEncoded(text: string, compile: Compile): Promise<Render<string>> {
+  const parts = await Promise.all(
+    text.split(slot).map(async (part): Promise<Render<string>> => {
+      if (!slot.test(part)) return () => part;
+      const render = await compile(part);
+      return /\|\s*url_encode\s*-?\}\}$/.test(part) ? render : (scope) => percentEncoded(render(scope));
+    }),
+  );
+  return (scope) => parts.map((render) => render(scope)).join("");
+}
+
+async function compileBody(body: Json, type: string, compile: Compile): Promise<Render<string>> {
+  const isForm = type.includes("x-www-form-urlencoded");
+  if (isForm && typeof body === "string") return compileEncoded(body, compile);
+  const render = await compileJson(body, compile);
+  if (isForm) return (scope) => new URLSearchParams(textsOf(render(scope))).toString();
+  return (scope) => (type.includes("json") ? JSON.stringify : textOf)(render(scope));
+}
+
+/** Each string is rendered by itself and stays one value, so no text of a case can change the structure. */
+async function compileJson(value: Json, compile: Compile): Promise<Render<Json>> {
+  if (typeof value === "string") {
+    const render = await compile(value);
+    const path = wholeValue.exec(value)?.[1];
+    return (scope) => {
+      const whole = path === undefined ? undefined : valueAt(scope, path);
+      return whole === undefined ? render(scope) : whole;
+    };
+  }
+  if (isList(value)) {
+    const items = await Promise.all(value.map((item) => compileJson(item, compile)));
+    return (scope) => items.map((render) => render(scope));
+  }
+  if (!isObject(value)) return () => value;
+  const entries = await Promise.all(
+    Object.entries(value).map(async ([key, item]) => [key, await compileJson(item ?? null, compile)] as const),
+  );
+  return (scope) => Object.fromEntries(entries.map(([key, render]) => [key, render(scope)]));
+}
+
+/** A body written as JSON text is read before any value goes into it. */
+function structureOf(text: string): Json {
+  if (!/^\s*(\[|\{(?![{%]))/.test(text)) return text;
+  try {
+    return JSON.parse(text);
+  } catch {
+    throw invalid("the target's body is not valid JSON", { fix: 'write it as a mapping: { question: "{{ input }}" }' });
+  }
+}
+
+function textsOf(value: Json): [string, string][] {
+  return Object.entries(isObject(value) ? value : {}).map(([name, item]) => [name, textOf(item ?? null)]);
+}
+
+/** A header holds printable ASCII only. The line break that ends a key read from a file is no part of it. */
+function forHeader(text: string): string {
+  return text.trim().replace(/[^ -~]+/g, percentEncoded);
+}
+
+/** Going through UTF-8 replaces half a surrogate pair, on which `encodeURIComponent` throws. */
+function percentEncoded(text: string): string {
+  return encodeURIComponent(Buffer.from(text).toString());
+}

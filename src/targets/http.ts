@@ -1,0 +1,171 @@
+import * as z from "zod";
+import { invalid } from "../core/errors.ts";
+import { isList, isObject, type Json, type JsonObject, textOf, valueAt } from "../core/json.ts";
+import { type Resources, type Service, targetKind } from "../core/resources.ts";
+import type { StepContext } from "../core/step.ts";
+import type { Question, TargetReply } from "../core/target.ts";
+import { compileRequest, type RequestOptions, type RequestTemplate, requestShape } from "./http-request.ts";
+import { answerOf, excerpt, lacks, type ReplyParts } from "./reply.ts";
+import { scopeOf, templateFaults } from "./scope.ts";
+
+const paths = z.union([z.string(), z.array(z.string()).min(1), z.record(z.string(), z.string())]);
+type Paths = z.output<typeof paths>;
+
+const httpOptions = z.strictObject({
+  ...requestShape,
+  answer: z
+    .string()
+    .optional()
+    .describe("The answer's path in the reply, `answer` by default. `$` is the whole reply."),
+  sources: paths
+    .optional()
+    .describe("The path of what was retrieved, `sources` by default; or several, or named ones."),
+  citations: z.string().optional().describe("The path of what the answer cites, `citations` by default."),
+  retries: z.int().min(0).optional().describe("How many times to try again after a passing failure, such as a 503."),
+  retrieval: z
+    .strictObject({
+      ...requestShape,
+      sources: paths.optional().describe("The path of the results, or several, or named ones. By default every list."),
+    })
+    .optional()
+    .describe("A second request, for a server whose search has its own address. Its time is not latency."),
+});
+type HttpOptions = z.output<typeof httpOptions>;
+
+export const httpKind = targetKind({
+  shape: { http: httpOptions.describe("Any endpoint that answers in JSON.") },
+  async build({ http }, resources) {
+    const main = await compileRequest(http, resources.secrets);
+    const search = http.retrieval && (await compileRequest(withHeaders(http.retrieval, http), resources.secrets));
+    if (main.names.length === 0) {
+      throw invalid("the target's request is the same for every case", {
+        fix: 'put "{{ input }}" in its body or its url, in quotes',
+      });
+    }
+    const service = await resources.service({ retries: http.retries });
+    const { answer, sources, citations } = http;
+
+    async function ask(question: Question, step: StepContext): Promise<TargetReply> {
+      const scope = scopeOf(question, step.repeat);
+      // The search goes first: if it fails, no answer has been paid for.
+      const found = search && resultsIn(jsonIn(await send(service, search, scope, step)), http.retrieval?.sources);
+      const clock = stopwatch(step);
+      const text = await send(service, main, scope, clock.step);
+      const seconds = clock.seconds();
+      const parts = partsIn(jsonIn(text, answer === "$"), http, resources);
+      return found === undefined ? answerOf(parts) : { ...answerOf(withResults(parts, found)), seconds };
+    }
+
+    return {
+      identity: {
+        ...main.identity,
+        paths: { answer, sources, citations },
+        ...(search && { retrieval: { ...search.identity, sources: http.retrieval?.sources } }),
+      },
+      answer: ask,
+      verify: (question) => [
+        ...new Set([main, search].flatMap((one) => (one ? templateFaults(question, one.names, one.render) : []))),
+      ],
+    };
+  },
+});
+
+/** A search on the same server gets the same headers. A key never goes to another one. */
+function withHeaders(search: RequestOptions, main: RequestOptions): RequestOptions {
+  const server = ({ url }: RequestOptions): string | undefined => /^\w+:\/\/[^/?#]*/.exec(url)?.[0];
+  return server(search) === server(main) ? { ...search, headers: { ...main.headers, ...search.headers } } : search;
+}
+
+async function send(
+  service: Service,
+  template: RequestTemplate,
+  scope: JsonObject,
+  step: StepContext,
+): Promise<string> {
+  const request = template.render(scope);
+  return (await service({ ...request, headers: { traceparent: step.traceparent, ...request.headers } }, step)).text;
+}
+
+/** Times part of a step as the engine times the whole: without its waits. */
+function stopwatch(step: StepContext): { step: StepContext; seconds(): number } {
+  let origin = performance.now();
+  const wait = async <T>(waiting: Promise<T>): Promise<T> => {
+    const began = performance.now();
+    return step.wait(waiting).finally(() => {
+      origin += performance.now() - began;
+    });
+  };
+  const { repeat, timeout, signal, traceparent } = step;
+  return {
+    step: { repeat, timeout, signal, traceparent, wait, record: (span) => step.record(span) },
+    seconds: () => (performance.now() - origin) / 1000,
+  };
+}
+
+function jsonIn(text: string, mayBeText = false): Json {
+  try {
+    return JSON.parse(text.replace(/^\uFEFF/, ""));
+  } catch {
+    if (mayBeText) return text;
+    throw new Error(`the reply is not JSON: ${excerpt(text)}; for an answer in plain text, set answer: $`);
+  }
+}
+
+function partsIn(reply: Json, options: HttpOptions, { notify }: Resources): ReplyParts {
+  const { answer: path = "answer" } = options;
+  const answer = pick(reply, path);
+  const failure = isObject(reply) && reply.error ? `the server says: ${textOf(reply.error).slice(0, 1000)}` : undefined;
+  if (answer === undefined) throw new Error([lacks(reply, path), failure].filter(Boolean).join("; "));
+  if (failure && !answer) throw new Error(failure);
+  const listed = (name: "sources" | "citations"): Json | undefined => {
+    const stated = options[name];
+    if (stated === undefined) return pick(reply, name);
+    const found = listsIn(reply, stated);
+    // A server may leave the key out when it refuses, so the answer stands, and says nothing of retrieval.
+    if (found === undefined) notify(`The target gave no ${name}: ${lacks(reply, describe(stated))}.`);
+    return found;
+  };
+  return { answer, sources: listed("sources"), citations: listed("citations") };
+}
+
+function resultsIn(reply: Json, stated: Paths = "$"): Json {
+  const found = listsIn(reply, stated);
+  if (found === undefined) throw new Error(`the search failed: ${lacks(reply, describe(stated))}`);
+  return found;
+}
+
+/** The search's results are the sources, unless the answer came with its own. */
+function withResults(parts: ReplyParts, found: Json): ReplyParts {
+  if (isObject(found)) return { ...parts, lists: found };
+  const hasOwn = Object.keys(parts.sources ?? {}).length > 0;
+  return hasOwn ? { ...parts, lists: { search: found } } : { ...parts, sources: found };
+}
+
+/** One path gives what it holds, several give named lists. A null is an empty list, as Go and Java write one. */
+function listsIn(reply: Json, stated: Paths): Json | undefined {
+  if (typeof stated === "string") return orEmpty(pick(reply, stated));
+  const named = Array.isArray(stated) ? stated.map((path) => [path, path] as const) : Object.entries(stated);
+  const lists = named.flatMap(([name, path]) => {
+    const list = orEmpty(pick(reply, path));
+    return list === undefined ? [] : [[name, isList(list) ? list : [list]]];
+  });
+  return lists.length > 0 ? Object.fromEntries(lists) : undefined;
+}
+
+function orEmpty(value: Json | undefined): Json | undefined {
+  return value === null ? [] : value;
+}
+
+/** As `valueAt`, where `hits[*].document` also takes a part of each item of a list. */
+function pick(root: Json, path: string): Json | undefined {
+  const [, head, tail = ""] = /^(.*?)(?:\[\*?\]|\.\*)(.*)$/.exec(path) ?? [];
+  if (head === undefined) return valueAt(root, path);
+  const list = valueAt(root, head);
+  if (!isList(list)) return list === null ? null : undefined;
+  const picked = list.map((item) => pick(item, tail)).filter((item) => item !== undefined);
+  return picked.length > 0 || list.length === 0 ? picked : undefined;
+}
+
+function describe(stated: Paths): string {
+  return typeof stated === "string" ? stated : Object.values(stated).join('" or "');
+}

@@ -1,0 +1,52 @@
+import * as z from "zod";
+import { invalid } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Message, ModelRequest } from "../core/model.ts";
+import { modelSpec } from "../core/model-spec.ts";
+import { targetKind } from "../core/resources.ts";
+import { compileTemplate } from "../core/template.ts";
+import { known, scopeOf, templateFaults } from "./scope.ts";
+
+export const modelKind = targetKind({
+  shape: {
+    model: modelSpec.describe("A language model, as `provider:model` or with its settings."),
+    system: z.string().optional().describe("The model's system prompt: a file or the text."),
+    prompt: z.string().optional().describe("What the model is asked: a file or the text. By default the case's input."),
+    syntax: z
+      .enum(["liquid", "format"])
+      .optional()
+      .describe("Whether the prompts are Liquid or Python's `str.format`. By default, told from their braces."),
+  },
+  async build({ model: spec, system, prompt = "{{ input }}", syntax: stated }, resources) {
+    const compile = async (role: Message["role"], pathOrText: string, syntax = stated) => {
+      const source = await resources.readPrompt(pathOrText);
+      return { role, source, template: await compileTemplate(source, { known, syntax }) };
+    };
+    const model = await resources.model(spec);
+    const turns = [
+      ...(system === undefined ? [] : [await compile("system", system)]),
+      await compile("user", prompt, prompt === "{{ input }}" ? "liquid" : stated),
+    ];
+    const names = turns.flatMap(({ template }) => template.names);
+    if (names.length === 0) {
+      throw invalid("the target's prompt is the same for every case", {
+        file: turns.at(-1)?.source.file,
+        fix: "put {{ input }} where the question goes, or move the text to target.system",
+      });
+    }
+    const render = (scope: JsonObject): ModelRequest => ({
+      messages: turns.map(({ role, template }) => ({ role, content: template.render(scope) })),
+    });
+    return {
+      identity: {
+        model: model.identity,
+        ...Object.fromEntries(turns.map(({ role, source }) => [role === "user" ? "prompt" : role, source.text])),
+        ...(stated && { syntax: stated }),
+      },
+      models: [model],
+      answer: (question, step) => model.generate(render(scopeOf(question, step.repeat)), step),
+      verify: (question) => templateFaults(question, names, render),
+      preview: (question) => ({ model, request: render(scopeOf(question, 1)) }),
+    };
+  },
+});

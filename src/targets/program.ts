@@ -1,0 +1,139 @@
+import { StopRun } from "../core/errors.ts";
+import type { StepContext } from "../core/step.ts";
+import type { Question, TargetReply } from "../core/target.ts";
+import { Child, type Launch } from "./child.ts";
+import {
+  type Aftermath,
+  Conversation,
+  type Reply,
+  type Request,
+  type StartUp,
+  timedOut,
+  withOutput,
+} from "./conversation.ts";
+import { requestLine } from "./protocol.ts";
+import { readReply } from "./reply.ts";
+import { recordSpans } from "./spans.ts";
+
+export interface ProgramOptions {
+  /** How messages name it. */
+  readonly name: string;
+  readonly launch: Launch;
+  readonly startUp: StartUp;
+  /** What to do when the system cannot run it. */
+  readonly fix: string;
+  notify(message: string): void;
+}
+
+/**
+ * A program that answers in JSON Lines, kept alive in one process and restarted when it dies or hangs.
+ * With one request in flight, that step fails. With several, the culprit is unknown, so each is asked again alone.
+ */
+export class Program {
+  readonly #options: ProgramOptions;
+  readonly #queue: Request[] = [];
+  #startUp: StartUp;
+  #conversation: Conversation | undefined;
+  #recovery: Promise<void> | undefined;
+  #stopped: StopRun | undefined;
+  #everRan = false;
+  #requests = 0;
+
+  constructor(options: ProgramOptions) {
+    this.#options = options;
+    this.#startUp = options.startUp;
+  }
+
+  async answer(question: Question, step: StepContext): Promise<TargetReply> {
+    // The step's own clock would run out while it stands behind another step's hang, so the time is kept here.
+    const { message, seconds } = await step.wait(this.#ask(question, step));
+    recordSpans(message, seconds === null ? Date.now() : Date.now() - seconds * 1000, step);
+    const { request: _request, seconds: _seconds, spans: _spans, ...reply } = message;
+    return { ...readReply(reply), seconds };
+  }
+
+  /** Ends the process. A later question starts another. */
+  async close(): Promise<void> {
+    this.#stop(new StopRun(`the target ${this.#options.name} was closed`));
+    await this.#conversation?.stop();
+    await this.#recovery;
+    this.#stopped = undefined;
+  }
+
+  #ask(question: Question, step: StepContext): Promise<Reply> {
+    return new Promise((resolve, reject) => {
+      if (this.#stopped) throw this.#stopped;
+      const number = ++this.#requests;
+      const line = requestLine(number, question, step.repeat);
+      this.#queue.push({ number, line, timeout: step.timeout, alone: false, resolve, reject });
+      this.#dispatch();
+    });
+  }
+
+  #dispatch(): void {
+    for (let next = this.#queue[0]; next; next = this.#queue[0]) {
+      this.#conversation ??= this.#start();
+      if (!this.#conversation.accepts(next)) return;
+      this.#queue.shift();
+      this.#conversation.send(next);
+    }
+  }
+
+  #start(): Conversation {
+    const conversation = new Conversation(this.#options.launch, this.#startUp, () => this.#dispatch());
+    this.#recovery = conversation.ended.then(async (aftermath) => {
+      await this.#recover(aftermath, conversation.learnt);
+      this.#conversation = undefined;
+      this.#dispatch();
+    });
+    return conversation;
+  }
+
+  async #recover(aftermath: Aftermath, learnt: StartUp | undefined): Promise<void> {
+    const { unanswered, hung, how, output } = aftermath;
+    const { name, fix, notify } = this.#options;
+    this.#startUp = learnt ?? this.#startUp;
+    this.#everRan ||= learnt !== undefined;
+    if (!this.#stopped && learnt === undefined && (await this.#cannotStart(aftermath))) {
+      const why = aftermath.unstarted ? `${how}; ${fix}` : hung ? "it never became ready" : how;
+      this.#stop(new StopRun(withOutput(`the target ${name} cannot start: ${why}`, output)));
+    }
+    const [only, ...others] = unanswered;
+    // A program may leave in good order between two requests, without having read the second.
+    const left = aftermath.code === 0 && typeof learnt === "number";
+    if (this.#stopped) {
+      for (const request of unanswered) request.reject(this.#stopped);
+    } else if (only && others.length === 0 && !left) {
+      only.reject(new Error(withOutput(hung ? timedOut(only) : `the target crashed: ${how}`, output)));
+    } else if (only) {
+      for (const request of unanswered) request.alone = true;
+      this.#queue.unshift(...unanswered);
+      if (!left)
+        notify(
+          `The target ${name} ${hung ? "hung" : "crashed"} with several cases in flight; each was asked again alone.`,
+        );
+    }
+  }
+
+  /** Whether a process that ended before any reply would have ended without a request too. */
+  async #cannotStart({ unstarted, hung, lived }: Aftermath): Promise<boolean> {
+    if (unstarted || this.#startUp === "announced") return true;
+    if (hung || this.#everRan) return false;
+    const idle = new Child(this.#options.launch, () => false);
+    const trial = setTimeout(
+      () => {
+        this.#everRan = true;
+        idle.kill();
+      },
+      1000 * (2 * lived + 0.5),
+    );
+    await idle.ended;
+    clearTimeout(trial);
+    return !this.#everRan;
+  }
+
+  #stop(reason: StopRun): void {
+    this.#stopped = reason;
+    for (const request of this.#queue.splice(0)) request.reject(reason);
+  }
+}

@@ -1,0 +1,121 @@
+import * as z from "zod";
+import { isBlank, listOf, numberOf } from "../core/cells.ts";
+import { describePlace, InvalidInput, invalid, type Place, type Problem } from "../core/errors.ts";
+import { isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
+import { nameKey } from "../core/names.ts";
+import type { FileRecord } from "../core/record.ts";
+import { targetKind } from "../core/resources.ts";
+import type { TargetReply } from "../core/target.ts";
+import { readReply } from "./reply.ts";
+import { targetFile } from "./target-file.ts";
+
+const recordFile = z.strictObject({
+  file: z.string().min(1).describe("The file of answers."),
+  encoding: z.string().optional().describe("Its encoding, when it is not UTF-8."),
+  sheet: z.union([z.string(), z.int().positive()]).optional().describe("A workbook's sheet, by name or number."),
+});
+
+/** Names that a column may have, as `nameKey` gives them, besides its own. */
+const aliases: Readonly<Record<string, string>> = { reponse: "answer", latence: "latency", erreur: "error" };
+
+interface Recording {
+  readonly id: string;
+  /** Absent when it serves every repeat. */
+  readonly repeat?: number;
+  readonly seconds: number | null;
+  readonly reply: JsonObject;
+  readonly place: Place;
+}
+
+export const recordedKind = targetKind({
+  shape: {
+    recorded: z
+      .union([z.string().min(1), recordFile])
+      .describe(
+        "A file of answers made elsewhere: `id`, `answer`, and optionally `sources`, `citations`, `repeat`, `latency`.",
+      ),
+  },
+  async build({ recorded }, resources) {
+    const source = typeof recorded === "string" ? { file: recorded } : recorded;
+    const { name, hash } = await targetFile(source.file, resources.folder);
+    const recordings = await index(resources.readRecords(source), source.file);
+    return {
+      identity: { ...source, recorded: name, file: hash },
+      async answer({ id }, { repeat }): Promise<TargetReply> {
+        const found = recordings.get(keyOf(id, repeat)) ?? recordings.get(keyOf(id));
+        if (!found) throw new Error(`${name} has no answer for case ${id}${repeat > 1 ? `, repeat ${repeat}` : ""}`);
+        return { ...readReply(found.reply), seconds: found.seconds };
+      },
+    };
+  },
+});
+
+function keyOf(id: string, repeat?: number): string {
+  return `${repeat ?? ""}:${id.normalize("NFC")}`;
+}
+
+async function index(records: AsyncIterable<FileRecord>, file: string): Promise<Map<string, Recording>> {
+  const recordings = new Map<string, Recording>();
+  const problems: Problem[] = [];
+  for await (const record of records) {
+    try {
+      const recording = read(record);
+      const { id, repeat } = recording;
+      const earlier = recordings.get(keyOf(id, repeat));
+      if (earlier) {
+        const fix = "keep one, or number them in a repeat column";
+        throw invalid(`already has an answer at ${describePlace(earlier.place)}`, { id, fix });
+      }
+      recordings.set(keyOf(id, repeat), recording);
+    } catch (error) {
+      if (!(error instanceof InvalidInput)) throw error;
+      problems.push(...error.problems.map((problem) => ({ ...record.place, ...problem })));
+    }
+  }
+  const [first] = recordings.values();
+  if (first && ![...recordings.values()].some(({ reply }) => "answer" in reply || "error" in reply)) {
+    const message = `has no "answer" column; it has: ${Object.keys(first.reply).join(", ")}`;
+    problems.push({ severity: "error", file, message, fix: 'name the column of answers "answer"' });
+  }
+  if (problems.length > 0) throw new InvalidInput(problems);
+  return recordings;
+}
+
+function read(record: FileRecord): Recording {
+  const values = byColumn(record.values);
+  const spelt = byColumn(record.spelt);
+  if (isBlank(spelt.id)) {
+    throw invalid("this answer has no id", { fix: `give it its case's id; it has: ${Object.keys(values).join(", ")}` });
+  }
+  const id = textOf(spelt.id).trim();
+  const repeat = numberOf(values.repeat);
+  if (!isBlank(values.repeat) && !(repeat !== undefined && Number.isInteger(repeat) && repeat >= 1)) {
+    throw invalid(`has the repeat ${textOf(values.repeat)}`, { id, fix: "repeats are whole numbers, from 1" });
+  }
+  const seconds = numberOf(values.latency) ?? null;
+  if (!isBlank(values.latency) && (seconds === null || seconds < 0)) {
+    throw invalid(`has the latency ${textOf(values.latency)}`, { id, fix: "write a number of seconds, or nothing" });
+  }
+  const list = (value: Json | undefined): Json | undefined =>
+    value === undefined || isObject(value) || (value === null && !record.cells) ? value : listOf(value, record.cells);
+  const reply = {
+    ...values,
+    // A number is scored as the file spells it, and an empty cell is an empty answer.
+    ...(typeof values.answer === "number" && { answer: spelt.answer }),
+    ...(record.cells && values.answer === null && { answer: "" }),
+    ...("sources" in values && { sources: list(idsOf(values.sources, spelt.sources)) }),
+    ...("citations" in values && { citations: list(idsOf(values.citations, spelt.citations)) }),
+  };
+  return { id, repeat, seconds, reply, place: record.place };
+}
+
+/** Bare ids keep their spelling (`007`); objects keep their numbers, such as a score. */
+function idsOf(value: Json | undefined, spelt: Json | undefined): Json | undefined {
+  return Array.isArray(value) && value.some(isObject) ? value : spelt;
+}
+
+function byColumn(values: JsonObject): JsonObject {
+  const named = Object.entries(values).map(([name, value]) => [nameKey(name), value] as const);
+  const aliased = named.flatMap(([key, value]) => (Object.hasOwn(aliases, key) ? [[aliases[key], value]] : []));
+  return Object.fromEntries([...aliased, ...named]);
+}

@@ -1,0 +1,98 @@
+import type { Answer, Source } from "../core/answer.ts";
+import { isList, isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
+
+/** What a target said, before it is checked. */
+export interface ReplyParts {
+  readonly answer: Json;
+  /** A list, or an object of named lists. */
+  readonly sources?: Json;
+  /** Named lists that stand beside the answer's own sources. */
+  readonly lists?: Json;
+  readonly citations?: Json;
+}
+
+/** Reads `{ answer, sources, citations }` or `{ error }`. Any other value than an object is the answer itself. */
+export function readReply(reply: Json | undefined): Answer {
+  if (reply === undefined || reply === null) {
+    throw new Error("the target returned nothing; return a text or { answer, sources, citations }");
+  }
+  if (!isObject(reply)) return answerOf({ answer: reply });
+  if (reply.error) throw new Error(textOf(reply.error));
+  const { answer, sources, lists, citations } = reply;
+  if (answer === undefined) throw new Error(lacks(reply, "answer"));
+  return answerOf({ answer, sources, lists, citations });
+}
+
+export function answerOf(parts: ReplyParts): Answer {
+  const { answer } = parts;
+  const named = isObject(parts.sources) ? parts.sources : undefined;
+  const own = named ? undefined : sourcesOf(parts.sources, "sources");
+  const lists = named || isObject(parts.lists) ? { ...listsOf(named), ...listsOf(parts.lists) } : undefined;
+  const sources = lists && !own?.length ? byRank(Object.values(lists)) : own;
+  const citations = sourcesOf(parts.citations, "citations");
+  return {
+    text: textOf(answer),
+    ...(typeof answer !== "string" && { value: answer }),
+    ...(sources && { sources }),
+    ...(lists && { lists }),
+    ...(citations && { citations }),
+  };
+}
+
+/** Says that a reply has nothing at `path`, and what it has instead. */
+export function lacks(reply: Json, path: string): string {
+  const keys = keysOf(reply, 3);
+  const shown = `${keys.slice(0, 30).join(", ")}${keys.length > 30 ? ", …" : ""}`;
+  return `the reply has no "${path}"; ${keys.length > 0 ? `its keys are: ${shown}` : `it is ${excerpt(reply)}`}`;
+}
+
+export function excerpt(value: Json): string {
+  const json = JSON.stringify(value);
+  return json.length > 200 ? `${json.slice(0, 200)}…` : json;
+}
+
+/** The paths within a value, outermost first. A list is shown by its first item. */
+function keysOf(value: Json | undefined, depth: number): string[] {
+  if (depth === 0 || typeof value !== "object" || value === null) return [];
+  const entries = Object.entries(isList(value) ? value.slice(0, 1).filter(isObject) : value);
+  const inner = entries.flatMap(([key, item]) => keysOf(item, depth - 1).map((path) => `${key}.${path}`));
+  return [...entries.map(([key]) => key), ...inner];
+}
+
+/** The lists of an object, without what a search says beside them, such as its query or its time. */
+function listsOf(value: Json | undefined): Record<string, Source[]> {
+  if (!isObject(value)) return {};
+  const lists = Object.entries(value).filter((entry): entry is [string, Json[]] => isList(entry[1]));
+  if (lists.length === 0 && Object.keys(value).length > 0) {
+    throw new Error(`"sources" must be a list or an object of named lists, and is ${excerpt(value)}`);
+  }
+  return Object.fromEntries(lists.map(([name, list]) => [name, list.flatMap((item) => itemsOf(item, name))]));
+}
+
+function sourcesOf(value: Json | undefined, name: string): Source[] | undefined {
+  if (value === undefined || value === null) return undefined;
+  if (value === "") return [];
+  return (isList(value) ? value : [value]).flatMap((item) => itemsOf(item, name));
+}
+
+/** Vector stores also give `[document, score]` pairs, and a list of results per query. */
+function itemsOf(item: Json, name: string): Source[] {
+  if (typeof item === "string" || typeof item === "number") return [String(item)];
+  if (isObject(item)) return [withText(item)];
+  if (!isList(item)) throw new Error(`"${name}" must hold ids or objects, and holds ${excerpt(item)}`);
+  const scored = item.length === 2 && typeof item[0] !== "number" && typeof item[1] === "number";
+  return (scored ? item.slice(0, 1) : item).flatMap((inner) => itemsOf(inner, name));
+}
+
+/** LangChain calls a document's text `pageContent` in JavaScript and `page_content` in Python. */
+function withText(source: JsonObject): JsonObject {
+  const { pageContent, page_content, ...rest } = source;
+  const text = pageContent ?? page_content;
+  return text === undefined || source.text !== undefined ? source : { ...rest, text };
+}
+
+/** Every list's first result, then every list's second, and so on. */
+function byRank(lists: readonly (readonly Source[])[]): Source[] {
+  const longest = Math.max(0, ...lists.map((list) => list.length));
+  return Array.from({ length: longest }, (_, rank) => lists.flatMap((list) => list.slice(rank, rank + 1))).flat();
+}
