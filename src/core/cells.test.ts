@@ -20,12 +20,13 @@ describe("a list in a cell", () => {
     ["[PR-QA-009, 3,5 %]", ["PR-QA-009", "3,5 %"]],
     ['[27.0, "007"]', ["27.0", "007"]],
     ["[007]", ["007"]],
+["[vpn-2026]", ["vpn-2026"]],
     ['[{"source": "vpn", "score": 0.5}]', [{ source: "vpn", score: 0.5 }]],
     ["[]", []],
     ["  ", []],
   ])("%j holds %j", (cell, items) => expect(listOf(cell, true)).toEqual(items));
 
-  test.each(["3,5 %", "Non, 90 jours", "-5 °C", "[INST]", "[1] et [2]", "R&amp;D"])("%j is one item", (cell) =>
+  test.each(["3,5 %", "Non, 90 jours", "-5 °C", "[1] et [2]", "R&amp;D"])("%j is one item", (cell) =>
     expect(listOf(cell, true)).toEqual([cell]),
   );
 

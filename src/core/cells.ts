@@ -55,8 +55,7 @@ function looseList(text: string): readonly string[] | undefined {
   if (quoted && !whole) {
     throw invalid("opens as a list in brackets but is not one", { fix: 'write it as ["a", "b"], or as a | b' });
   }
-  // A lone `[INST]` is a phrase that has brackets.
-  if (!quoted && (!whole || (matches.length < 2 && !/^\[\s*\d/.test(text)))) return undefined;
+  if (!whole) return undefined;
   return matches.map(([, double, single, ...plain]) => unescaped(double ?? single) ?? plain.join(""));
 }
 
