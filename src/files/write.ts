@@ -9,7 +9,13 @@ const charactersPerWrite = 1 << 16;
 
 /** Writes a file whole or not at all: whatever fails, a reader finds the earlier content or the new one. */
 export async function writeAtomically(path: string, content: string | Uint8Array | Pieces): Promise<void> {
-  const data = typeof content === "string" || content instanceof Uint8Array ? content : batched(content);
+  let sourceError: unknown;
+  const data =
+    typeof content === "string" || content instanceof Uint8Array
+      ? content
+      : batched(content, (error) => {
+          sourceError = error;
+        });
   try {
     const existing = await stat(path).catch(() => undefined);
     // A device or a pipe, such as /dev/stdout, must be written to and never replaced.
@@ -24,20 +30,26 @@ export async function writeAtomically(path: string, content: string | Uint8Array
       await rm(draft, { force: true });
     }
   } catch (error) {
-    throw explainSystemError(error, "written", path);
+    throw error === sourceError ? error : explainSystemError(error, "written", path);
   }
 }
 
 /** Joins short texts, since a write for each row of a report would cost more than making the rows. */
-async function* batched(pieces: Pieces): AsyncIterable<string | Uint8Array> {
+async function* batched(pieces: Pieces, onError: (error: unknown) => void): AsyncIterable<string | Uint8Array> {
   let batch = "";
-  for await (const piece of pieces) {
-    if (typeof piece === "string") batch += piece;
-    else yield piece;
-    if (batch.length >= charactersPerWrite) {
-      yield batch;
-      batch = "";
+  try {
+    for await (const piece of pieces) {
+      if (typeof piece === "string") batch += piece;
+      else yield piece;
+      if (batch.length >= charactersPerWrite) {
+        yield batch;
+        batch = "";
+      }
     }
+  } catch (error) {
+    // A source that fails, such as a download, is no fault of the destination's.
+    onError(error);
+    throw error;
   }
   yield batch;
 }

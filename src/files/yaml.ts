@@ -1,39 +1,143 @@
-import { isNode, isScalar, LineCounter, parseDocument } from "yaml";
-import { invalid } from "../core/errors.ts";
+import { Composer, type CST, isAlias, isScalar, isSeq, Lexer, LineCounter, type ParsedNode, Parser } from "yaml";
+import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
 import { isList, isObject, type Json } from "../core/json.ts";
 import type { FileRecord } from "../core/record.ts";
+import { limits, pastLimit } from "./limits.ts";
+import { listTree, objectTree, recordsOf, repeatedKey, scalarTree, type Tree } from "./tree.ts";
+
+type Path = readonly PropertyKey[];
+type LineAt = (offset: number) => number;
 
 export interface YamlFile {
   readonly value: Json;
-  lineOf(path: readonly PropertyKey[]): number;
-  spellingOf(path: readonly PropertyKey[]): string | undefined;
-  recordsAt(path: readonly PropertyKey[]): FileRecord[];
+  /** The line of the key or item at this path or, where there is none, of the nearest one that holds it. */
+  lineOf(path: Path): number;
+  /** A text, number or boolean as the file spells it. */
+  spellingOf(path: Path): string | undefined;
+  recordsAt(path: Path): FileRecord[];
 }
 
+/** Parses one YAML or JSON document. */
 export function parseYaml(text: string, file: string): YamlFile {
-  const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter });
-  const [error] = document.errors;
-  if (error) throw invalid(error.message, { file, line: error.linePos?.[0].line });
-  const lineOf = (path: readonly PropertyKey[]): number => {
-    const node = document.getIn(path, true);
-    if (isNode(node)) return lineCounter.linePos(node.range?.[0] ?? 0).line;
-    return path.length > 0 ? lineOf(path.slice(0, -1)) : 1;
-  };
+  const [root = scalarTree(null, "", 1), another] = parseYamlDocuments(text, file);
+  if (another) throw invalid("holds a second document", { file, line: another.line, fix: 'remove the "---" above' });
+  const at = (path: Path): Tree | undefined =>
+    path.reduce<Tree | undefined>((tree, key) => tree?.children?.get(String(key)), root);
+  const lineOf = (path: Path): number => at(path)?.line ?? lineOf(path.slice(0, -1));
   return {
-    value: document.toJS(),
+    value: root.value,
     lineOf,
     spellingOf(path) {
-      const node = document.getIn(path, true);
-      return isScalar(node) ? node.source : undefined;
+      const spelt = at(path)?.spelt;
+      return spelt === undefined || typeof spelt === "object" ? undefined : `${spelt}`;
     },
     recordsAt(path) {
-      const node = document.getIn(path, true);
-      const list: unknown = isNode(node) ? node.toJS(document) : [];
-      if (!isList(list)) return [];
-      return list
-        .filter(isObject)
-        .map((values, index) => ({ values, spelt: values, place: { file, line: lineOf([...path, index]) } }));
+      const tree = at(path);
+      const problems: Problem[] = [];
+      const records = tree ? [...recordsOf(tree, { file, onProblem: (problem) => problems.push(problem) })] : [];
+      if (problems.length > 0) throw new InvalidInput(problems);
+      return records;
     },
   };
+}
+
+const quoteIt = 'put a text in double quotes when it holds ": " or " #", or starts with a mark such as {, [, *, ! or @';
+const fixes: Readonly<Record<string, string>> = {
+  TAB_AS_INDENT: "indent with spaces",
+  BAD_INDENT: "line up the keys of one entry, and close every bracket",
+  BAD_DQ_ESCAPE: "within double quotes write a backslash as \\\\, or use single quotes",
+  MISSING_CHAR: "close every quote and bracket, and put a space after each colon",
+};
+
+/** Every document of a YAML text that is not empty. */
+export function parseYamlDocuments(text: string, file: string): Tree[] {
+  const lines = new LineCounter();
+  const lineAt: LineAt = (offset) => lines.linePos(offset).line;
+  const build = treeBuilder(file, lineAt);
+  const trees: Tree[] = [];
+  // The library's own search for repeated keys takes quadratic time.
+  for (const document of new Composer({ uniqueKeys: false }).compose(tokensOf(text, file, lines), true, text.length)) {
+    // A text that starts with "!" is taken for a tag and dropped, with no more than a warning.
+    const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
+    if (error) {
+      const place = { file, line: lineAt(Math.min(error.pos[0], text.trimEnd().length)) };
+      throw invalid(`invalid YAML: ${error.message}`, { ...place, fix: fixes[error.code] ?? quoteIt });
+    }
+    const tree = build(document.contents);
+    if (tree.value !== null) trees.push(tree);
+  }
+  return trees;
+}
+
+/** Drives the parser a token at a time, to stop at a limit before the memory is spent. */
+function* tokensOf(text: string, file: string, lines: LineCounter): Iterable<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  let count = 0;
+  for (const lexeme of new Lexer().lex(text)) {
+    yield* parser.next(lexeme);
+    if (++count > limits.yamlTokens) throw pastLimit("yamlTokens", { file });
+    // The stack also holds the document and the scalar being read.
+    if (parser.stack.length > limits.nesting + 2) throw pastLimit("nesting", { file, line: lines.lineStarts.length });
+  }
+  yield* parser.end();
+}
+
+function treeBuilder(file: string, lineAt: LineAt): (node: ParsedNode | null) => Tree {
+  const anchors = new Map<string, Tree>();
+  let aliased = 0;
+
+  /** Counts what an alias stands for, as whoever stores or sends the value will have to write it out. */
+  function spend(value: Json | undefined, depth: number, line: number): void {
+    aliased += typeof value === "string" ? value.length + 8 : 8;
+    if (aliased > limits.aliased) throw pastLimit("aliased", { file, line });
+    if (depth > limits.nesting) throw pastLimit("nesting", { file, line });
+    if (isList(value)) for (const item of value) spend(item, depth + 1, line);
+    else if (isObject(value)) for (const entry of Object.entries(value).flat()) spend(entry, depth + 1, line);
+  }
+
+  function build(node: ParsedNode | null, depth: number): Tree {
+    if (!node) return scalarTree(null, "", 1);
+    const line = lineAt(node.range[0]);
+    if (isAlias(node)) {
+      const anchored = anchors.get(node.source);
+      if (!anchored) throw invalid(`*${node.source} refers to no anchor above it`, { file, line, fix: quoteIt });
+      spend(anchored.value, depth, line);
+      return { ...anchored, line };
+    }
+    const tree = isScalar(node)
+      ? scalarTree(isJsonScalar(node.value) ? node.value : node.source, node.source, line)
+      : isSeq(node)
+        ? listTree(
+            node.items.map((item) => build(item, depth + 1)),
+            line,
+          )
+        : objectTree(entriesOf(node.items, depth + 1), line);
+    if (node.range[1] - node.range[0] > limits.record && depth > 1) throw pastLimit("record", { file, line });
+    if (node.anchor) anchors.set(node.anchor, tree);
+    return tree;
+  }
+
+  function entriesOf(pairs: { key: ParsedNode; value: ParsedNode | null }[], depth: number): Map<string, Tree> {
+    const own = new Map<string, Tree>();
+    const merged: Tree[] = [];
+    for (const pair of pairs) {
+      const { spelt, line, children } = build(pair.key, depth);
+      // This is how YAML reads a bare {{ input }}.
+      if (children) throw invalid("invalid YAML: a key must be a plain name", { file, line, fix: quoteIt });
+      const key = `${spelt}`;
+      const child = build(pair.value, depth);
+      if (own.has(key)) throw new InvalidInput([repeatedKey(key, file, line)]);
+      if (key !== "<<" || !child.children) own.set(key, { ...child, line });
+      else merged.push(...(isList(child.value) ? child.children.values() : [child]));
+    }
+    if (merged.length === 0) return own;
+    return new Map([...merged.reverse().flatMap(({ children }) => [...(children ?? [])]), ...own]);
+  }
+
+  return (node) => build(node, 0);
+}
+
+function isJsonScalar(value: unknown): value is string | number | boolean | null {
+  return value === null || typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
 }

@@ -1,0 +1,78 @@
+import { invalid, type Problem } from "../core/errors.ts";
+import { isList, isObject, type Json, type JsonObject } from "../core/json.ts";
+import { nameKey } from "../core/names.ts";
+import type { FileRecord } from "../core/record.ts";
+import type { Reading } from "./format.ts";
+
+/** A value of a JSON or YAML file. */
+export interface Tree {
+  readonly value: Json;
+  /** The same with its numbers as the file spells them. It is `value` itself when nothing differs. */
+  readonly spelt: Json;
+  readonly line: number;
+  /** The items of a list, or the values of an object by key. */
+  readonly children?: ReadonlyMap<string, Tree>;
+}
+
+export function scalarTree(value: string | number | boolean | null, spelling: string, line: number): Tree {
+  return {
+    value,
+    spelt: value === null || typeof value === "string" || `${value}` === spelling ? value : spelling,
+    line,
+  };
+}
+
+export function listTree(items: readonly Tree[], line: number): Tree {
+  const value = items.map((item) => item.value);
+  const spelt = items.every(isPlain) ? value : items.map((item) => item.spelt);
+  return { value, spelt, line, children: new Map(items.map((item, index) => [`${index}`, item])) };
+}
+
+export function objectTree(children: ReadonlyMap<string, Tree>, line: number): Tree {
+  const entries = [...children];
+  const side = (name: "value" | "spelt"): JsonObject =>
+    Object.fromEntries(entries.map(([key, child]) => [key, child[name]]));
+  const value = side("value");
+  return { value, spelt: entries.every(([, child]) => isPlain(child)) ? value : side("spelt"), line, children };
+}
+
+function isPlain({ value, spelt }: Tree): boolean {
+  return value === spelt;
+}
+
+export function repeatedKey(key: string, file: string, line: number): Problem {
+  const fix = "keep one of the two, or make them one list";
+  return { severity: "error", file, line, message: `the key "${key}" is given twice`, fix };
+}
+
+/** Each item of a list as a record. Any other value is one record. */
+export function* recordsOf(tree: Tree, { file, onProblem }: Pick<Reading, "file" | "onProblem">): Iterable<FileRecord> {
+  for (const { value, spelt, line } of isList(tree.value) ? (tree.children?.values() ?? []) : [tree]) {
+    if (isObject(value) && isObject(spelt)) yield { values: value, spelt, place: { file, line } };
+    else if (value !== null) {
+      const message = `expected an entry with named fields, but found ${JSON.stringify(value).slice(0, 60)}`;
+      onProblem({ severity: "error", file, line, message, fix: 'write it as in {"question": "…"}' });
+    }
+  }
+}
+
+const listNames = ["questions", "cases", "data"];
+
+/** The list that a file holds under a top-level key, or else the whole of it. */
+export function unwrap(tree: Tree, { file, isHeader }: Reading): Tree {
+  if (!isObject(tree.value)) return tree;
+  const isEntry = (value: Json | undefined): boolean => isObject(value) && Object.keys(value).some(isHeader);
+  const lists = [...(tree.children ?? [])].flatMap(([key, child]) =>
+    isList(child.value) ? [{ key, child, first: child.value[0] }] : [],
+  );
+  const named = lists.filter(({ key }) => listNames.includes(nameKey(key)));
+  // A lone case has lists too, such as its sources, and may have a field of its own that is named `data`.
+  const candidates = isEntry(tree.value)
+    ? named.filter(({ first }) => isEntry(first))
+    : named.length > 0
+      ? named
+      : lists.filter(({ first }) => isObject(first));
+  if (candidates.length <= 1) return candidates[0]?.child ?? tree;
+  const keys = candidates.map(({ key }) => `"${key}"`).join(" and ");
+  throw invalid(`holds several lists: ${keys}`, { file, fix: 'keep one list of entries, under the key "cases"' });
+}
