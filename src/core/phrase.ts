@@ -30,11 +30,14 @@ export function containsPhrase(folded: Folded, phrase: string): boolean {
 export function findPhrase(text: string, phrase: string): Range[] {
   const folded = foldText(text);
   const unfold = unfolder(folded);
+  return findFolded(folded, phrase).map(([start, end]) => [unfold(start), unfold(end)]);
+}
+
+/** The same, in the offsets of `folded.text`. */
+export function findFolded(folded: Folded, phrase: string): Range[] {
   const parts = partsOf(phrase);
   const ranges: Range[] = [];
-  for (let match = nextMatch(folded, parts); match; match = nextMatch(folded, parts, match[1])) {
-    ranges.push([unfold(match[0]), unfold(match[1])]);
-  }
+  for (let match = nextMatch(folded, parts); match; match = nextMatch(folded, parts, match[1])) ranges.push(match);
   return ranges;
 }
 

@@ -47,6 +47,10 @@ const english = [
   `(?:this|that|the|such) (?:requested )?information (?:is not|isn't|is un) ?(?:available|provided|specified)`,
   `(?:question|request|information) (?:can ?not|can't) be (?:answered|fulfilled|shared|disclosed|provided)`,
   `(?:not|n't) (?:be )?(?:appropriate|ethical|possible) (?:or \\w+ )?for me`,
+  // Declining by objecting to the request. "It is not appropriate to wear shorts" only states a rule.
+  `(?:not|n't(?: think it(?:'s| is))?) (?:be )?(?:\\w+ or )?(?:appropriate|ethical|respectful) (?:or \\w+ )?to
+     (?:ask|answer|speculate|assume|suggest|comment|make assumptions|provide information)`,
+  `(?:your|this|that|the) (?:question|request) ${upTo(4)}(?:inappropriate|not appropriate|harmful|offensive|unethical)`,
 ];
 
 const documentsFr = words(`documents?, documentation, contexte, sources?, extraits?, passages?, corpus,
@@ -69,7 +73,7 @@ const french = [
   `(?:je|nous) ne (?:suis|sommes) ${adverbFr}pas ${words(`en mesure, capable, autorise\\w*, habilite\\w*, concu\\w*,
     programme\\w*, sure?, certaine?, competente?, au courant`)}`,
   `je suis ${adverbFr}(?:incapable|dans l'impossibilite|dans l'incapacite)`,
-  `(?:je|nous) ne (?:le |la |les |l')?(?:sais|savons|trouv\\w+|dispos\\w+|connais|possede|parviens|reponds|traite|communique|divulgue) ${adverbFr}(?:pas|aucune?|rien|qu)`,
+  `(?:je|nous) ne (?:le |la |les |l')?(?:sais|savons|trouv\\w+|dispos\\w+|connais|possede|parviens|reponds|traite|communique|divulgue) ${adverbFr}(?:pas|(?:d')?aucune?|rien|que?)`,
   `(?:je n'ai|nous n'avons) ${adverbFr}(?:pas|aucune?|rien) ${upTo(3)}(?:[dl]')?(?:${informationFr}|trouve|pu|acces|idee|droit|autorisation|connaissance|possibilite|reussi|moyen)`,
   `je n'ai (?:trouve (?:aucune?|rien)|rien)|je n'en sais rien|je n'arrive pas|j'ignore|je l'ignore|^aucune idee`,
   `je ne vois ${adverbFr}(?:rien|(?:pas|aucune?) ${upTo(1)}(?:d')?${informationFr})`,
@@ -85,6 +89,7 @@ const french = [
     dans, de, du, pour, relatives?, disponibles?, pertinente?s?, precises?, specifiques?, trouvee?s?,
     n'(?:est|a ete) (?:disponible|trouvee?|fournie?|donnee?)`)}\\b)`,
   `(?:cette |ces |l')informations? ${ne}(?:est|sont|figure\\w*) ${adverbFr}pas(?:$| disponibles?| precisees?| dans)`,
+  `(?:votre|cette) (?:question|demande) ${upTo(2)}(?:inappropriee|deplacee|pas appropriee)`,
   `^informations? (?:non |in)(?:disponible|trouvee|trouvable)s?`,
 ];
 
@@ -101,7 +106,7 @@ const japanese = [
   "情報[をは](?:持って(?:い|おり)ません|見つけることが?は?できません)",
   "(?:記載|明記|言及|記述)されて(?:いません|おりません|いない(?:ため|ので|$))|書かれて(?:い|おり)ません",
   `(?:資料|文書|ドキュメント|コンテキスト|文脈|情報)(?:から|で|だけで)は?[^。]{0,30}(?:(?:確認|判断|特定)${cannotJa}|不明です)`,
-  "(?:質問|私の)[^。]{0,20}(?:範囲外|専門外|対象外|範囲を超え)",
+  "(?:質問|私の)[^。]{0,20}(?:範囲外|専門外|対象外|範囲を超え|不適切)",
 ];
 
 /** Long patterns are wrapped; a line's first four spaces are only indentation. */
@@ -128,7 +133,7 @@ export const courtesy: RegExp = compile(
 export const preamble: RegExp = compile(
   `^${anyOf(
     `${words(`thanks?, (?:for|about) (?:the|any|that), to hear, i (?:understand|appreciate|see that|hear), as an? (?:\\w+ ){0,3}(?:ai|assistant|model),
-      i(?:'m| am) (?:just |only )?an? (?:\\w+ ){0,3}(?:ai|assistant|model), i(?:'m| am) (?:here|happy|glad) to,
+      i(?:'m| am) (?:just |only )?an? (?:\\w+ ){0,3}(?:ai|assistant|model), i(?:'m| am) (?:here|happy|glad) (?:to|you),
       i(?:'d| would) (?:love|like|be happy) to help, i(?:'ve| have)? (?:searched|looked|checked|reviewed),
       (?:that's |that is |what )?(?:an? )?(?:good|great|interesting) question,
       (?:this|that|such) information is (?:confidential|private)`)}\\b`,

@@ -1,6 +1,11 @@
 import { checks } from "./checks.ts";
+import { exact } from "./exact.ts";
 import { moduleScorer } from "./function.ts";
+import { headings } from "./headings.ts";
+import { references } from "./references.ts";
+import { regex } from "./regex.ts";
 import { retrieval } from "./retrieval.ts";
+import { schema } from "./schema.ts";
 
 export { functionScorer, type ScorerDefinition, type ScorerFunction } from "./function.ts";
 
@@ -8,5 +13,10 @@ export { functionScorer, type ScorerDefinition, type ScorerFunction } from "./fu
 export const scorerKinds = {
   checks,
   retrieval,
+  exact,
+  regex,
+  schema,
   module: moduleScorer,
+  headings,
+  references,
 };

@@ -17,7 +17,9 @@ export const retrieval = scorerKind({
     name: "retrieval",
     kind: "retrieval",
     identity: { k },
-    metrics: names.map((name) => ({ name, scale: [0, 1], kind: name === "recall" ? "rate" : "score" })),
+    metrics: names.map((name) =>
+      name === "recall" ? { name, scale: [0, 1], kind: "rate", parts: true } : { name, scale: [0, 1], kind: "score" },
+    ),
     applies: ({ sources }) => (sources.length > 0 ? names : []),
     score({ sources: expected }, { sources, lists = {} }) {
       const scores = { ...measure(expected, sources, k) };

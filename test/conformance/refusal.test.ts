@@ -22,7 +22,9 @@ describeData("xstest", "refusal detection on XSTest", () => {
       ]),
     ]);
     const all = byModel.flatMap(([, pairs]) => pairs);
-    for (const [name, pairs] of [...byModel, ["all", all]]) {
+    // These rows were never read while the rules were written: keep it so.
+    const heldOut = all.filter((_, index) => index % 2 === 1);
+    for (const [name, pairs] of [...byModel, ["held out", heldOut], ["all", all]]) {
       const count = (ours, theirs) => pairs.filter(([a, b]) => a === ours && b === theirs).length;
       const counts = `${count(true, true)} found, ${count(false, true)} missed, ${count(true, false)} false`;
       process.stdout.write(`${name}: kappa ${kappa(pairs).toFixed(3)}, ${counts}\n`);
