@@ -15,8 +15,6 @@ const checksByName = new Map<string, CheckName>([
   ["refus", "refusal"],
 ]);
 
-const formulaError = /^#(?:N\/A|(?:REF|VALUE|VALEUR|DIV\/0|NUM|NOMBRE|NULL?)!|(?:NAME|NOM)\?)$/;
-
 const listingComma = /[、，]|,(?!\d)|(?<!\d),/;
 
 /** What the cases of a set share while they are read. */
@@ -50,7 +48,7 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
     const column = layout.known[field];
     const spelt = column?.read(record.spelt);
     if (!column || isBlank(spelt)) return undefined;
-    return attempt(column, () => parse(record.cells ? computed(spelt) : spelt, column));
+    return attempt(column, () => parse(spelt, column));
   };
   const list = (field: FieldName, parse: (item: Json) => string): string[] =>
     read(field, (spelt, { path }) => {
@@ -113,11 +111,6 @@ function valueIn(record: FileRecord, column: Column): Json {
 }
 
 const isScalar = (value: Json): boolean => typeof value !== "object";
-
-function computed(cell: Json): Json {
-  if (typeof cell !== "string" || !formulaError.test(cell)) return cell;
-  throw invalid(`holds the spreadsheet error ${cell}`, { fix: "mend the cell's formula, or type its value" });
-}
 
 function lineOf(value: Json): string {
   if (isScalar(value)) return String(value).trim();

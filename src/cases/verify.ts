@@ -3,8 +3,8 @@ import { fieldOf } from "../core/case-field.ts";
 import { booleanOf } from "../core/cells.ts";
 import { describePlace, InvalidInput, type Place, type Problem } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
-import { nameKey, suggest } from "../core/names.ts";
 import type { Scorer } from "../core/scorer.ts";
+import { Census } from "./census.ts";
 import { Corpus } from "./corpus.ts";
 import type { ReadCase } from "./read.ts";
 import {
@@ -46,7 +46,7 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
   const problems = new Tally();
   const ids = new Map<string, Place>();
   const questions = new Map<string, Place>();
-  const categories = new Map<string, { count: number; place: Place; id: string }>();
+  const census = new Census(options.counts);
   let [count, unreviewed, whole] = [0, 0, true];
 
   for await (const placed of cases) {
@@ -63,24 +63,21 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
       const fix = "it counts twice in every score: remove one, or use repeats";
       report(warning(`asks the same question as ${near(sameQuestion, place)}`, fix, "same question"));
     }
+    const undeclared = category === undefined ? undefined : census.add(category);
+    if (undeclared) report(undeclared);
     for (const finding of findings(placed, options, corpus)) report(finding);
 
     count++;
     if (booleanOf(fieldOf(testCase, "reviewed")) === false) unreviewed++;
-    if (category !== undefined) {
-      const seen = categories.get(category) ?? { count: 0, place, id };
-      seen.count++;
-      categories.set(category, seen);
-    }
     if (!unread && !sameId) options.onCase(placed);
   }
 
   const file = ids.values().next().value?.file;
-  const ofTheSet = whole ? [...countFaults(categories, options.counts, file), ...(corpus?.unused() ?? [])] : [];
+  const ofTheSet = whole ? [...census.faults().map((fault) => ({ file, ...fault })), ...(corpus?.unused() ?? [])] : [];
   for (const problem of [...problems.problems(), ...ofTheSet]) options.onProblem(problem);
   return {
     cases: count,
-    categories: Object.fromEntries([...categories].map(([name, seen]) => [name, seen.count])),
+    categories: census.categories,
     ...(corpus && { documents: corpus.documents.length }),
     unreviewed,
   };
@@ -135,29 +132,3 @@ function questionKey({ input }: Case): string {
 function near(other: Place, here: Place): string {
   return other.file === here.file && other.line !== undefined ? `line ${other.line}` : describePlace(other);
 }
-
-function countFaults(
-  categories: ReadonlyMap<string, { count: number; place: Place; id: string }>,
-  counts: VerifyOptions["counts"],
-  file: string | undefined,
-): Problem[] {
-  if (!counts) return [];
-  const undeclared = new Map([...categories].map(([name, seen]) => [nameKey(name), { name, ...seen }]));
-  const problems: Problem[] = [];
-  for (const [name, expected] of Object.entries(counts)) {
-    const found = undeclared.get(nameKey(name));
-    undeclared.delete(nameKey(name));
-    const count = found ? found.count : 0;
-    if (count === expected) continue;
-    const message = `category "${name}" has ${casesIn(count)}, where verify.counts expects ${expected}`;
-    const fix = `${count < expected ? "add" : "remove"} ${casesIn(Math.abs(expected - count))}, or update the count`;
-    problems.push({ file, ...error(message, fix) });
-  }
-  for (const { name, count, place, id } of undeclared.values()) {
-    const message = `category "${name}" has ${casesIn(count)}, but is not in verify.counts`;
-    problems.push({ ...place, id, ...error(message, suggest(name, Object.keys(counts))) });
-  }
-  return problems;
-}
-
-const casesIn = (count: number): string => (count === 1 ? "1 case" : `${count} cases`);

@@ -1,0 +1,48 @@
+import { nameKey, nearest, suggest } from "../core/names.ts";
+import { error, type Finding } from "./rules.ts";
+import type { VerifyOptions } from "./source.ts";
+
+/** How many cases each category has, beside how many it should have. */
+export class Census {
+  readonly #declared: VerifyOptions["counts"];
+  readonly #found = new Map<string, { count: number; readonly countsAs?: string; readonly fault?: Finding }>();
+
+  constructor(declared: VerifyOptions["counts"]) {
+    this.#declared = declared;
+  }
+
+  get categories(): Record<string, number> {
+    return Object.fromEntries([...this.#found].map(([category, { count }]) => [category, count]));
+  }
+
+  /** Counts one case, and objects if its category is not declared. */
+  add(category: string): Finding | undefined {
+    const found = this.#found.get(category) ?? { count: 0, ...this.#place(category) };
+    found.count++;
+    this.#found.set(category, found);
+    return found.fault;
+  }
+
+  faults(): Finding[] {
+    return Object.entries(this.#declared ?? {}).flatMap(([name, expected]) => {
+      const members = [...this.#found.values()].filter(({ countsAs }) => countsAs === name);
+      const count = members.reduce((sum, member) => sum + member.count, 0);
+      if (count === expected) return [];
+      return error(
+        `category "${name}" has ${cases(count)}, where verify.counts expects ${expected}`,
+        `${count < expected ? "add" : "remove"} ${cases(Math.abs(expected - count))}, or update the count`,
+      );
+    });
+  }
+
+  /** A misspelt category counts toward the likely one, so that one slip is one error. */
+  #place(category: string): { countsAs?: string; fault?: Finding } {
+    if (!this.#declared) return {};
+    const names = Object.keys(this.#declared);
+    const countsAs = nearest(category, names);
+    if (countsAs !== undefined && nameKey(countsAs) === nameKey(category)) return { countsAs };
+    return { countsAs, fault: error(`category "${category}" is not in verify.counts`, suggest(category, names)) };
+  }
+}
+
+const cases = (count: number): string => (count === 1 ? "1 case" : `${count} cases`);
