@@ -1,0 +1,79 @@
+import { nameKey } from "../../core/names.ts";
+
+/** A line, or the end of one, that gives a value under a name, such as `Final score: 4`. */
+export interface Statement {
+  /** As `nameKey` gives it. */
+  readonly key: string;
+  readonly value: string;
+  /** `final` opens its line with a word such as "final" or "overall"; `aside` follows other words on its line. */
+  readonly stance: "final" | "plain" | "aside";
+}
+
+const longestValue = 200;
+const final = "final|finale|overall|total|totale|global|globale|最終的な|最終|総合|合計";
+const opensLine = new RegExp(`^[ #>-]*(?:(?:${final}) ?)?$`, "i");
+const isFinal = new RegExp(final, "i");
+const announcement =
+  /(?:\b(?:score|grade|rating|verdict|note)(?: finale?)? (?:is|est(?: de)?)|^(?:final )?(?:score|grade|rating|verdict|note)(?: [-–—])?|\bI(?:'d| would)? (?:give|rate|score|grade) (?:it|this|(?:this|the) (?:answer|response))(?: an?)?(?: (?:score|rating) of)?|\b(?:je (?:lui )?donne|j'attribue)(?: (?:la|une) note de)?) |(?:評価|点数|得点|スコア|判定)は、?|(?=\[\[)|\\boxed\{/gim;
+
+/** Prose without Markdown emphasis, full-width forms or runs of spaces. */
+export function plain(text: string): string {
+  return text
+    .normalize("NFKC")
+    .replace(/```\w*|[*`]|(?<![\p{L}\p{N}])_+|_(?![\p{L}\p{N}])/gu, "")
+    .replace(/\r\n?/g, "\n")
+    .replace(/[^\S\n]+/g, " ")
+    .trim();
+}
+
+/** Each value that plain prose gives under one of `keys`, as `key: value`, `<key>value` or `[KEY] value`. */
+export function statementsIn(text: string, keys: readonly string[]): Statement[] {
+  return [...text.matchAll(patternFor(keys))].map(({ 0: head, index, groups }) => {
+    const start = index + head.length;
+    const before = text.slice(Math.max(0, index - 40), index);
+    const lead = before.slice(before.lastIndexOf("\n") + 1);
+    const stance = opensLine.test(lead) ? (isFinal.test(lead + head) ? "final" : "plain") : "aside";
+    const cutOff = /^["'{]/.test(head) && start > text.lastIndexOf("}", start + 2_000);
+    const value = cutOff ? "" : lineAt(text, start);
+    // `Score (out of 10): 4` names its scale before its value.
+    const top = /(\d+)\D*$/.exec(groups?.range ?? "")?.[1];
+    return {
+      key: nameKey(groups?.key ?? groups?.tag ?? ""),
+      value: top ? value.replace(/^[\d.,]*\d(?=$|[ .](?![/\d]))/, `$&/${top}`) : value,
+      stance,
+    };
+  });
+}
+
+/** What follows phrases such as "I give it" or "the score is". */
+export function announcementsIn(text: string): string[] {
+  return [...text.matchAll(announcement)].map(({ 0: head, index }) => lineAt(text, index + head.length));
+}
+
+function lineAt(text: string, start: number): string {
+  const [line = ""] = text
+    .slice(start, start + longestValue)
+    .trimStart()
+    .split("\n", 1);
+  return line.trimEnd();
+}
+
+const patterns = new WeakMap<readonly string[], RegExp>();
+
+function patternFor(keys: readonly string[]): RegExp {
+  const known = patterns.get(keys);
+  if (known) return known;
+  const names = keys.map(loosely).join("|");
+  const labelled = String.raw`["'{【]?(?<![a-zà-ÿ])(?<key>${names})(?:[ _](?:${final}))?(?: ?\((?<range>[^()\n]{1,30})\))?(?:["']? ?[:=]|】:?)`;
+  const pattern = new RegExp(String.raw`${labelled}|[<[](?<tag>${names})[>\]]:?`, "giu");
+  patterns.set(keys, pattern);
+  return pattern;
+}
+
+/** A pattern for a name with or without its accents, and with spaces, hyphens and underscores alike. */
+function loosely(name: string): string {
+  const variants: Record<string, string> = { a: "[aàâ]", c: "[cç]", e: "[eéèêë]", i: "[iîï]", o: "[oô]", u: "[uùû]" };
+  return [...nameKey(name)]
+    .map((letter) => (letter === "_" ? "[ _-]" : (variants[letter] ?? letter.replace(/[\\^$.*+?()[\]{}|/]/, "\\$&"))))
+    .join("");
+}

@@ -1,0 +1,154 @@
+import type { Answer } from "../../core/answer.ts";
+import type { Case } from "../../core/case.ts";
+import { type Failed, failed, type Outcome, ok, skipped } from "../../core/outcome.ts";
+import type { Metric, Score } from "../../core/scorer.ts";
+import { type Grading, isCorrectness } from "./grading.ts";
+import { type Combine, combineVotes, meanOf, spreadOf, type Vote } from "./panel.ts";
+
+/** What one member said: a score for each criterion, or a single one where there are no criteria. */
+export interface Ballot {
+  readonly member: string;
+  readonly marks: Outcome<readonly Score[]>;
+}
+
+/** All that a judge's metrics are computed from. `marks` are the whole panel's. */
+export interface Tally {
+  readonly ballots: readonly Ballot[];
+  readonly marks: Outcome<readonly Score[]>;
+  readonly answer: Answer;
+}
+
+/** A metric and how it follows from the verdicts. */
+export interface Line {
+  readonly metric: Metric;
+  /** Why a case does not get this metric. */
+  skips?(testCase: Case): string | undefined;
+  score(tally: Tally): Outcome<Score>;
+}
+
+export interface Rules {
+  readonly name: string;
+  readonly grading: Grading;
+  readonly criteria: readonly string[];
+  readonly members: readonly string[];
+  readonly combine: Combine;
+  readonly passAt: number | undefined;
+}
+
+export function tallyOf(ballots: readonly Ballot[], answer: Answer, { criteria, combine }: Rules): Tally {
+  const [first] = ballots;
+  if (first && ballots.length === 1) return { ballots, answer, marks: first.marks };
+  const marks: Score[] = [];
+  for (const votes of votesOf(ballots, criteria)) {
+    const mark = combineVotes(votes, ballots.length, combine);
+    if (mark.status === "error") return { ballots, answer, marks: withCauses(mark, ballots) };
+    if (mark.status === "ok") marks.push(mark.value);
+  }
+  return { ballots, answer, marks: ok(marks) };
+}
+
+export function linesOf(rules: Rules): Line[] {
+  return [mainLine(rules), ...criterionLines(rules), ...accuracyLines(rules), ...panelLines(rules)];
+}
+
+function mainLine(rules: Rules): Line {
+  const { name, grading, criteria, passAt } = rules;
+  const decides = passAt !== undefined || grading.kind === "pass";
+  const passes = (total: Score, marks: readonly Score[]): boolean =>
+    passAt === undefined ? marks.every(({ value }) => value > 0.5) : total.value >= passAt;
+  return {
+    metric: { ...(criteria.length > 0 ? meanMetric(name, rules) : markMetric(name, rules)), decides },
+    score: ({ marks }) =>
+      derive(marks, (given) => {
+        const total = totalOf(given, criteria);
+        return decides ? { ...total, pass: passes(total, given) } : total;
+      }),
+  };
+}
+
+function criterionLines(rules: Rules): Line[] {
+  return rules.criteria.map((key, index) => ({
+    metric: markMetric(`${rules.name}.${key}`, rules),
+    score: ({ marks }) => derive(marks, (given) => totalOf(given.slice(index, index + 1), [])),
+  }));
+}
+
+function accuracyLines({ name, grading: { labels }, criteria }: Rules): Line[] {
+  if (!labels || !isCorrectness(labels) || criteria.length > 0) return [];
+  // A panel's mean may fall between two labels, and then earns the lower.
+  const earns = (label: string, score: Score): boolean =>
+    score.label ? score.label === label || score.label === "correct" : score.value >= Number(labels[label]);
+  const rate = (part: string, holds: (score: Score, answer: Answer) => boolean, neutral = false): Line => ({
+    metric: { name: `${name}.${part}`, scale: [0, 1], kind: "rate", neutral },
+    score: ({ marks, answer }) => derive(marks, (given) => ({ value: Number(holds(totalOf(given, []), answer)) })),
+  });
+  return [
+    rate("strict", (score) => earns("correct", score)),
+    rate("lenient", (score) => earns("partial", score)),
+    {
+      ...rate("invented", (score, answer) => !earns("partial", score) && answer.text.trim() !== "", true),
+      skips: (testCase) => (testCase.expect_refusal ? undefined : "the case has an answer"),
+    },
+  ];
+}
+
+function panelLines(rules: Rules): Line[] {
+  const { name, members, criteria, grading } = rules;
+  if (members.length < 2) return [];
+  const kind = grading.kind === "pass" && criteria.length === 0 ? "rate" : "score";
+  const seats = members.map(
+    (member, index): Line => ({
+      metric: { name: `${name}.${member}`, scale: grading.scale, kind, neutral: true },
+      score: ({ ballots }) => derive(ballots[index]?.marks ?? failed("not asked"), (given) => totalOf(given, criteria)),
+    }),
+  );
+  const disagreement: Line = {
+    metric: { name: `${name}.disagreement`, scale: [0, 1], kind: "score", neutral: true },
+    score({ ballots }) {
+      const spreads = votesOf(ballots, criteria).map((votes) => ({ votes, value: spreadOf(votes, grading.scale) }));
+      const { votes, value } = spreads.reduce((widest, next) => (next.value > widest.value ? next : widest));
+      if (votes.length < 2) return skipped("fewer than two members answered");
+      return ok({ value, reason: votes.map((vote) => `${vote.member}: ${vote.label ?? vote.value}`).join(", ") });
+    },
+  };
+  return [...seats, disagreement];
+}
+
+function meanMetric(name: string, { grading }: Rules): Metric {
+  return { name, scale: grading.scale, kind: "score" };
+}
+
+function markMetric(name: string, { grading, members, combine }: Rules): Metric {
+  const labels = members.length === 1 || combine === "majority" ? grading.labels : undefined;
+  return { name, scale: grading.scale, kind: grading.kind === "pass" ? "rate" : "score", labels };
+}
+
+/** The one mark of a judge without criteria, or else the mean of the criteria with each one's reason. */
+function totalOf(marks: readonly Score[], criteria: readonly string[]): Score {
+  if (marks[0] && criteria.length === 0) return marks[0];
+  const lines = marks.map(({ value, label, reason }, index) =>
+    [`${criteria[index]} (${label ?? value})`, reason].filter(Boolean).join(": "),
+  );
+  return { value: meanOf(marks), reason: lines.join("\n") };
+}
+
+/** For each criterion, the votes of the members that answered. */
+function votesOf(ballots: readonly Ballot[], criteria: readonly string[]): Vote[][] {
+  return Array.from({ length: Math.max(1, criteria.length) }, (_, index) =>
+    ballots.flatMap(({ member, marks }) => {
+      const mark = marks.status === "ok" && marks.value[index];
+      return mark ? [{ ...mark, member }] : [];
+    }),
+  );
+}
+
+function withCauses({ message }: Failed, ballots: readonly Ballot[]): Failed {
+  const causes = ballots.flatMap(({ member, marks }) =>
+    marks.status === "error" ? `${member}: ${marks.message}` : [],
+  );
+  return failed([message, ...causes].join("\n"));
+}
+
+function derive(marks: Outcome<readonly Score[]>, score: (marks: readonly Score[]) => Score): Outcome<Score> {
+  return marks.status === "ok" ? ok(score(marks.value)) : marks;
+}

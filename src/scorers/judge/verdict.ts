@@ -1,0 +1,152 @@
+import { isList, isObject, type Json, type JsonObject, textOf } from "../../core/json.ts";
+import type { ModelReply } from "../../core/model.ts";
+import { nameKey } from "../../core/names.ts";
+import { failed, type Outcome, ok } from "../../core/outcome.ts";
+import type { Score } from "../../core/scorer.ts";
+import type { Grading } from "./grading.ts";
+import { announcementsIn, plain, type Statement, statementsIn } from "./prose.ts";
+import { entryOf, type Part, partsOf } from "./reply.ts";
+
+const reasonKeys = ["reason", "reasoning", "justification", "explanation", "rationale", "feedback", "raison", "理由"];
+
+/** The one verdict of a reply, with its reason. Whatever could be read in two ways is an error. */
+export async function readVerdict(reply: ModelReply, grading: Grading): Promise<Outcome<Score>> {
+  const parts = await partsOf(reply);
+  if (parts.status !== "ok") return parts;
+  const [only] = parts.value;
+  const clean = only?.kind === "object" && only.value && inObject(only.value, grading, grading.keys[0]);
+  if (clean) return clean;
+  const prose = proseOf(parts.value);
+  const verdict =
+    lastStated(parts.value, grading, grading.keys[0]) ??
+    lastStated(parts.value, grading, grading.keys[1]) ??
+    unlabelled(plain(prose), grading) ??
+    failed("the reply holds no verdict");
+  return explained(verdict, /\p{L}{2}/u.test(plain(prose)) ? prose : undefined);
+}
+
+/** A score for each criterion, in their order. The judge's own total is ignored, and a missing criterion is an error. */
+export async function readCriteria(
+  reply: ModelReply,
+  grading: Grading,
+  criteria: readonly string[],
+): Promise<Outcome<Score[]>> {
+  const parts = await partsOf(reply);
+  if (parts.status !== "ok") return parts;
+  const last = parts.value.findLast(
+    (part) =>
+      part.kind === "object" && (!part.value || criteria.some((key) => markOf(part.value ?? {}, key) !== undefined)),
+  );
+  if (last?.kind === "object" && !last.value) return failed("the reply's JSON is broken");
+  const object = last?.kind === "object" ? last.value : undefined;
+  const scores: Score[] = [];
+  for (const key of criteria) {
+    const score = object ? criterionIn(object, key, grading) : lastStated(parts.value, grading, [key]);
+    if (!score) return failed(`the reply gives no verdict for "${key}"`);
+    if (score.status !== "ok") return score.status === "error" ? failed(`${key}: ${score.message}`) : score;
+    scores.push(score.value);
+  }
+  return ok(scores);
+}
+
+function criterionIn(object: JsonObject, key: string, grading: Grading): Outcome<Score> | undefined {
+  const mark = markOf(object, key);
+  if (mark === undefined) return undefined;
+  if (isObject(mark)) return inObject(mark, grading, grading.keys.flat());
+  const reasons = entryOf(object, ["justifications", "reasons", "explanations", ...reasonKeys]);
+  return explained(readValue(mark, grading), isObject(reasons) ? entryOf(reasons, [key]) : reasons);
+}
+
+/** What an object gives for a criterion: under its key, or in a map or a list of criteria. */
+function markOf(object: JsonObject, key: string): Json | undefined {
+  const marks = entryOf(object, ["scores", "criteria", "verdicts", "notes", "evaluation"]);
+  const isNamed = (item: Json): boolean =>
+    isObject(item) && nameKey(textOf(entryOf(item, ["key", "name", "criterion"]) ?? "")) === nameKey(key);
+  const mark = isList(marks) ? marks.find(isNamed) : isObject(marks) ? markOf(marks, key) : undefined;
+  return mark ?? entryOf(object, [key]);
+}
+
+function inObject(
+  object: JsonObject,
+  grading: Grading,
+  keys: readonly string[],
+  depth = 0,
+): Outcome<Score> | undefined {
+  const value = entryOf(object, keys) ?? entryOf(object, keys.flatMap(totalsOf));
+  const reason = entryOf(object, reasonKeys);
+  if (value !== undefined && !isObject(value)) return explained(readValue(value, grading), reason);
+  // A wrapper, as in `{ "evaluation": { "score": 4 } }`. With several objects, none speaks for the whole.
+  const [inner, another] = Object.values(object).filter(isObject);
+  const wrapped = inner && !another && depth < 3 ? inObject(inner, grading, keys, depth + 1) : undefined;
+  return wrapped && explained(wrapped, reason);
+}
+
+const totalsOf = (key: string): string[] => [`final_${key}`, `overall_${key}`, `${key}_global`, `${key}_finale`];
+
+function readValue(value: Json, grading: Grading): Outcome<Score> {
+  const text = isList(value) || isObject(value) ? "" : String(value).slice(0, 200);
+  return grading.read(text) ?? grading.read(plain(text)) ?? failed(`${JSON.stringify(text)} is not a verdict`);
+}
+
+interface Candidate {
+  readonly verdict: Outcome<Score>;
+  readonly stance: Statement["stance"];
+}
+
+/** The last verdict given under one of `keys`. When it is unreadable, an earlier one never stands in for it. */
+function lastStated(parts: readonly Part[], grading: Grading, keys: readonly string[]): Outcome<Score> | undefined {
+  const candidates = parts.flatMap((part, index): Candidate[] => {
+    if (part.kind === "prose" || !part.value) return inProse(plain(part.text), grading, keys);
+    const verdict = inObject(part.value, grading, keys);
+    const lead = parts[index - 1]?.text ?? "";
+    const opensLine = /^[\s[]*$/.test(lead.slice(lead.lastIndexOf("\n") + 1));
+    return verdict ? [{ verdict, stance: opensLine ? "final" : "aside" }] : [];
+  });
+  const last = candidates.at(-1);
+  const final = candidates.findLast(({ stance }) => stance === "final");
+  return last?.stance === "aside" && final ? agreed([last.verdict, final.verdict]) : last?.verdict;
+}
+
+function inProse(text: string, grading: Grading, keys: readonly string[]): Candidate[] {
+  const used = new Set<string>();
+  return statementsIn(text, keys).flatMap(({ key, value, stance }) => {
+    // "Note:" and "Evaluation:" also open ordinary remarks.
+    const mayBeRemark = (key === "note" || keys === grading.keys[1]) && !used.has(key);
+    if (mayBeRemark && !grading.read(value) && /\S+ \S+ \S|[^\x20-\u024f]{8}/.test(value)) return [];
+    used.add(key);
+    return [{ verdict: readValue(value, grading), stance }];
+  });
+}
+
+/** A verdict with no name before it: one that is announced in a sentence, or that opens or closes the reply. */
+function unlabelled(text: string, grading: Grading): Outcome<Score> | undefined {
+  const lines = text.split("\n").flatMap(
+    (line) =>
+      line
+        .replace(/^[ #>]+/, "")
+        .slice(0, 200)
+        .trim() || [],
+  );
+  const isListItem = (line: string): boolean => /^\d+(?:[.):、] ?[^\d ]|\. |, )/.test(line);
+  const alone = lines.map((line) => (isListItem(line) ? undefined : grading.read(line)));
+  const announced = announcementsIn(text).map(grading.read);
+  return agreed([...(alone[0] || alone.at(-1) ? alone : []), ...announced].filter((found) => found !== undefined));
+}
+
+function agreed(verdicts: readonly Outcome<Score>[]): Outcome<Score> | undefined {
+  const distinct = new Set(verdicts.map((one) => (one.status === "ok" ? (one.value.label ?? one.value.value) : null)));
+  return distinct.size > 1 ? failed("the reply gives several verdicts") : verdicts.at(-1);
+}
+
+function explained(verdict: Outcome<Score>, reason: Json | undefined): Outcome<Score> {
+  if (verdict.status !== "ok" || verdict.value.reason) return verdict;
+  const text = isList(reason) ? reason.filter((line) => typeof line === "string").join("\n") : reason;
+  return typeof text === "string" && text !== "" ? ok({ ...verdict.value, reason: text }) : verdict;
+}
+
+function proseOf(parts: readonly Part[]): string {
+  return parts
+    .map((part) => (part.kind === "prose" ? part.text : "…"))
+    .join("")
+    .trim();
+}
