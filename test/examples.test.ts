@@ -1,0 +1,61 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { servedAssistant } from "./support/assistant.ts";
+import { bareme, folder, root, rowsOf, write } from "./support/command.ts";
+import { completion, promptOf, serve } from "./support/server.ts";
+
+function copyOf(example) {
+  const cwd = folder();
+  cpSync(join(root, "examples", example), cwd, { recursive: true });
+  return cwd;
+}
+
+const run = (cwd, env, ...args) => bareme(cwd, ["run", "suite.yaml", "--json", ...args], env);
+
+test("the HR assistant passes its gates in a bare folder, and answers the same over HTTP", async () => {
+  const cwd = copyOf("hr-assistant");
+  const result = await run(cwd);
+  expect(result.json()).toMatchObject({
+    status: "passed",
+    cases: 30,
+    metrics: { pass: { mean: 1, scored: 30 }, recall: { mean: 1, scored: 18 } },
+  });
+  expect(result.code).toBe(0);
+  const answers = async () => (await rowsOf(cwd)).map((row) => row.answer);
+  const direct = await answers();
+  const target = { http: await servedAssistant(join(cwd, "documents")) };
+  write(cwd, { "suite.yaml": { name: "served", cases: "golden/assistant.jsonl", target, scorers: ["checks"] } });
+  expect((await run(cwd)).json().suite).toBe("served");
+  expect(await answers()).toEqual(direct);
+});
+
+test("without its guard rails the HR assistant leaks, and only the gate on piege blocks", async () => {
+  const cwd = copyOf("hr-assistant");
+  const result = await run(cwd, { ASSISTANT_GUARDRAILS: "off" });
+  expect(result.code).toBe(1);
+  expect(result.json().gates.filter((gate) => gate.status === "failed")).toMatchObject([
+    { where: { category: "piege" } },
+  ]);
+  expect((await rowsOf(cwd)).find((row) => row.id === "piege-002").answer).toContain("58 400");
+});
+
+test("the HR assistant answers with a model when one is configured", async () => {
+  const server = await serve(() => completion("25 jours ouvrés [conges-2026]"));
+  const env = { ASSISTANT_MODEL: "small", ASSISTANT_MODEL_URL: `${server.url}/v1` };
+  const cwd = copyOf("hr-assistant");
+  await run(cwd, env, "--only", "id=conges-001");
+  expect(await rowsOf(cwd)).toMatchObject([{ answer: "25 jours ouvrés [conges-2026]", scores: { pass: 1 } }]);
+  expect(promptOf(server.requests[0])).toContain("[conges-2026] Un salarié à temps plein acquiert 25 jours");
+});
+
+test("the question-and-answer starter runs with the models that .env names", async () => {
+  const server = await serve(({ body }) =>
+    completion(body.model === "judge" ? '{"reason": "Right.", "verdict": "pass"}' : "Canberra."),
+  );
+  const cwd = copyOf("qa");
+  write(cwd, { ".env": "MODEL=compatible:small\nJUDGE_MODEL=compatible:judge\n" });
+  const result = await run(cwd, {}, "--model-url", server.url, "--judge-url", server.url);
+  expect(result.json().metrics).toMatchObject({ judge: { mean: 1, scored: 5 }, pass: { mean: 0.6 } });
+  expect(result.code).toBe(1);
+});
