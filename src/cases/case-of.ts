@@ -60,7 +60,7 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
     wordsOf(item).flatMap((word) => attempt(column, () => checkOf(word)) ?? []);
 
   const id = read("id", lineOf) ?? String(naming.row);
-  const input = read("input", (_, column) => valueIn(record, column)) ?? null;
+  const input = read("input", (spelt, column) => (isHollow(spelt) ? null : valueIn(record, column))) ?? null;
   const reference = read("reference", (spelt, column) => textOf(isScalar(spelt) ? spelt : valueIn(record, column)));
   const category = read("category", (spelt) => naming.category(lineOf(spelt)));
   const required = list("must_include", lineOf);
@@ -110,6 +110,7 @@ function valueIn(record: FileRecord, column: Column): Json {
   return record.cells || /^(?:\+|0[\dxo]|-?\d{16})/.test(String(spelt)) ? String(spelt) : value;
 }
 
+const isHollow = (value: Json): boolean => value instanceof Object && Object.keys(value).length === 0;
 const isScalar = (value: Json): boolean => typeof value !== "object";
 
 function lineOf(value: Json): string {

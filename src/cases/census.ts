@@ -1,6 +1,9 @@
 import { nameKey, nearest, suggest } from "../core/names.ts";
-import { error, type Finding } from "./rules.ts";
+import { error, type Finding, warning } from "./rules.ts";
 import type { VerifyOptions } from "./source.ts";
+
+/** Lookalikes are sought between these lengths: short names differ by a letter on purpose, and long ones are prose. */
+const [shortestCategory, longestCategory] = [5, 60];
 
 /** How many cases each category has, beside how many it should have. */
 export class Census {
@@ -24,7 +27,8 @@ export class Census {
   }
 
   faults(): Finding[] {
-    return Object.entries(this.#declared ?? {}).flatMap(([name, expected]) => {
+    if (!this.#declared) return this.#lookalikes();
+    return Object.entries(this.#declared).flatMap(([name, expected]) => {
       const members = [...this.#found.values()].filter(({ countsAs }) => countsAs === name);
       const count = members.reduce((sum, member) => sum + member.count, 0);
       if (count === expected) return [];
@@ -32,6 +36,19 @@ export class Census {
         `category "${name}" has ${cases(count)}, where verify.counts expects ${expected}`,
         `${count < expected ? "add" : "remove"} ${cases(Math.abs(expected - count))}, or update the count`,
       );
+    });
+  }
+
+  /** A gate on `piege` would leave out the cases filed under `pieges`. */
+  #lookalikes(): Finding[] {
+    const byKey = new Map([...this.#found.keys()].map((category) => [nameKey(category), category]));
+    return [...byKey].flatMap(([key, category]) => {
+      const shorter = [...key.slice(0, longestCategory).matchAll(/\D/g)]
+        .map(({ index }) => key.slice(0, index) + key.slice(index + 1))
+        .find((other) => other.length >= shortestCategory && byKey.has(other));
+      if (shorter === undefined) return [];
+      const message = `"${byKey.get(shorter)}" and "${category}" are counted as two categories`;
+      return warning(message, "if they are one, spell them alike");
     });
   }
 

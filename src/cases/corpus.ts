@@ -13,6 +13,9 @@ export interface Document {
   holds(phrase: string): boolean | undefined;
 }
 
+/** A hint searches the whole corpus, and a suite that names the wrong folder would ask for thousands. */
+const mostHints = 100;
+
 /** The documents that cases name as their sources, and which of them are in use. */
 export class Corpus {
   readonly folder: string;
@@ -20,6 +23,7 @@ export class Corpus {
   readonly #named = new Map<string, readonly Document[]>();
   readonly #likely = new Map<string, string | undefined>();
   readonly #unused: Set<Document>;
+  #hints = 0;
 
   constructor(folder: string, documents: readonly Document[]) {
     this.folder = folder;
@@ -55,7 +59,7 @@ export class Corpus {
 
   /** The id that a missing source most likely meant. Its document counts as used, so that one slip is one problem. */
   likely(id: string): string | undefined {
-    if (!this.#likely.has(id)) {
+    if (!this.#likely.has(id) && this.#hints++ < mostHints) {
       const names = this.documents.map(({ path }) => path.replace(/^.*\//, "").replace(/\.\w+$/, ""));
       this.#likely.set(
         id,
@@ -69,6 +73,11 @@ export class Corpus {
     const likely = this.#likely.get(id);
     if (likely !== undefined) this.use(likely);
     return likely;
+  }
+
+  /** A document that has the phrase. */
+  holderOf(phrase: string): Document | undefined {
+    return this.#hints++ < mostHints ? this.documents.find((document) => document.holds(phrase)) : undefined;
   }
 
   unused(): Problem[] {

@@ -86,6 +86,11 @@ describe("fields", () => {
     expect(cases[0].fields).toEqual({ messages: [{ role: "user" }], weight: 0.5 });
   });
 
+  test("a question is empty however that is written", async () => {
+    const { said } = await readRows([{ input: "q" }, ...[null, " ", [], {}, undefined].map((input) => ({ input }))]);
+    expect(said).toEqual(Array(5).fill(expect.stringContaining("the question is empty")));
+  });
+
   test("a code keeps its zeros in an ordinary field", async () => {
     const { cases } = await read({ "c.yaml": "- { input: q, postcode: 01200, level: 3, reference: 27.0 }" });
     expect(cases[0]).toMatchObject({ reference: "27.0", fields: { level: 3, postcode: "01200" } });

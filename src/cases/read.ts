@@ -1,5 +1,4 @@
 import type { PlacedCase } from "../core/case.ts";
-import { isBlank } from "../core/cells.ts";
 import { InvalidInput, type Place, type Problem } from "../core/errors.ts";
 import { nameKey } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
@@ -137,14 +136,10 @@ class Reading {
       const at = { severity: "error", ...place, id: testCase.id } as const;
       for (const fault of layout.faults) this.#problems.addOnce({ ...at, ...fault });
       for (const fault of faults) this.#problems.add({ ...at, ...fault });
-      if (isQuestionless(record, layout)) {
+      if (testCase.input === null && !layout.inputMisspelt) {
         this.#questionless.add({ ...at, message: "the question is empty", fix: "write it, or remove the case" });
       }
       return { case: testCase, place, unread: "part" };
     });
   }
-}
-
-function isQuestionless({ spelt }: FileRecord, { known, inputMisspelt }: Layout): boolean {
-  return !inputMisspelt && isBlank(known.input?.read(spelt));
 }

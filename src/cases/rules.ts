@@ -120,7 +120,7 @@ export function* corpusFaults(testCase: Case, corpus: Corpus, phrases: boolean):
   const documents = testCase.sources.flatMap((id) => corpus.use(id));
   for (const phrase of testCase.must_include) {
     if (documents.some((document) => document.holds(phrase) !== false)) continue;
-    const elsewhere = corpus.documents.find((document) => document.holds(phrase));
+    const elsewhere = corpus.holderOf(phrase);
     yield error(
       `requires "${phrase}", which is in none of its sources (${testCase.sources.join(", ")})`,
       `if the document has changed, update the phrase${elsewhere ? `; it does appear in ${elsewhere.path}` : ""}`,

@@ -47,13 +47,16 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
   const ids = new Map<string, Place>();
   const questions = new Map<string, Place>();
   const census = new Census(options.counts);
-  let [count, unreviewed, whole] = [0, 0, true];
+  let [count, unreviewed] = [0, 0];
+  // What could not be read may be the very category or source that the set then seems to lack.
+  let [allCategories, allSources] = [true, true];
 
   for await (const placed of cases) {
     const { case: testCase, place, unread } = placed;
-    whole &&= unread !== "whole";
+    const { id, input, category, sources } = testCase;
+    allCategories &&= !unread || category !== undefined;
+    allSources &&= !unread || sources.length > 0;
     if (unread === "whole") continue;
-    const { id, input, category } = testCase;
     const report = ({ kind, ...finding }: Finding): void => problems.add({ ...place, id, ...finding }, kind);
 
     const sameId = firstPlace(ids, id, place);
@@ -73,8 +76,9 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
   }
 
   const file = ids.values().next().value?.file;
-  const ofTheSet = whole ? [...census.faults().map((fault) => ({ file, ...fault })), ...(corpus?.unused() ?? [])] : [];
-  for (const problem of [...problems.problems(), ...ofTheSet]) options.onProblem(problem);
+  const miscounts = allCategories ? census.faults().map((fault) => ({ file, ...fault })) : [];
+  const unused = allSources && corpus ? corpus.unused() : [];
+  for (const problem of [...problems.problems(), ...miscounts, ...unused]) options.onProblem(problem);
   return {
     cases: count,
     categories: census.categories,
