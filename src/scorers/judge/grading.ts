@@ -56,6 +56,8 @@ const failWords = [
   "いいえ",
 ];
 
+const hedged = /^[^,.、。]*[,、] ?(?:but|however|although|wait|or|mais|sauf|ou|ただし|しかし)(?![a-zé])/i;
+
 export function scaleGrading(scale: Scale): Grading {
   const [minimum, maximum] = scale;
   const whole = scale.every(Number.isInteger) && maximum - minimum > 1;
@@ -119,6 +121,7 @@ export function wordReader(entries: readonly (readonly [words: readonly string[]
   return (text) => {
     const exact = scores.get(text) ?? find(text) ?? find(text.replace(/[.。!]$/, ""));
     if (exact) return ok(exact);
+    if (hedged.test(text)) return undefined;
     const phrases = text.split(/[.,](?!\d)|[;:!。、()[\]"「」«»<}|–—]|\s-\s|です|\s(?:because|car|parce)\s/);
     const [first, second] = phrases.filter((phrase) => phrase.trim() !== "").map(find);
     return first && (second === undefined || second === first) ? ok(first) : undefined;

@@ -7,6 +7,7 @@ import { failed, type Outcome, ok, skipped } from "../../core/outcome.ts";
 import { refuses } from "../../core/refusal.ts";
 import { scorerKind } from "../../core/resources.ts";
 import type { Score } from "../../core/scorer.ts";
+import { metricName } from "../metric-name.ts";
 import { ask, type Query, requestOf } from "./ask.ts";
 import { formFor, objectSchema, reasonSchema } from "./form.ts";
 import { passGrading } from "./grading.ts";
@@ -33,7 +34,7 @@ const schema = objectSchema({
 /** The share of an answer's claims that the retrieved text supports. One call, and a second if it is unreadable. */
 export const grounded = scorerKind({
   options: z.strictObject({
-    name: z.string().min(1).optional().describe('The name of the metric. Default: "grounded".'),
+    name: metricName.describe('The name of the metric. Default: "grounded".'),
     model: judgeSpec.optional().describe("The model that checks the claims. --judge supplies or replaces it."),
     passAt: z
       .number()

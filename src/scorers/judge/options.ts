@@ -1,6 +1,7 @@
 import * as z from "zod";
 import { invalid } from "../../core/errors.ts";
 import { nameKey } from "../../core/names.ts";
+import { metricName } from "../metric-name.ts";
 import { correctness, type Grading, labelGrading, passGrading, scaleGrading } from "./grading.ts";
 import { judgeSpec } from "./judge-model.ts";
 import { languages } from "./wording.ts";
@@ -8,7 +9,7 @@ import { languages } from "./wording.ts";
 export const language = z.enum(languages).optional().describe("The language of the built-in prompt. Default: en.");
 
 export const judgeOptions = z.strictObject({
-  name: z.string().min(1).optional().describe('The name of the metric. Default: "judge".'),
+  name: metricName.describe('The name of the metric. Default: "judge".'),
   model: z
     .union([...judgeSpec.options, z.array(judgeSpec).min(1)])
     .optional()

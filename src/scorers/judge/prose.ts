@@ -10,11 +10,13 @@ export interface Statement {
 }
 
 const longestValue = 200;
+const longestLead = 400;
 const final = "final|finale|overall|total|totale|global|globale|最終的な|最終|総合|合計";
 const opensLine = new RegExp(`^[ #>-]*(?:(?:${final}) ?)?$`, "i");
+const opensReason = /^[ #>-]*(?:reason(?:ing)?|explanation|justification|rationale|raison|explication|理由) ?:/i;
 const isFinal = new RegExp(final, "i");
 const announcement =
-  /(?:\b(?:score|grade|rating|verdict|note)(?: finale?)? (?:is|est(?: de)?)|^(?:final )?(?:score|grade|rating|verdict|note)(?: [-–—])?|\bI(?:'d| would)? (?:give|rate|score|grade) (?:it|this|(?:this|the) (?:answer|response))(?: an?)?(?: (?:score|rating) of)?|\b(?:je (?:lui )?donne|j'attribue)(?: (?:la|une) note de)?) |(?:評価|点数|得点|スコア|判定)は、?|(?=\[\[)|\\boxed\{/gim;
+  /(?:\b(?:score|grade|rating|verdict|note)(?: finale?)? (?:is|est(?: de)?)|^(?:final )?(?:score|grade|rating|verdict|note)(?: [-–—])?|\bI(?:'d| would)? (?:give|rate|score|grade) (?:it|this|(?:this|the) (?:answer|response))(?: an?)?(?: (?:score|rating) of)?|\b(?:je (?:lui )?donne|j'attribue)(?: (?:la|une) note de)?) |(?:評価|点数|得点|スコア|判定)は、?|(?=\[\[\w)|\\boxed\{/gim;
 
 /** Prose without Markdown emphasis, full-width forms or runs of spaces. */
 export function plain(text: string): string {
@@ -28,21 +30,28 @@ export function plain(text: string): string {
 
 /** Each value that plain prose gives under one of `keys`, as `key: value`, `<key>value` or `[KEY] value`. */
 export function statementsIn(text: string, keys: readonly string[]): Statement[] {
-  return [...text.matchAll(patternFor(keys))].map(({ 0: head, index, groups }) => {
-    const start = index + head.length;
-    const before = text.slice(Math.max(0, index - 40), index);
+  const statements: Statement[] = [];
+  const lastBrace = text.lastIndexOf("}");
+  let hasOwnLine = false;
+  for (const { 0: head, index, groups = {} } of text.matchAll(patternFor(keys))) {
+    const before = text.slice(Math.max(0, index - longestLead), index);
     const lead = before.slice(before.lastIndexOf("\n") + 1);
     const stance = opensLine.test(lead) ? (isFinal.test(lead + head) ? "final" : "plain") : "aside";
-    const cutOff = /^["'{]/.test(head) && start > text.lastIndexOf("}", start + 2_000);
-    const value = cutOff ? "" : lineAt(text, start);
-    // `Score (out of 10): 4` names its scale before its value.
-    const top = /(\d+)\D*$/.exec(groups?.range ?? "")?.[1];
-    return {
-      key: nameKey(groups?.key ?? groups?.tag ?? ""),
-      value: top ? value.replace(/^[\d.,]*\d(?=$|[ .](?![/\d]))/, `$&/${top}`) : value,
-      stance,
-    };
-  });
+    // A judge may quote the grade that an answer claims, or name another while it explains its own.
+    const isQuotation = groups.quote !== undefined && groups.unquote === undefined;
+    if (stance === "aside" && (isQuotation || (hasOwnLine && opensReason.test(lead)))) continue;
+    hasOwnLine ||= stance !== "aside";
+    const isCutOff = (groups.unquote !== undefined || /\{ ?$/.test(lead)) && index > lastBrace;
+    const value = isCutOff ? "" : withTop(lineAt(text, index + head.length), groups.range);
+    statements.push({ key: nameKey(groups.key ?? groups.tag ?? ""), value, stance });
+  }
+  return statements;
+}
+
+/** `Score (out of 10): 4` names its scale before its value, and means `4/10`. */
+function withTop(value: string, range = ""): string {
+  const top = /(\d+)\D*$/.exec(range)?.[1];
+  return top ? value.replace(/^[\d.,]*\d(?=$|[ .](?![/\d]))/, `$&/${top}`) : value;
 }
 
 /** What follows phrases such as "I give it" or "the score is". */
@@ -64,7 +73,7 @@ function patternFor(keys: readonly string[]): RegExp {
   const known = patterns.get(keys);
   if (known) return known;
   const names = keys.map(loosely).join("|");
-  const labelled = String.raw`["'{【]?(?<![a-zà-ÿ])(?<key>${names})(?:[ _](?:${final}))?(?: ?\((?<range>[^()\n]{1,30})\))?(?:["']? ?[:=]|】:?)`;
+  const labelled = String.raw`(?:(?<quote>["'“「]|« ?)|【)?(?<![a-zà-ÿ])(?<key>${names})(?:[ _](?:${final}))?(?: ?\((?<range>[^()\n]{1,30})\))?(?:(?<unquote>["'”])? ?[:=]|】:?)`;
   const pattern = new RegExp(String.raw`${labelled}|[<[](?<tag>${names})[>\]]:?`, "giu");
   patterns.set(keys, pattern);
   return pattern;

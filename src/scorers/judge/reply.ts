@@ -12,6 +12,7 @@ export type Part =
 const longestReply = 1_000_000;
 /** Repair takes quadratic time on some texts. */
 const longestRepair = 50_000;
+const mostPieces = 1_000;
 const mostUnclosed = 20;
 
 const thinkingTag = "(?:think|thinking|thought|reasoning)";
@@ -29,6 +30,10 @@ export async function partsOf({ text, finish }: ModelReply): Promise<Outcome<rea
   if (reply.length > longestReply) return failed("the reply is too long to be a verdict");
   const pieces = split(reply);
   if (!pieces) return failed("the reply never leaves its thinking");
+  if (pieces.length > mostPieces) return failed("the reply holds too many objects to be a verdict");
+  const tail = pieces.at(-1) ?? "";
+  if (/^ *\{\s{0,80}(?:["']|$)/m.test(tail.slice(tail.lastIndexOf("}") + 1)))
+    return failed("the reply's JSON never ends");
   return ok(
     await Promise.all(
       pieces.map(async (piece, index): Promise<Part> => {

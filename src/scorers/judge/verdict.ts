@@ -62,7 +62,7 @@ function markOf(object: JsonObject, key: string): Json | undefined {
   const marks = entryOf(object, ["scores", "criteria", "verdicts", "notes", "evaluation"]);
   const isNamed = (item: Json): boolean =>
     isObject(item) && nameKey(textOf(entryOf(item, ["key", "name", "criterion"]) ?? "")) === nameKey(key);
-  const mark = isList(marks) ? marks.find(isNamed) : isObject(marks) ? markOf(marks, key) : undefined;
+  const mark = isList(marks) ? marks.find(isNamed) : isObject(marks) ? entryOf(marks, [key]) : undefined;
   return mark ?? entryOf(object, [key]);
 }
 
