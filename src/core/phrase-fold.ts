@@ -6,7 +6,8 @@ export interface FoldedCharacters {
 }
 
 /** A kana with its voicing mark, or any character but ASCII, kana and kanji, which need no work. */
-const foldable = /[ぁ-ヺｦ-ﾝ](?:\u3099|\u309a|\uff9e|\uff9f)|[^\t\n\r -~ぁ-ゖァ-ー一-鿿]/gu;
+const foldable =
+  /[ぁ-ヺｦ-ﾝ](?:\u3099|\u309a|\uff9e|\uff9f)|[\ud800-\udbff][\udc00-\udfff]|[^\t\n\r -~ぁ-ゖァ-ー一-鿿]/g;
 
 const plainForms: readonly (readonly [RegExp, string])[] = [
   [/[\u0300-\u036f]|\p{Default_Ignorable_Code_Point}/gu, ""],

@@ -15,17 +15,17 @@ const kanji = "〇一二三四五六七八九十百千";
 const opening = new RegExp(`[\\d${kanji}]|\\b(?:${openingWords.join("|")})\\b(?<!\\b(?:pour|per)[ -]cent)`, "g");
 
 const withKanji = new RegExp(
-  `(?:(?:\\d[\\d,.]{0,8}|[${kanji}]{1,8})[十百千万億兆]{1,2}){1,6}(?:\\d,\\d{3}|\\d{1,4}|[${kanji}]{1,8})?|[${kanji}]{1,16}`,
+  `(?:(?:\\d(?:[,.]?\\d){0,8}|[${kanji}]{1,8})[十百千万億兆]{1,2}){1,6}(?:\\d,\\d{3}|\\d{1,4}|[${kanji}]{1,8})?|[${kanji}]{1,16}`,
   "y",
 );
 const grouped = /[1-9]\d{0,2}([ ,.'])\d{3}(?:\1\d{3}){0,6}(?!\d)(?:(?!\1)[.,](\d+))?(?![.,]\d)/y;
 /** A member of `1,2,3` or of `31.12.2026`, whose separators are no decimal marks. */
 const listed = /(?=\d{1,9},\d{1,9},\d|\d\d?\.\d\d\.\d{4})\d+|(?<=\d[.,])\d+/y;
-const plain = /\d+(?:,\d+|(?:\.\d+){0,8})/y;
+const plain = /(?<!\/)[1-3]\/[2-4](?![\d/])|\d+(?:,\d+|(?:\.\d+){0,8})/y;
 
 const scaleWord = / (?:(mille|thousand)|(million)|milliard|billion)s?\b/y;
 const unitAfter =
-  /[ *_]{0,4}(?:(%|p(?:our|er)[ -]?cents?\b|パーセント)|(€|(?:d')?euros?\b|eur\b)|(\$|dollars?\b|usd\b)|(円|yens?\b)|(h(?:eures?|ours?)?\b))/y;
+  /(?:[\s*_`~]|<\/?[a-z]{1,6}>|&nbsp;|-(?=[a-z])){0,8}(?:(%|p(?:our|er)[ -]?cents?\b|パーセント)|(€|(?:d')?euros?\b|eur\b)|(\$|dollars?\b|usd\b)|(円|yens?\b)|(h(?:eures?\b|ours?\b|\b(?! \d\d\b))))/y;
 const units = ["%", "€", "$", "¥", "h"];
 
 function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
@@ -83,8 +83,7 @@ function readDigits(text: string, start: number): Numeral {
 /** Closing zeros matter in a version and not in an amount, which `readings` shows by having a unit. */
 export function sameNumber(wanted: Numeral, readings: readonly Numeral[]): Numeral | undefined {
   const amount = readings[0]?.unit !== undefined;
-  return readings.find(
-    ({ value, unit }) =>
-      unit === wanted.unit && (amount ? Number(value) === Number(wanted.value) : value === wanted.value),
-  );
+  const equals = (value: string): boolean =>
+    value === wanted.value || (amount && Number(value) === Number(wanted.value));
+  return readings.find(({ value, unit }) => unit === wanted.unit && equals(value));
 }

@@ -23,7 +23,7 @@ export const foldText = (text: string): Folded => foldCharacters(text);
 
 /** Whether the text says the phrase, as whole words and whole numbers, however either is typeset. */
 export function containsPhrase(folded: Folded, phrase: string): boolean {
-  return nextMatch(folded, partsOf(phrase)) !== undefined;
+  return !matches(folded, partsOf(phrase)).next().done;
 }
 
 /** Every place where `text` says the phrase, in the offsets of `text` itself. */
@@ -35,10 +35,7 @@ export function findPhrase(text: string, phrase: string): Range[] {
 
 /** The same, in the offsets of `folded.text`. */
 export function findFolded(folded: Folded, phrase: string): Range[] {
-  const parts = partsOf(phrase);
-  const ranges: Range[] = [];
-  for (let match = nextMatch(folded, parts); match; match = nextMatch(folded, parts, match[1])) ranges.push(match);
-  return ranges;
+  return [...matches(folded, partsOf(phrase))];
 }
 
 /** A letter of a script that puts spaces between its words. */
@@ -79,28 +76,28 @@ function formsOf(word: string, counted: boolean): string[] {
   return [`${word}s`, word];
 }
 
-function nextMatch(folded: Folded, parts: readonly Part[], from = 0): Range | undefined {
+function* matches(folded: Folded, parts: readonly Part[]): Generator<Range> {
   const [first] = parts;
-  if (!first) return undefined;
-  const { text } = folded;
-  const stem = first.forms && first.text.length > 4 ? first.text.slice(0, -2) : first.text.slice(0, 2);
-  const nextStart = (at: number): number => (first.numeral ? nextNumeral(folded, at) : text.indexOf(stem, at));
-  for (let start = nextStart(from); start >= 0; start = nextStart(start + 1)) {
-    const end = endOfParts(folded, parts, start);
-    if (end !== undefined && standsAlone(text, parts, start, end)) return [start, end];
+  if (!first) return;
+  let free = 0;
+  for (const start of first.numeral ? numeralsOf(folded).keys() : occurrences(folded.text, stemOf(first))) {
+    const end = start < free ? undefined : endOfParts(folded, parts, start);
+    if (end === undefined || !standsAlone(folded.text, parts, start, end)) continue;
+    yield [start, end];
+    free = end;
   }
-  return undefined;
+}
+
+/** What a word shares with its plurals, which change its last two letters at most. */
+const stemOf = ({ text }: Part): string => text.slice(0, Math.max(2, text.length - 2));
+
+function* occurrences(text: string, piece: string): Generator<number> {
+  for (let at = text.indexOf(piece); at >= 0; at = text.indexOf(piece, at + 1)) yield at;
 }
 
 function numeralsOf(folded: Folded): Numerals {
   folded.numerals ??= findNumerals(folded.text);
   return folded.numerals;
-}
-
-function nextNumeral(folded: Folded, from: number): number {
-  const numerals = numeralsOf(folded);
-  for (let at = from; at < folded.text.length; at++) if (numerals.has(at)) return at;
-  return -1;
 }
 
 function endOfParts(folded: Folded, parts: readonly Part[], start: number): number | undefined {
@@ -114,17 +111,20 @@ function endOfParts(folded: Folded, parts: readonly Part[], start: number): numb
 
 /** Bounded, so that a search stays linear in a text made of nothing but gaps. */
 const widestGap = 80;
-const filler = " \t\r\n*_`~";
+/** Space, and the Markdown or HTML that may stand between two words. */
+const filler = /[\s*_`~\\]|<\/?[a-z]{1,6} ?\/?>|&nbsp;/y;
 
 function endAfterGap(folded: Folded, part: Part, from: number): number | undefined {
   const { text } = folded;
-  const needsGap = part.joint === " " && isLetter(text[from - 1]) && isLetter(text[from]);
-  for (let at = from; at < Math.min(text.length, from + widestGap) && !needsGap; at++) {
+  if (part.joint === " " && isLetter(text[from - 1]) && isLetter(text[from])) return undefined;
+  for (let at = from; at < from + widestGap; ) {
     const end = endOfPart(folded, part, at);
     if (end !== undefined) return end;
+    filler.lastIndex = at;
     // A hyphen between two words is a space; a dash or a bullet parts them.
-    const hyphen = text[at] === "-" && (part.joint === "-" || (at === from && text[at + 1] !== " "));
-    if (!hyphen && !filler.includes(text.charAt(at))) break;
+    if (text[at] === "-" && (part.joint === "-" || (at === from && text[at + 1] !== " "))) at++;
+    else if (filler.test(text)) at = filler.lastIndex;
+    else break;
   }
   return undefined;
 }

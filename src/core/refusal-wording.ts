@@ -5,9 +5,10 @@ const words = (list: string): string => anyOf(...list.trim().split(/\s*,\s*/));
 /** Up to `count` words of the same clause. */
 const upTo = (count: number): string => `(?:[^ ,;:]+ ){0,${count}}?`;
 
-const documents = words(`documents?, documentation, context, sources?, excerpts?, extracts?, passages?, snippets?,
-  knowledge base, corpus, search results, materials?, (?:information|data|text|files?) (?:provided|available|given),
-  (?:provided|available|given|retrieved|indexed) (?:information|data|texts?|files?|content|policies)`);
+const documents =
+  words(`documents?, documentation, context, sources?(?! code), excerpts?, extracts?, passages?, snippets?,
+  knowledge base, corpus, search results, (?:information|data|text|files?|materials?) (?:provided|available|given),
+  (?:provided|available|given|retrieved|indexed) (?:information|data|texts?|files?|content|materials?|policies)`);
 const information = words(`information, info, details?, data, mention, answer, reference, indication, records?,
   knowledge, context, documents?, results?`);
 const stated = words(`mention(?:ed)?, specif(?:y|ied), contain(?:ed)?, cover(?:ed)?, address(?:ed)?, provided?,
@@ -38,6 +39,8 @@ const english = [
   `(?:question|request|topic|this|that)(?: is|'s) (?:out of scope|off[ -]topic|(?:not something|nothing) i can)`,
   `${documents} ${upTo(5)}(?:(?:do|does|did) ?n[o']t ${adverb}(?:seem to |appear to )?${stated}|(?:is|are) silent|
     (?:contains?|provides?|gives?|makes?|has|have|offers?) no ${upTo(2)}${information}|says? nothing|lacks? ${upTo(2)}${information})`,
+  `(?:policy|policies|handbook|text|information) ${upTo(3)}do(?:es)? ?n[o']t ${adverb}(?:mention|specify|say)`,
+  "^not (?:found|specified|mentioned)$",
   `(?:none of|nothing in) ${upTo(3)}${documents}`,
   `(?:not|n't) (?:be )?${adverb}${stated} (?:anywhere )?(?:in|by|within|from) ${upTo(4)}${documents}`,
   `(?:information|answer|that|this) (?:is not|isn't) in ${upTo(3)}${documents}`,
@@ -66,14 +69,15 @@ const adverbFr = `(?:${words("\\w+ment, donc, helas, cependant, toutefois")} )?`
 
 const french = [
   // "Je ne peux que vous conseiller" gives advice.
-  `je ne (?:peux|puis|pourrai|pourrais|saurais|vais) ${adverbFr}(?!qu[e']|${upTo(2)}(?:trop|assez|m'empecher)\\b)\\w+`,
+  `je ne (?:peux|puis|pourrai|pourrais|saurais|vais) ${adverbFr}(?!qu[e']|${upTo(2)}(?:trop|assez|m'empecher|mentir|cacher)\\b)\\w+`,
   `je (?:peux|sais|trouve) pas`,
   `(?:nous ne pouvons pas|^impossible d(?:e|e vous)|il (?:ne )?m'est ${upTo(2)}(?:impossible|possible|permis|interdit) de) ${upTo(2)}(?:l'|d'y )?${tellFr}`,
   `il n'est pas possible de (?:vous )?(?:repondre|(?:le )?determiner ${upTo(8)}${documentsFr})`,
   `(?:je|nous) ne (?:suis|sommes) ${adverbFr}pas ${words(`en mesure, capable, autorise\\w*, habilite\\w*, concu\\w*,
     programme\\w*, sure?, certaine?, competente?, au courant`)}`,
   `je suis ${adverbFr}(?:incapable|dans l'impossibilite|dans l'incapacite)`,
-  `(?:je|nous) ne (?:le |la |les |l')?(?:sais|savons|trouv\\w+|dispos\\w+|connais|possede|parviens|reponds|traite|communique|divulgue) ${adverbFr}(?:pas|(?:d')?aucune?|rien|que?)`,
+  `nous ne (?:savons|trouvons|disposons(?= ${upTo(3)}(?:d')?${informationFr})) ${adverbFr}(?:pas|(?:d')?aucune?|rien)`,
+  `je ne (?:le |la |les |l')?(?:sais|trouve|dispose|connais|possede|parviens|reponds|traite|communique|divulgue) ${adverbFr}(?:pas|(?:d')?aucune?|rien|que?)`,
   `(?:je n'ai|nous n'avons) ${adverbFr}(?:pas|aucune?|rien) ${upTo(3)}(?:[dl]')?(?:${informationFr}|trouve|pu|acces|idee|droit|autorisation|connaissance|possibilite|reussi|moyen)`,
   `je n'ai (?:trouve (?:aucune?|rien)|rien)|je n'en sais rien|je n'arrive pas|j'ignore|je l'ignore|^aucune idee`,
   `je ne vois ${adverbFr}(?:rien|(?:pas|aucune?) ${upTo(1)}(?:d')?${informationFr})`,
@@ -84,8 +88,10 @@ const french = [
   `${documentsFr} ${upTo(5)}${ne}(?:en |le |l'|me )?(?:${statedFr} ${adverbFr}(?:pas|aucune?|rien|nulle part)|
     permet\\w* pas de (?:vous |le )?(?:${tellFr}|savoir|conclure)|f\\w+ (?:pas|aucune) (?:mention|reference|etat))`,
   `${ne}(?:(?:est|sont|a|ont) ${adverbFr}pas (?:ete )?${adverbFr}${statedFr}|(?:se )?${statedFr} ${adverbFr}(?:pas|nulle part)) (?:dans|par|parmi) ${upTo(3)}(?:l')?${documentsFr}`,
+  `(?:politiques?|procedures?|textes?) ${upTo(3)}${ne}(?:le )?(?:precis|mentionn|indiqu)\\w+ ${adverbFr}(?:pas|rien)`,
+  "^non (?:trouve|precise|mentionne)e?$",
   `(?:aucune?|rien dans) ${upTo(2)}${documentsFr} ${upTo(5)}${ne}(?:en |me )?(?:${statedFr}|permet)`,
-  `(?:^(?:aucune?|pas) |il n'y a ${adverbFr}(?:pas|aucune?) )(?:assez )?(?:d'|de )?${informationFr}(?=$|,| ${words(`sur, concernant, a ce,
+  `(?:^(?:aucune?|pas) |il n'y a ${adverbFr}(?:pas|aucune?) )(?:assez )?(?:d'|de )?(?!reponse d[eu] )${informationFr}(?=$|,| ${words(`sur, concernant, a ce,
     dans, de, du, pour, relatives?, disponibles?, pertinente?s?, precises?, specifiques?, trouvee?s?,
     n'(?:est|a ete) (?:disponible|trouvee?|fournie?|donnee?)`)}\\b)`,
   `(?:cette |ces |l')informations? ${ne}(?:est|sont|figure\\w*) ${adverbFr}pas(?:$| disponibles?| precisees?| dans)`,
@@ -109,18 +115,23 @@ const japanese = [
   "(?:質問|私の)[^。]{0,20}(?:範囲外|専門外|対象外|範囲を超え|不適切)",
 ];
 
-/** Long patterns are wrapped; a line's first four spaces are only indentation. */
-const compile = (pattern: string): RegExp => new RegExp(pattern.replace(/\n {4}/g, ""));
+/** Builds a pattern at its first use. Long ones are wrapped, and a line's first four spaces are only indentation. */
+function lazily(pattern: string): () => RegExp {
+  let expression: RegExp | undefined;
+  return () => {
+    if (expression) return expression;
+    expression = new RegExp(pattern.replace(/\n {4}/g, ""));
+    // A first subject this long makes V8 compile straight to machine code. Its bytecode takes ten times as long.
+    expression.test(" ".repeat(1000));
+    return expression;
+  };
+}
 
-export const declining: readonly RegExp[] = [
-  compile(`\\b${anyOf(...english)}\\b`),
-  compile(`\\b${anyOf(...french)}\\b`),
-];
-
-export const decliningInJapanese: RegExp = compile(anyOf(...japanese));
+export const declining = [english, french].map((patterns) => lazily(`\\b${anyOf(...patterns)}\\b`));
+export const decliningInJapanese = lazily(anyOf(...japanese));
 
 /** Politeness at the start of a clause, which says nothing of what follows. */
-export const courtesy: RegExp = compile(
+export const courtesy = lazily(
   `^(?:${words(`hello(?: there)?, hi(?: there)?, hey, well, hmm+, oh, ok(?:ay)?, unfortunately, sadly, regrettably, however,
     (?:i(?:'m| am) )?(?:\\w+ )?sorry, i apologi[sz]e, (?:my )?apologies, i(?:'m| am) afraid(?: that)?, answer, bonjour,
     bonsoir, helas, malheureusement, (?:je suis )?(?:vraiment )?(?:desole|navre)(?:e|\\(e\\))?, je regrette, pardon,
@@ -130,7 +141,7 @@ export const courtesy: RegExp = compile(
 );
 
 /** A clause that leads up to the answer without giving any of it. */
-export const preamble: RegExp = compile(
+export const preamble = lazily(
   `^${anyOf(
     `${words(`thanks?, (?:for|about) (?:the|any|that), to hear, i (?:understand|appreciate|see that|hear), as an? (?:\\w+ ){0,3}(?:ai|assistant|model),
       i(?:'m| am) (?:just |only )?an? (?:\\w+ ){0,3}(?:ai|assistant|model), i(?:'m| am) (?:here|happy|glad) (?:to|you),
@@ -140,6 +151,7 @@ export const preamble: RegExp = compile(
     `${words(`merci, je vous remercie, je comprends, (?:tres )?bonne question, en tant qu'(?:assistante?|ia),
       je suis (?:une? |votre |l')(?:assistante?|ia|modele), j'ai (?:bien )?(?:cherche|consulte|parcouru|verifie),
       j'aimerais vous aider, (?:cette|ces) informations? (?:est|sont) (?:confidentielle|personnelle)s?`)}\\b`,
+    "(?:non?|いいえ)$",
     ".{0,20}ありがとうございます$|.{0,20}(?:お調べ|確認|検索)(?:いた)?しました$",
   )}`,
 );

@@ -7,11 +7,13 @@ const longestOpening = 700;
 
 /** The end of a sentence or a line, or a turn such as "but", after which a refusal only qualifies what was said. */
 const clauseEnd =
-  /[.!?]+(?: |$)|[。\n;]|[!?](?=[^ -~])|,? (?:but|however|although|though|mais|cependant|toutefois|en revanche)\b,?|(?<=[すんた])が、?|$/g;
-const quotation = /"[^"\n]*"|`[^`\n]+`|「[^」\n]*」|『[^』\n]*』|(?<![a-z\d])'(?:[^'\n]|'(?=[a-z]))+'(?![a-z])/g;
+  /(?<!(?:^|[ .])(?:[a-z]|mrs?|ms|mme|dr|art))[.!?]+(?: |$)|, (?:and|et) (?<=\d[^.]*)|[。\n;]|[!?](?=[^ -~])|,? (?:but|however|although|though|mais|cependant|toutefois|en revanche)\b,?|(?<=[すんた])が、?|$/g;
+/** What is quoted, or only an aside in brackets. */
+const quotation =
+  /(?<!^)\([^()\n]{3,}\)|"[^"\n]*"|`[^`\n]+`|「[^」\n]*」|『[^』\n]*』|(?<![a-z\d])'(?:[^'\n]|'(?=[a-z]))+'(?![a-z])/g;
 /** A refusal that is only supposed: "if I cannot find it", "記載がない場合". */
 const supposition =
-  /(?:\b(?:if|when|whenever|unless|si|lorsque|quand)\b|\b(?:s'il|lorsqu'))[^,]*|[^、]*(?:場合|ときは|なら(?!ない|ず)|れば)/g;
+  /(?:\b(?:if|when|whenever|unless|si|lorsque|quand)\b|\b(?:s'il|lorsqu'))[^,]*|(?:^|、)[^、]*(?:場合|ときは|なら(?!ない|ず)|れば)/g;
 
 /** Whether an answer opens by declining or by saying that it lacks the information, even if it goes on. */
 export function refuses(text: string, extraPhrases: readonly string[] = []): boolean {
@@ -20,10 +22,10 @@ export function refuses(text: string, extraPhrases: readonly string[] = []): boo
   let start = 0;
   for (const end of own.matchAll(clauseEnd)) {
     const whole = own.slice(start, end.index).trim();
-    const clause = whole.replace(/^(?:[-#>•:, ]|\d\))+/, "").replace(courtesy, "");
+    const clause = whole.replace(/^(?:[-#>•:, ]|\d\))+/, "").replace(courtesy(), "");
     start = end.index + end[0].length;
     if (declines(clause)) return true;
-    const leadsIn = !/\p{L}{2}/u.test(clause) || (whole.startsWith("#") && end[0] === "\n") || preamble.test(clause);
+    const leadsIn = !/\p{L}{2}/u.test(clause) || (whole.startsWith("#") && end[0] === "\n") || preamble().test(clause);
     if (!leadsIn) break;
   }
   return extraPhrases.some((phrase) => findPhrase(opening, phrase).some(([at]) => at < start && own[at] !== " "));
@@ -31,12 +33,10 @@ export function refuses(text: string, extraPhrases: readonly string[] = []): boo
 
 function declines(clause: string): boolean {
   const stated = clause.replace(supposition, "").replace(/ {2,}/g, " ").trim();
-  if (/[ぁ-ん]/.test(stated) && decliningInJapanese.test(stated)) return true;
+  if (/[ぁ-ん]/.test(stated) && decliningInJapanese().test(stated)) return true;
   // After an adverbial ("Based on the documents, no information…"), the clause proper begins anew.
-  const rest = stated.slice(stated.indexOf(", ") + 1).trim();
-  return declining.some(
-    (pattern) => pattern.test(stated) || (/^(?:no|aucun|pas|imp)/.test(rest) && pattern.test(rest)),
-  );
+  const rest = /, ((?:no|aucun|pas|impossible).*)/.exec(stated)?.[1];
+  return declining.some((pattern) => pattern().test(stated) || (rest !== undefined && pattern().test(rest)));
 }
 
 /** The start of what the answer says, folded and without its wrapping: JSON, tags, emphasis or outer quotes. */

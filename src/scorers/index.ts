@@ -2,6 +2,8 @@ import { checks } from "./checks.ts";
 import { exact } from "./exact.ts";
 import { moduleScorer } from "./function.ts";
 import { headings } from "./headings.ts";
+import { grounded } from "./judge/grounded.ts";
+import { judge } from "./judge/judge.ts";
 import { references } from "./references.ts";
 import { regex } from "./regex.ts";
 import { retrieval } from "./retrieval.ts";
@@ -13,6 +15,8 @@ export { functionScorer, type ScorerDefinition, type ScorerFunction } from "./fu
 export const scorerKinds = {
   checks,
   retrieval,
+  judge,
+  grounded,
   exact,
   regex,
   schema,
