@@ -1,5 +1,5 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import { createInterface } from "node:readline";
+import type { Readable } from "node:stream";
 import { codeOf, messageOf } from "../core/errors.ts";
 import type { Environment } from "../core/resources.ts";
 
@@ -19,6 +19,7 @@ export interface Ending {
 }
 
 const keptOutput = 4000;
+const longestLine = 64_000_000;
 /** Windows has no process groups, and there Node itself ends its children when it dies. */
 const hasGroups = process.platform !== "win32";
 
@@ -34,7 +35,7 @@ export class Child {
     const child = spawn(program, args, { cwd, env, detached: hasGroups, windowsHide: true });
     this.#process = child;
     const watchdog = hasGroups && child.pid !== undefined ? watch(child.pid) : undefined;
-    createInterface({ input: child.stdout, crlfDelay: Number.POSITIVE_INFINITY }).on("line", (line) => {
+    eachLine(child.stdout, (line) => {
       if (!hear(line)) this.#keep(`${line}\n`);
     });
     child.stderr.setEncoding("utf8").on("data", (text: string) => this.#keep(text));
@@ -86,6 +87,20 @@ export class Child {
     // Cutting between words leaves no half of a key, which could no longer be recognised and hidden.
     this.#output = all.length > keptOutput ? all.slice(-keptOutput).replace(/^[!-~]*/, "…") : all;
   }
+}
+
+/** Newer versions of `readline` also end a line at U+2028, which JSON may hold, and none bounds a line's length. */
+function eachLine(stream: Readable, receive: (line: string) => void): void {
+  let line = "";
+  stream.setEncoding("utf8").on("end", () => receive(line));
+  stream.on("data", (chunk: string) => {
+    const [first = "", ...others] = chunk.split("\n");
+    line = line.length > longestLine ? first : line + first;
+    for (const next of others) {
+      receive(line);
+      line = next;
+    }
+  });
 }
 
 /**

@@ -8,6 +8,7 @@ export interface Request {
   readonly line: string;
   /** In seconds. */
   readonly timeout: number;
+  readonly signal: AbortSignal;
   /** It was in flight with others when a process died or hung, so it now gets a process to itself. */
   alone: boolean;
   resolve(reply: Reply): void;
@@ -160,7 +161,7 @@ export class Conversation {
 }
 
 export function timedOut(request: Request): string {
-  return `timed out after ${request.timeout} s`;
+  return `timed out after ${request.timeout} s (--timeout allows more)`;
 }
 
 export function withOutput(message: string, output: string): string {

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { invalid } from "../core/errors.ts";
-import { isList, isObject, type Json, type JsonObject, textOf, valueAt } from "../core/json.ts";
+import { isList, isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import { type Resources, type Service, targetKind } from "../core/resources.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, TargetReply } from "../core/target.ts";
@@ -114,7 +114,7 @@ function jsonIn(text: string, mayBeText = false): Json {
 function partsIn(reply: Json, options: HttpOptions, { notify }: Resources): ReplyParts {
   const { answer: path = "answer" } = options;
   const answer = pick(reply, path);
-  const failure = isObject(reply) && reply.error ? `the server says: ${textOf(reply.error).slice(0, 1000)}` : undefined;
+  const failure = isObject(reply) && reply.error ? `the server says: ${excerpt(reply.error)}` : undefined;
   if (answer === undefined) throw new Error([lacks(reply, path), failure].filter(Boolean).join("; "));
   if (failure && !answer) throw new Error(failure);
   const listed = (name: "sources" | "citations"): Json | undefined => {

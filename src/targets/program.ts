@@ -1,4 +1,4 @@
-import { StopRun } from "../core/errors.ts";
+import { messageOf, StopRun } from "../core/errors.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, TargetReply } from "../core/target.ts";
 import { Child, type Launch } from "./child.ts";
@@ -65,28 +65,37 @@ export class Program {
       if (this.#stopped) throw this.#stopped;
       const number = ++this.#requests;
       const line = requestLine(number, question, step.repeat);
-      this.#queue.push({ number, line, timeout: step.timeout, alone: false, resolve, reject });
+      this.#queue.push({ number, line, timeout: step.timeout, signal: step.signal, alone: false, resolve, reject });
       this.#dispatch();
     });
   }
 
   #dispatch(): void {
     for (let next = this.#queue[0]; next; next = this.#queue[0]) {
-      this.#conversation ??= this.#start();
-      if (!this.#conversation.accepts(next)) return;
+      if (next.signal.aborted) next.reject(next.signal.reason);
+      else {
+        this.#conversation ??= this.#start();
+        if (!this.#conversation?.accepts(next)) return;
+        this.#conversation.send(next);
+      }
       this.#queue.shift();
-      this.#conversation.send(next);
     }
   }
 
-  #start(): Conversation {
-    const conversation = new Conversation(this.#options.launch, this.#startUp, () => this.#dispatch());
-    this.#recovery = conversation.ended.then(async (aftermath) => {
-      await this.#recover(aftermath, conversation.learnt);
-      this.#conversation = undefined;
-      this.#dispatch();
-    });
-    return conversation;
+  #start(): Conversation | undefined {
+    try {
+      const conversation = new Conversation(this.#options.launch, this.#startUp, () => this.#dispatch());
+      this.#recovery = conversation.ended.then(async (aftermath) => {
+        await this.#recover(aftermath, conversation.learnt);
+        this.#conversation = undefined;
+        this.#dispatch();
+      });
+      return conversation;
+    } catch (error) {
+      // Node throws some refusals at once, such as that of a `.cmd` file on Windows, and emits the others.
+      this.#stop(new StopRun(`the target ${this.#options.name} cannot start: ${messageOf(error)}`));
+      return undefined;
+    }
   }
 
   async #recover(aftermath: Aftermath, learnt: StartUp | undefined): Promise<void> {

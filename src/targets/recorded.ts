@@ -7,6 +7,7 @@ import type { FileRecord } from "../core/record.ts";
 import { targetKind } from "../core/resources.ts";
 import type { TargetReply } from "../core/target.ts";
 import { readReply } from "./reply.ts";
+import { Shelf } from "./shelf.ts";
 import { targetFile } from "./target-file.ts";
 
 const recordFile = z.strictObject({
@@ -16,15 +17,15 @@ const recordFile = z.strictObject({
 });
 
 /** Names that a column may have, as `nameKey` gives them, besides its own. */
-const aliases: Readonly<Record<string, string>> = { reponse: "answer", latence: "latency", erreur: "error" };
+const aliases = new Map(Object.entries({ reponse: "answer", latence: "latency", erreur: "error" }));
 
 interface Recording {
   readonly id: string;
   /** Absent when it serves every repeat. */
   readonly repeat?: number;
   readonly seconds: number | null;
-  readonly reply: JsonObject;
   readonly place: Place;
+  reply(): JsonObject;
 }
 
 export const recordedKind = targetKind({
@@ -44,7 +45,7 @@ export const recordedKind = targetKind({
       async answer({ id }, { repeat }): Promise<TargetReply> {
         const found = recordings.get(keyOf(id, repeat)) ?? recordings.get(keyOf(id));
         if (!found) throw new Error(`${name} has no answer for case ${id}${repeat > 1 ? `, repeat ${repeat}` : ""}`);
-        return { ...readReply(found.reply), seconds: found.seconds };
+        return { ...readReply(found.reply()), seconds: found.seconds };
       },
     };
   },
@@ -57,9 +58,12 @@ function keyOf(id: string, repeat?: number): string {
 async function index(records: AsyncIterable<FileRecord>, file: string): Promise<Map<string, Recording>> {
   const recordings = new Map<string, Recording>();
   const problems: Problem[] = [];
+  const shelf = new Shelf();
+  const columns = new Set<string>();
   for await (const record of records) {
+    for (const name of Object.keys(record.values)) columns.add(name);
     try {
-      const recording = read(record);
+      const recording = read(record, shelf);
       const { id, repeat } = recording;
       const earlier = recordings.get(keyOf(id, repeat));
       if (earlier) {
@@ -72,20 +76,21 @@ async function index(records: AsyncIterable<FileRecord>, file: string): Promise<
       problems.push(...error.problems.map((problem) => ({ ...record.place, ...problem })));
     }
   }
-  const [first] = recordings.values();
-  if (first && ![...recordings.values()].some(({ reply }) => "answer" in reply || "error" in reply)) {
-    const message = `has no "answer" column; it has: ${Object.keys(first.reply).join(", ")}`;
+  if (columns.size > 0 && ![...columns].some((name) => ["answer", "error"].includes(columnOf(name)))) {
+    const message = `has no "answer" column; it has: ${[...columns].join(", ")}`;
     problems.push({ severity: "error", file, message, fix: 'name the column of answers "answer"' });
   }
   if (problems.length > 0) throw new InvalidInput(problems);
   return recordings;
 }
 
-function read(record: FileRecord): Recording {
+function read(record: FileRecord, shelf: Shelf): Recording {
   const values = byColumn(record.values);
   const spelt = byColumn(record.spelt);
   if (isBlank(spelt.id)) {
-    throw invalid("this answer has no id", { fix: `give it its case's id; it has: ${Object.keys(values).join(", ")}` });
+    throw invalid("this answer has no id", {
+      fix: `give it its case's id; it has: ${Object.keys(record.values).join(", ")}`,
+    });
   }
   const id = textOf(spelt.id).trim();
   const repeat = numberOf(values.repeat);
@@ -100,13 +105,13 @@ function read(record: FileRecord): Recording {
     value === undefined || isObject(value) || (value === null && !record.cells) ? value : listOf(value, record.cells);
   const reply = {
     ...values,
-    // A number is scored as the file spells it, and an empty cell is an empty answer.
+    // A number is scored as the file spells it. An empty cell is an empty answer, and a null is none.
     ...(typeof values.answer === "number" && { answer: spelt.answer }),
-    ...(record.cells && values.answer === null && { answer: "" }),
+    ...(values.answer === null && { answer: record.cells ? "" : undefined }),
     ...("sources" in values && { sources: list(idsOf(values.sources, spelt.sources)) }),
     ...("citations" in values && { citations: list(idsOf(values.citations, spelt.citations)) }),
   };
-  return { id, repeat, seconds, reply, place: record.place };
+  return { id, repeat, seconds, place: record.place, reply: shelf.put(reply) };
 }
 
 /** Bare ids keep their spelling (`007`); objects keep their numbers, such as a score. */
@@ -115,7 +120,11 @@ function idsOf(value: Json | undefined, spelt: Json | undefined): Json | undefin
 }
 
 function byColumn(values: JsonObject): JsonObject {
-  const named = Object.entries(values).map(([name, value]) => [nameKey(name), value] as const);
-  const aliased = named.flatMap(([key, value]) => (Object.hasOwn(aliases, key) ? [[aliases[key], value]] : []));
-  return Object.fromEntries([...aliased, ...named]);
+  // Where two columns claim one name, the one that is spelt exactly so wins.
+  return { ...Object.fromEntries(Object.entries(values).map(([name, value]) => [columnOf(name), value])), ...values };
+}
+
+function columnOf(name: string): string {
+  const key = nameKey(name);
+  return aliases.get(key) ?? key;
 }

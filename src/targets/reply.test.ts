@@ -33,7 +33,7 @@ test("saying nothing of retrieval differs from retrieving nothing", () => {
 });
 
 test("sources are read in the shapes that vector stores give", () => {
-  const sources = ["a", 7, [{ page_content: "b", metadata: { source: "b.pdf" } }, 0.9], ["c", "d"]];
+  const sources = ["a", 7, [{ text: "b", metadata: { source: "b.pdf" } }, 0.9], ["c", "d"]];
   expect(readReply({ answer: "", sources }).sources).toEqual([
     "a",
     "7",

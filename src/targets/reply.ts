@@ -1,5 +1,6 @@
 import type { Answer, Source } from "../core/answer.ts";
-import { isList, isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
+import { isList, isObject, type Json, textOf } from "../core/json.ts";
+import { some } from "../core/wording.ts";
 
 /** What a target said, before it is checked. */
 export interface ReplyParts {
@@ -42,13 +43,14 @@ export function answerOf(parts: ReplyParts): Answer {
 /** Says that a reply has nothing at `path`, and what it has instead. */
 export function lacks(reply: Json, path: string): string {
   const keys = keysOf(reply, 3);
-  const shown = `${keys.slice(0, 30).join(", ")}${keys.length > 30 ? ", …" : ""}`;
+  const shown = some(keys, keys.length, 30);
   return `the reply has no "${path}"; ${keys.length > 0 ? `its keys are: ${shown}` : `it is ${excerpt(reply)}`}`;
 }
 
 export function excerpt(value: Json): string {
   const json = JSON.stringify(value);
-  return json.length > 200 ? `${json.slice(0, 200)}…` : json;
+  // Cutting between words leaves no half of a key, which could no longer be recognised and hidden.
+  return json.length > 200 ? json.slice(0, 200).replace(/[\w+/=.~%-]*$/, "…") : json;
 }
 
 /** The paths within a value, outermost first. A list is shown by its first item. */
@@ -78,17 +80,10 @@ function sourcesOf(value: Json | undefined, name: string): Source[] | undefined 
 /** Vector stores also give `[document, score]` pairs, and a list of results per query. */
 function itemsOf(item: Json, name: string): Source[] {
   if (typeof item === "string" || typeof item === "number") return [String(item)];
-  if (isObject(item)) return [withText(item)];
+  if (isObject(item)) return [item];
   if (!isList(item)) throw new Error(`"${name}" must hold ids or objects, and holds ${excerpt(item)}`);
   const scored = item.length === 2 && typeof item[0] !== "number" && typeof item[1] === "number";
   return (scored ? item.slice(0, 1) : item).flatMap((inner) => itemsOf(inner, name));
-}
-
-/** LangChain calls a document's text `pageContent` in JavaScript and `page_content` in Python. */
-function withText(source: JsonObject): JsonObject {
-  const { pageContent, page_content, ...rest } = source;
-  const text = pageContent ?? page_content;
-  return text === undefined || source.text !== undefined ? source : { ...rest, text };
 }
 
 /** Every list's first result, then every list's second, and so on. */
