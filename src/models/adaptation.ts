@@ -36,7 +36,10 @@ const optional: readonly (readonly [name: string, sign: RegExp, paths: readonly 
 ];
 
 const refusal =
-  /unsupported|n[o']t (be )?(\w+ )?(support|allow|permit|enabled|available|accept|implement)|unknown|unrecogni[sz]ed|unexpected|invalid|unavailable|deprecated|cannot|must be|only|failed to/i;
+  /unsupported|n[o']t (be )?(\w+ )?(support|allow|permit|enabled|available|accept|implement)|unknown|unrecogni[sz]ed|unexpected|invalid|unavailable|deprecated|cannot|(must|should) be|only|failed to/i;
+
+const contextSize =
+  /(?:context limit:.*> |context (?:length|size|window)\D{1,12}|max_model_len\D{1,20}|\+ \S+ must be <= )(\d+)/i;
 
 interface Change {
   /** What the user is told. */
@@ -103,7 +106,7 @@ function changedCap(sent: JsonObject, complaint: string): Change | undefined {
 /** The cap that a complaint allows, when it is about the cap and not about one long prompt. */
 function capLimit(complaint: string, cap: number): number | undefined {
   const plain = complaint.replace(/(?<=\d),(?=\d{3}\b)/g, "");
-  const context = /(?:context (?:length|size|window|limit)|tokens \+ \S+ must be <=)(?:.*?>|\D*) ?(\d+)/i.exec(plain);
+  const context = contextSize.exec(plain);
   // The prompt shares the context, and the next one may be longer.
   if (context) return cap >= Number(context[1]) ? Math.floor(Number(context[1]) / 2) : undefined;
   if (!/max\w*tokens|(completion|output) tokens/i.test(plain)) return undefined;

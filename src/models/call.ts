@@ -9,6 +9,8 @@ import type { Call, Headers } from "./provider.ts";
 import { type Attempts, noAttempts, type Retrier } from "./retry.ts";
 import type { Shared } from "./shared.ts";
 
+const lookUpSeconds = 60;
+
 /** What all the calls to one model go through. */
 export interface Line {
   readonly id: string;
@@ -83,7 +85,9 @@ export class ModelCall implements Call {
       step: this.#step,
       attempts: noAttempts(),
       attempt: async () => {
-        const reply = await this.#request(url, { ...headers, ...(own && options.headers) }, body);
+        // It may be awaited with the step's clock stopped, so it needs a limit of its own.
+        const signal = AbortSignal.any([this.signal, AbortSignal.timeout(lookUpSeconds * 1000)]);
+        const reply = await this.#request(url, { ...headers, ...(own && options.headers) }, body, signal);
         if (reply.status === 404) return undefined;
         if (succeeded(reply)) return reply.text;
         throw serverFailure(reply);
@@ -104,13 +108,13 @@ export class ModelCall implements Call {
     return this.#line.shared.retrier(origin, { name: origin, retries: this.#line.options.retries, fixes: {} });
   }
 
-  #request(url: string, headers: Headers, body: JsonObject | undefined): Promise<HttpReply> {
+  #request(url: string, headers: Headers, body?: JsonObject, signal = this.signal): Promise<HttpReply> {
     return this.#line.shared.transport.send({
       url,
       method: body ? "POST" : "GET",
       headers: body ? { "content-type": "application/json", ...headers } : headers,
       body: body && JSON.stringify(body),
-      signal: this.signal,
+      signal,
     });
   }
 }

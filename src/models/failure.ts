@@ -1,7 +1,7 @@
 import type { HttpReply } from "../core/http.ts";
 import { isList, isObject, type Json, valueAt } from "../core/json.ts";
 
-/** May pass: too many requests, no connection, a server that says it is away, or one that failed on this request. */
+/** May pass: a server that wants a pause, no connection, a server that says it is away, or one that failed on this request. */
 export type Passing = "limited" | "unreachable" | "unavailable" | "broken";
 /** Every later call would fail too. */
 export type Lasting = "key" | "credit" | "missing";
@@ -65,6 +65,7 @@ const signs: readonly (readonly [FailureKind, statuses: readonly number[], RegEx
   ["missing", [400, 403, 422], /model_not_found|invalid_model|DeploymentNotFound|unknown_model/],
   ["missing", [400, 422], /\b(invalid|unknown) model\b|\bmodel \S+ (not found|does not exist)|not a valid model/i],
   ["rejected", [403], /flagged_input|content_filter|content_policy/],
+  ["limited", [503], /Loading model|is currently loading/],
   // One request above the whole minute's allowance, which no wait would let through.
   ["rejected", [429], /Request too large/],
 ];

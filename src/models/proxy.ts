@@ -1,4 +1,4 @@
-import type { Agent } from "node:http";
+import type { Agent, AgentOptions } from "node:http";
 import { BlockList, isIP } from "node:net";
 import { StopRun } from "../core/errors.ts";
 import type { Environment } from "../core/resources.ts";
@@ -20,10 +20,10 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   );
 }
 
-export async function proxyAgent(url: URL, proxy: URL): Promise<Agent> {
+export async function proxyAgent(url: URL, proxy: URL, options: AgentOptions): Promise<Agent> {
   return url.protocol === "https:"
-    ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, { keepAlive: true })
-    : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, { keepAlive: true });
+    ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options)
+    : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
 }
 
 function exempts(entry: string, url: URL): boolean {
@@ -36,10 +36,10 @@ function exempts(entry: string, url: URL): boolean {
 }
 
 function inSubnet(host: string, subnet: string): boolean {
-  const [network = "", bits] = subnet.split("/");
+  const [, network = "", bits] = /^(.+)\/(\d+)$/.exec(subnet) ?? [];
   const version = isIP(network);
   const [family, width] = version === 4 ? (["ipv4", 32] as const) : (["ipv6", 128] as const);
-  if (version === 0 || version !== isIP(host) || !(Number(bits) <= width)) return false;
+  if (version === 0 || version !== isIP(host) || Number(bits) > width) return false;
   const list = new BlockList();
   list.addSubnet(network, Number(bits), family);
   return list.check(host, family);

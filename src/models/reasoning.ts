@@ -13,10 +13,18 @@ export function withReasoningApart<Reply extends ModelReply>(reply: Reply): Repl
 function splitThinking(text: string): { thought: string; rest: string } | undefined {
   const [opened = "", tag = "think"] = opening.exec(text) ?? [];
   const closing = `</${tag}>`;
-  const end = opened ? text.indexOf(closing) : loneClosing(text);
+  const end = opened ? firstUnquoted(text, closing) : loneClosing(text);
   if (end >= 0) return { thought: text.slice(opened.length, end), rest: text.slice(end + closing.length) };
   // A reply that was cut off while thinking has no answer.
   return opened ? { thought: text.slice(opened.length), rest: "" } : undefined;
+}
+
+/** A model may quote the tag as it thinks. A quoted one is passed over only where another follows. */
+function firstUnquoted(text: string, closing: string): number {
+  const first = text.indexOf(closing);
+  if (first === text.lastIndexOf(closing)) return first;
+  const masked = text.replace(/"(?:[^"\\\n]|\\.){0,2000}"/g, (quoted) => " ".repeat(quoted.length));
+  return Math.max(first, masked.indexOf(closing));
 }
 
 /**

@@ -70,7 +70,9 @@ export class Retrier {
         if (error.kind === "limited" && failures.limited++ < retries * patienceWhenLimited) continue;
         if (!(error.kind in downAfter) || failures.other >= retries) throw this.#giveUp(error, began, work.attempts);
         const asked = error.reply && askedWait(error.reply);
-        await sleep(Math.max(asked ?? 0, backOff(failures.other++)), work.step);
+        // A server that is away takes longer to return than one that stumbled on a request.
+        const round = failures.other++ + (error.kind === "broken" ? 0 : 1);
+        await sleep(Math.max(asked ?? 0, backOff(round)), work.step);
       }
     }
   }
@@ -90,7 +92,7 @@ export class Retrier {
     } catch (error) {
       if (error instanceof Failure && error.kind === "limited") {
         throttle.limited(sentAt, error.reply && askedWait(error.reply));
-        notify(`${name} limits the rate of requests: calls pause as it asks, and fewer are sent at once.`);
+        notify(`${name} answered HTTP ${error.reply?.status}, so calls paused and fewer were sent at once.`);
       }
       throw error;
     } finally {
@@ -107,7 +109,11 @@ export class Retrier {
       throw this.#stop(`asks to wait ${Math.round(asked / 60)} minutes`, failure, "Resume the run after that.");
     }
     if (throttle.pauses >= mostPauses) {
-      throw this.#stop("keeps limiting the rate", failure, "Check the account's quota, or resume the run later.");
+      throw this.#stop(
+        `is still busy after ${mostPauses} pauses`,
+        failure,
+        "Check its quota, or resume the run later.",
+      );
     }
   }
 

@@ -1,4 +1,5 @@
 import type { Resources } from "../core/resources.ts";
+import { clip } from "../core/wording.ts";
 import { Retrier, type RetryPolicy } from "./retry.ts";
 import { Throttle } from "./throttle.ts";
 import { Transport } from "./transport.ts";
@@ -32,10 +33,7 @@ export class Shared {
   }
 
   /** Secrets are hidden before the text is cut, since half a key would no longer be recognised. */
-  readonly quote = (text: string): string => {
-    const safe = this.surroundings.secrets.hide(text);
-    return safe.length > longestQuote ? `${safe.slice(0, longestQuote)}…` : safe;
-  };
+  readonly quote = (text: string): string => clip(this.surroundings.secrets.hide(text), longestQuote);
 
   readonly notify = (message: string): void => {
     this.one(`notice ${message}`, () => this.surroundings.notify(message));

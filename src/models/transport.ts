@@ -10,6 +10,8 @@ import { proxyAgent, proxyFor } from "./proxy.ts";
 const largestReplyMiB = 16;
 const connectSeconds = 10;
 const mostRedirects = 5;
+/** The timeout closes idle connections only, before the 5 s at which many servers do and race the next request. */
+const pooling = { keepAlive: true, timeout: 4000 };
 
 // Importing node:http as a module runs its lazy getters, which load the whole of undici on Node 22 and later.
 const builtin = createRequire(import.meta.url);
@@ -59,7 +61,7 @@ export class Transport {
 
 async function openRoute(url: URL, proxy: URL | undefined): Promise<Route> {
   const client: typeof import("node:http") = builtin(url.protocol === "https:" ? "node:https" : "node:http");
-  const agent = proxy ? await proxyAgent(url, proxy) : new client.Agent({ keepAlive: true });
+  const agent = proxy ? await proxyAgent(url, proxy, pooling) : new client.Agent(pooling);
   return { request: client.request, agent, proxy };
 }
 
@@ -77,6 +79,7 @@ function exchange(route: Route, url: URL, { method, headers, body, signal }: Htt
   return new Promise<HttpReply>((resolve, reject) => {
     const fail = (error: unknown): void => reject(signal.aborted ? signal.reason : networkFailure(error, route.proxy));
     outgoing.on("error", fail);
+    if (route.proxy) outgoing.on("proxyConnect", ({ statusCode }) => statusCode === 200 || fail(noTunnel(statusCode)));
     outgoing.on("response", (incoming) => read(incoming, resolve, fail));
     outgoing.end(body);
   }).finally(() => signal.removeEventListener("abort", abort));
@@ -125,6 +128,11 @@ function decode(bytes: Buffer, contentType = ""): string {
   // Without `stream`, Node 20 reads Windows-1252 as Latin-1.
   if (charset) return new TextDecoder(charset).decode(bytes, { stream: true });
   return bytes.toString().replace(/^\uFEFF/, "");
+}
+
+/** The agent passes a proxy's refusal on as the server's own, where a 403 would be taken for a bad key. */
+function noTunnel(status: number): Failure {
+  return new Failure("unreachable", `the proxy answered HTTP ${status} (see HTTPS_PROXY and NO_PROXY)`);
 }
 
 function networkFailure(error: unknown, proxy: URL | undefined): Failure {

@@ -5,7 +5,16 @@ import { chatTemplate } from "../chat-template.ts";
 import { bearer, type Call, type Completion, type Provider } from "../provider.ts";
 import { textAt, tokensAt, UnreadableReply } from "../reply.ts";
 
-const textPaths = ["generated_text", "text", "content", "message", "response", "message.content", "choices.0.text"];
+const textPaths = [
+  "generated_text",
+  "text",
+  "text.0",
+  "content",
+  "response",
+  "message",
+  "message.content",
+  "choices.0.text",
+];
 
 /** A plain `/generate` or `/chat`, or Text Generation Inference. Its address is the whole URL. */
 export const endpoint: Provider = {

@@ -17,8 +17,7 @@ export const vertex: Provider = {
   address(given, options, env) {
     if (given?.includes("/publishers/") || given?.includes("/projects/")) return given;
     const location = locationOf(options, env);
-    const host = location === "global" ? "aiplatform.googleapis.com" : `${location}-aiplatform.googleapis.com`;
-    const root = versioned(given ?? `https://${host}`, "v1");
+    const root = versioned(given ?? `https://${hostIn(location)}`, "v1");
     const project = options.project ?? firstSet(env, ["GOOGLE_VERTEX_PROJECT", "GOOGLE_CLOUD_PROJECT"]);
     return project ? join(root, `/projects/${project}/locations/${location}`) : root;
   },
@@ -40,6 +39,11 @@ export const vertex: Provider = {
 
 function locationOf(options: ModelOptions, env: Environment): string {
   return options.location ?? firstSet(env, ["GOOGLE_VERTEX_LOCATION", "GOOGLE_CLOUD_LOCATION"]) ?? "global";
+}
+
+function hostIn(location: string): string {
+  if (location === "global") return "aiplatform.googleapis.com";
+  return location.includes("-") ? `${location}-aiplatform.googleapis.com` : `aiplatform.${location}.rep.googleapis.com`;
 }
 
 /** A token, else a key, else the machine's own credentials. Only a key works without a project. */
