@@ -1,0 +1,34 @@
+import { writeFileSync } from "node:fs";
+import { build, type InlineConfig } from "tsdown";
+import { suiteJsonSchema } from "../src/suite/schema.ts";
+import { licences } from "./licences.ts";
+
+// Pure JavaScript dependencies are bundled, since loading them file by file costs more than a small run.
+const common: InlineConfig = {
+  config: false,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  fixedExtension: false,
+  logLevel: "warn",
+  deps: { onlyBundle: false },
+  checks: { pluginTimings: false },
+};
+
+const library = { index: "src/index.ts" };
+
+const bundles = await build({
+  ...common,
+  entry: { ...library, bareme: "src/cli/main.ts" },
+  dts: false,
+  minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
+});
+const modules = bundles.flatMap(({ chunks }) =>
+  chunks.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : [])),
+);
+writeFileSync("dist/THIRD-PARTY-LICENCES.txt", licences(modules));
+writeFileSync("dist/suite.schema.json", `${JSON.stringify(suiteJsonSchema(), null, 2)}\n`);
+
+if (process.argv.includes("--types")) {
+  await build({ ...common, entry: library, outDir: "dist/types", dts: { emitDtsOnly: true } });
+}

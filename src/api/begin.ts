@@ -1,0 +1,76 @@
+import { invalid } from "../core/errors.ts";
+import type { Plan, PlannedTarget, RunCase, RunInfo, Selection } from "../core/run.ts";
+import { version } from "../core/version.ts";
+import { planScorer, planTarget, selector } from "../engine/plan.ts";
+import { type Draft, RunJournal } from "../store/run-journal.ts";
+import { Store } from "../store/store.ts";
+import type { RunOptions, StoreOptions } from "./options.ts";
+import { readVerified, type Session } from "./session.ts";
+
+export function selectionOf({ only, limit, shard }: Selection): Selection {
+  return { ...(only && { only }), ...(limit && { limit }), ...(shard && { shard }) };
+}
+
+/** The plan of a run of this suite. `target` stands in when the suite's own is not to be called. */
+export function planOf(
+  { suite, overrides }: Session,
+  options: RunOptions,
+  revisions: Plan["revisions"],
+  target?: PlannedTarget,
+): Plan {
+  const { name, source, snapshot, gates, config, secrets } = suite;
+  const planned = target ?? (suite.target && planTarget(suite.target, secrets));
+  if (planned === undefined) throw new Error("a run needs a target");
+  return {
+    suite: name,
+    source,
+    overrides: secrets.hide(overrides),
+    snapshot,
+    target: planned,
+    scorers: suite.scorers.map((scorer) => planScorer(scorer, secrets)),
+    gates,
+    repeats: options.repeats ?? config.repeats ?? 1,
+    selection: selectionOf(options),
+    revisions,
+  };
+}
+
+/** Makes a run in the store. `fill` adds its cases and gives its plan. */
+export function createRun(
+  { store }: StoreOptions,
+  fill: (draft: Draft) => Promise<Pick<RunInfo, "plan"> & Partial<RunInfo>>,
+): Promise<RunJournal> {
+  const now = new Date();
+  const { id, file } = new Store(store).newRun(now);
+  return RunJournal.create(file, async (draft) => {
+    let cases = 0;
+    const addCase = (runCase: RunCase): void => {
+      cases++;
+      draft.addCase(runCase);
+    };
+    const filled = await fill({ ...draft, addCase });
+    return { id, created: now.toISOString(), version, cases, parts: [], notices: [], seconds: 0, ...filled };
+  });
+}
+
+/** Verifies the suite and stores the chosen cases, in one reading. */
+export function beginRun(session: Session, options: RunOptions): Promise<RunJournal> {
+  return createRun(options, async (draft) => {
+    const takes = selector(options);
+    const { revisions } = await readVerified(session, options.only, (runCase) => {
+      if (takes(runCase.case)) draft.addCase(runCase);
+    });
+    await checkBudget(session, options);
+    return { plan: planOf(session, options, revisions) };
+  });
+}
+
+export async function checkBudget({ suite }: Session, { budget }: RunOptions): Promise<void> {
+  if (budget === undefined) return;
+  for (const model of [suite.target, ...suite.scorers].flatMap((part) => part?.models ?? [])) {
+    if ((await model.estimate({ messages: [] })).cost !== null) continue;
+    throw invalid(`--budget needs the price of ${model.id}, which is unknown`, {
+      fix: "set it on the model, in dollars per million tokens: price: { input: 0.5, output: 1.5 }",
+    });
+  }
+}

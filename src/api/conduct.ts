@@ -1,0 +1,91 @@
+import { type Summary, summarise } from "../analysis/summary.ts";
+import { messageOf, StopRun } from "../core/errors.ts";
+import type { RunReader } from "../core/run.ts";
+import { budgetKeeper } from "../engine/budget.ts";
+import { type Execution, execute } from "../engine/execute.ts";
+import { LocalPerformer } from "../engine/performer.ts";
+import { type Work, workOn } from "../engine/work.ts";
+import { StepCache } from "../store/cache.ts";
+import type { RunJournal } from "../store/run-journal.ts";
+import { Store } from "../store/store.ts";
+import type { CallOptions } from "./options.ts";
+import type { Session } from "./session.ts";
+
+export const defaultConcurrency = 8;
+
+/** Takes every step that a run still lacks, and sums it up. A run that stops early returns too, as inconclusive. */
+export async function conduct(
+  run: RunJournal,
+  { suite, notices, emit }: Session,
+  options: CallOptions,
+  isNew: boolean,
+): Promise<Summary> {
+  const began = performance.now();
+  const { id, plan, cases } = run.info;
+  emit({ type: "start", run: id, file: run.file });
+
+  const total = cases * plan.repeats;
+  const progress = { total, done: isNew ? 0 : total - countOf(workOn(plan, run.entries())), errors: 0 };
+  emit({ type: "progress", ...progress });
+  const cache = cacheFor(run, options);
+  const spend = options.budget === undefined ? undefined : budgetKeeper(options.budget, spentBy(run));
+  const execution: Execution = {
+    run,
+    performer: new LocalPerformer(suite, options.timeout),
+    concurrency: options.concurrency ?? suite.config.concurrency ?? defaultConcurrency,
+    signal: options.signal,
+    reuse: cache && ((key) => cache.get(key)),
+    onStep(_, { step }) {
+      if (notices.size > 0) keepNotices(run, notices);
+      spend?.(step);
+    },
+    onDone(settled) {
+      progress.done++;
+      if (!settled) progress.errors++;
+      emit({ type: "progress", ...progress });
+    },
+  };
+
+  let stopped: string | undefined;
+  try {
+    spend?.();
+    if (progress.done < total) stopped = await execute(workOn(plan, run.entries()), execution);
+    await run.stored();
+  } catch (error) {
+    if (!(error instanceof StopRun)) throw error;
+    stopped ??= messageOf(error);
+  } finally {
+    cache?.close();
+  }
+  keepNotices(run, notices);
+  run.update({
+    stopped: suite.secrets.hide(stopped),
+    seconds: run.info.seconds + Math.round(performance.now() - began) / 1000,
+  });
+  return summarise(run);
+}
+
+function keepNotices(run: RunJournal, notices: ReadonlySet<string>): void {
+  const fresh = [...notices].filter((notice) => !run.info.notices.includes(notice));
+  if (fresh.length > 0) run.update({ notices: [...run.info.notices, ...fresh] });
+}
+
+/** Code scorers always run afresh: they are free, and a user's function can change unseen. */
+function cacheFor({ info }: RunReader, { cache, store }: CallOptions): StepCache | undefined {
+  if (cache === undefined) return undefined;
+  const judges = info.plan.scorers.filter(({ models }) => models.length > 0);
+  const parts = cache === "all" ? [info.plan.target, ...judges] : judges;
+  return new StepCache(new Store(store), new Set(parts.map(({ hash }) => hash)), info.id);
+}
+
+function spentBy(run: RunReader): number {
+  let spent = 0;
+  for (const { steps } of run.entries()) for (const { usage } of steps) if (usage?.cost) spent += usage.cost;
+  return spent;
+}
+
+function countOf(work: Iterable<Work>): number {
+  let count = 0;
+  for (const _ of work) count++;
+  return count;
+}

@@ -1,0 +1,16 @@
+import type { Problem } from "../core/errors.ts";
+
+/** What happens during an operation, for a progress bar or a log. */
+export type RunEvent =
+  | { readonly type: "notice"; readonly message: string }
+  | { readonly type: "warnings"; readonly problems: readonly Problem[] }
+  | { readonly type: "download"; readonly file: string; readonly bytes: number; readonly total?: number }
+  | { readonly type: "start"; readonly run: string; readonly file: string }
+  | ({ readonly type: "progress" } & Progress);
+
+/** Counts of answers, one per case and repeat. */
+export interface Progress {
+  readonly done: number;
+  readonly total: number;
+  readonly errors: number;
+}

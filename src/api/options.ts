@@ -1,0 +1,35 @@
+import type { Environment } from "../core/resources.ts";
+import type { Overrides, Selection } from "../core/run.ts";
+import type { RunEvent } from "./events.ts";
+
+export interface StoreOptions {
+  /** The folder of run files; `.bareme/runs` by default. */
+  readonly store?: string;
+}
+
+export interface SuiteOptions extends Overrides {
+  /** The variables for `${NAME}` and keys. By default the process's own, to which `.env` is then added. */
+  readonly env?: Environment;
+  readonly onEvent?: (event: RunEvent) => void;
+}
+
+/** How steps are taken, in any operation that calls a target or a judge. */
+export interface CallOptions extends SuiteOptions, StoreOptions {
+  /** The most steps in flight, target and judges together; 8 by default. */
+  readonly concurrency?: number;
+  /** The seconds allowed for one step, waits aside. */
+  readonly timeout?: number;
+  /** Reuses the scorings, or the answers too, of earlier runs in the store. */
+  readonly cache?: "judge" | "all";
+  /** Stops, resumably, once the run has cost this many US dollars. */
+  readonly budget?: number;
+  /** Stops the run, resumably. */
+  readonly signal?: AbortSignal;
+}
+
+export interface RunOptions extends CallOptions, Selection {
+  /** How many times each case is asked. */
+  readonly repeats?: number;
+  /** Continues a run: this one, or with `true` the suite's latest. */
+  readonly resume?: string | boolean;
+}

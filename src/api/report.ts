@@ -1,0 +1,40 @@
+import { type Row, rowsOf } from "../analysis/rows.ts";
+import { type Summary, summarise } from "../analysis/summary.ts";
+import { writeAtomically } from "../files/write.ts";
+import { formatOf, type ReportContent, type ReportFormat, renderReport } from "../report/formats.ts";
+import type { StoreOptions, SuiteOptions } from "./options.ts";
+import { withRun } from "./runs.ts";
+
+export type { Summary };
+
+export interface ReportOptions extends StoreOptions, Pick<SuiteOptions, "onEvent"> {
+  /** By default, the one that the file's ending stands for. */
+  readonly format?: ReportFormat;
+}
+
+/** The summary of a stored run, named by its id, `latest` or its file's path. */
+export function readSummary(run: string, options: StoreOptions = {}): Promise<Summary> {
+  return withRun(run, options, summarise);
+}
+
+/** A row for each case and repeat of a stored run, in the cases' order. */
+export function readRows(run: string, options: StoreOptions = {}): Promise<Row[]> {
+  return withRun(run, options, (file) => [...rowsOf(file)]);
+}
+
+/** Writes a report of a stored run to a file, whole or not at all. */
+export function writeReport(run: string, out: string, options: ReportOptions = {}): Promise<void> {
+  return streamReport(run, { ...options, format: options.format ?? formatOf(out) }, (content) =>
+    writeAtomically(out, content),
+  );
+}
+
+/** Hands a report to `send` as it is made. */
+export function streamReport(
+  run: string,
+  options: ReportOptions & { readonly format: ReportFormat },
+  send: (content: ReportContent) => Promise<void>,
+): Promise<void> {
+  const notify = (message: string): void => options.onEvent?.({ type: "notice", message });
+  return withRun(run, options, async (file) => send(await renderReport(options.format, file, notify)));
+}

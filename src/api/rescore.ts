@@ -1,0 +1,80 @@
+import type { Summary } from "../analysis/summary.ts";
+import { invalid } from "../core/errors.ts";
+import { latestStep, type RunCase, type RunReader, type StepResult } from "../core/run.ts";
+import { count, some } from "../core/wording.ts";
+import { answerKey } from "../engine/plan.ts";
+import type { RunJournal } from "../store/run-journal.ts";
+import { checkBudget, createRun, planOf } from "./begin.ts";
+import { conduct } from "./conduct.ts";
+import type { CallOptions } from "./options.ts";
+import { inherited } from "./resume.ts";
+import { withRun } from "./runs.ts";
+import { readVerified, type Session, type SuiteSource, withSuite } from "./session.ts";
+
+/**
+ * Scores a run's stored answers again, as a new run, without calling the target. The scorers, gates and expected
+ * values are those of `suite`, by default the run's own suite as it stands today.
+ */
+export function rescore(run: string, suite?: SuiteSource, given: CallOptions = {}): Promise<Summary> {
+  return withRun(run, given, (earlier) => {
+    const { plan } = earlier.info;
+    const source = suite ?? plan.source;
+    if (source === undefined) throw invalid("this run's suite was not a file", { fix: "pass the suite to score with" });
+    // Another suite brings its own judges, but a case file named on the command line is still the run's.
+    const overrides = suite === undefined ? plan.overrides : { cases: plan.overrides.cases };
+    const options = { ...inherited({ ...plan, overrides }, given), model: undefined, modelUrl: undefined };
+    return withSuite(source, options, "scorers", async (session) => {
+      const journal = await copyAnswers(earlier, session, options);
+      try {
+        return await conduct(journal, session, options, false);
+      } finally {
+        journal.close();
+      }
+    });
+  });
+}
+
+function copyAnswers(earlier: RunReader, session: Session, options: CallOptions): Promise<RunJournal> {
+  const { id, plan } = earlier.info;
+  const positions = new Map<string, number>();
+  for (const entry of earlier.entries()) positions.set(entry.case.id, entry.position);
+  const { notify } = session.suite.resources;
+
+  return createRun(options, async (draft) => {
+    const fresh: string[] = [];
+    const { revisions } = await readVerified(session, undefined, (runCase) => {
+      const position = positions.get(runCase.case.id);
+      if (position === undefined) return void fresh.push(runCase.case.id);
+      positions.delete(runCase.case.id);
+      draft.addCase(runCase);
+      for (const answer of storedAnswers(earlier, position, runCase)) draft.addStep(runCase.position, answer);
+    });
+    await checkBudget(session, options);
+    if (positions.size === earlier.info.cases) {
+      throw invalid(`none of the cases of run ${id} is in this suite`, { fix: "answers are matched to cases by id" });
+    }
+    if (positions.size > 0) notify(`left out, as no longer in the suite: ${some([...positions.keys()])}`);
+    if (fresh.length > 0 && Object.keys(plan.selection).length === 0) {
+      notify(`left out, as the run has no answer for them: ${count(fresh.length, "new case")} (${some(fresh)})`);
+    }
+    return { plan: { ...planOf(session, options, revisions, plan.target), rescored: id } };
+  });
+}
+
+/** An answer keeps the time it took, which is still its latency, but not its cost, which this run did not pay. */
+function* storedAnswers(earlier: RunReader, position: number, runCase: RunCase): Generator<StepResult> {
+  const { id, plan } = earlier.info;
+  const entry = earlier.entry(position);
+  for (let repeat = 1; entry && repeat <= plan.repeats; repeat++) {
+    const key = answerKey(plan.target, runCase.case, repeat);
+    const step = latestStep(entry, plan.target, repeat);
+    if (step?.key === key) {
+      yield { step: { ...step, reused: step.answer && true, usage: undefined }, detail: earlier.detail(step) };
+    } else {
+      const error = step
+        ? `the question has changed since run ${id} answered it`
+        : `run ${id} stopped before this answer`;
+      yield { step: { repeat, part: plan.target.hash, key, error, seconds: null }, detail: { spans: [] } };
+    }
+  }
+}

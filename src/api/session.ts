@@ -1,0 +1,94 @@
+import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
+import type { Overrides, RunCase } from "../core/run.ts";
+import { Secrets } from "../core/secrets.ts";
+import type { Where } from "../core/where.ts";
+import { locateSuite } from "../suite/document.ts";
+import { type LoadOptions, loadSuite, type Suite } from "../suite/load.ts";
+import { anchored } from "../suite/overrides.ts";
+import type { SuiteConfig } from "../suite/schema.ts";
+import { readDotEnv } from "../suite/variables.ts";
+import { type Inspection, inspectSuite } from "../suite/verify.ts";
+import type { RunEvent } from "./events.ts";
+import type { RunOptions, SuiteOptions } from "./options.ts";
+
+/** A suite's file or folder, a preset's name, or the suite itself. */
+export type SuiteSource = string | SuiteConfig;
+
+/** A loaded suite for the length of one operation. */
+export interface Session {
+  readonly suite: Suite;
+  readonly overrides: Overrides;
+  /** What the user has been told so far. */
+  readonly notices: ReadonlySet<string>;
+  emit(event: RunEvent): void;
+}
+
+/** Loads a suite, lends it to `work`, and ends its processes and connections afterwards. */
+export async function withSuite<T>(
+  source: SuiteSource,
+  options: SuiteOptions,
+  calls: LoadOptions["calls"],
+  work: (session: Session) => Promise<T>,
+): Promise<T> {
+  checkNumbers(options);
+  const secrets = new Secrets();
+  const notices = new Set<string>();
+  const emit = options.onEvent ?? ((): void => undefined);
+  function notify(text: string): void {
+    const message = secrets.hide(text);
+    if (!notices.has(message)) emit({ type: "notice", message });
+    notices.add(message);
+  }
+
+  const location = locateSuite(source);
+  const overrides = anchored(options);
+  const dotEnv = await readDotEnv(location.folder, notify);
+  // A module target reads the process's own variables.
+  if (!options.env) for (const [name, value] of Object.entries(dotEnv)) process.env[name] ??= value;
+  const env = { ...dotEnv, ...(options.env ?? process.env) };
+  let suite: Suite | undefined;
+  try {
+    suite = await loadSuite(source, location, { env, secrets, overrides, calls, notify });
+    return await work({ suite, overrides, notices, emit });
+  } catch (error) {
+    throw error instanceof InvalidInput ? new InvalidInput(secrets.hide(error.problems)) : error;
+  } finally {
+    await suite?.close();
+  }
+}
+
+/** Reads the cases for a run. A broken set throws, with every problem, before any call. */
+export async function readVerified(
+  { suite, emit }: Session,
+  only: Where | undefined,
+  onCase: (runCase: RunCase) => void,
+): Promise<Inspection> {
+  const inspection = await inspectSuite(suite, {
+    offline: false,
+    only,
+    onCase,
+    onDownload: (file, bytes, total) => emit({ type: "download", file, bytes, total }),
+  });
+  const { problems } = inspection;
+  if (problems.some(isError)) throw new InvalidInput(problems);
+  if (problems.length > 0) emit({ type: "warnings", problems });
+  return inspection;
+}
+
+export const isError = (problem: Problem): boolean => problem.severity === "error";
+
+function checkNumbers({ concurrency, repeats, limit, timeout, budget, shard }: RunOptions): void {
+  for (const [name, value] of Object.entries({ concurrency, repeats, limit })) {
+    if (value !== undefined && !(Number.isSafeInteger(value) && value > 0))
+      throw invalid(`${name} must be a whole number from 1`);
+  }
+  for (const [name, value] of Object.entries({ timeout, budget })) {
+    if (value !== undefined && !(value > 0)) throw invalid(`${name} must be a number above 0`);
+  }
+  if (
+    shard &&
+    !(Number.isInteger(shard.index) && Number.isInteger(shard.count) && shard.index >= 1 && shard.index <= shard.count)
+  ) {
+    throw invalid(`there is no shard ${shard.index}/${shard.count}`, { fix: "shards count from 1, as in 1/4 to 4/4" });
+  }
+}

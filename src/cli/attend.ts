@@ -1,0 +1,32 @@
+import type { RunEvent } from "../api/events.ts";
+import { exitCodes, reserveOutput } from "./output.ts";
+import { ProgressView } from "./progress.ts";
+
+/** What the command lends to a long operation. */
+export interface Attendance {
+  readonly signal: AbortSignal;
+  readonly onEvent: (event: RunEvent) => void;
+}
+
+/** Shows an operation's progress. Once a run has begun, Ctrl-C stops it cleanly, and a second one at once. */
+export async function attend<T>(
+  work: (attendance: Attendance) => Promise<T>,
+): Promise<{ result: T; interrupted: boolean }> {
+  reserveOutput();
+  const view = new ProgressView();
+  const controller = new AbortController();
+  let begun = false;
+  const interrupt = (): void =>
+    begun && !controller.signal.aborted ? controller.abort() : process.exit(exitCodes.interrupted);
+  const onEvent = (event: RunEvent): void => {
+    begun ||= event.type === "start";
+    view.onEvent(event);
+  };
+  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  try {
+    return { result: await work({ signal: controller.signal, onEvent }), interrupted: controller.signal.aborted };
+  } finally {
+    process.off("SIGINT", interrupt).off("SIGTERM", interrupt);
+    view.close();
+  }
+}

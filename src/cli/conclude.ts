@@ -1,0 +1,61 @@
+import type { RunOptions } from "../api/options.ts";
+import { type Summary, writeReport } from "../api/report.ts";
+import { formatOf } from "../report/formats.ts";
+import { inert } from "../report/screen.ts";
+import { drawSummary } from "../report/terminal.ts";
+import { type Attendance, attend } from "./attend.ts";
+import type { JsonFlag } from "./flags.ts";
+import { exitCodes, present, print, quoted, tell } from "./output.ts";
+
+export interface RunFlags extends RunOptions, JsonFlag {
+  readonly report?: readonly string[];
+}
+
+/** Attends a run of `suite`, writes its reports, shows its summary with what to do next, and gives the exit code. */
+export async function conclude(
+  suite: string,
+  flags: RunFlags,
+  work: (attendance: Attendance) => Promise<Summary>,
+): Promise<number> {
+  // A wrong name is better found before the run is paid for.
+  flags.report?.forEach(formatOf);
+  const { result: summary, interrupted } = await attend(work);
+  const resume = resumeCommand(suite, summary.run, flags);
+  const cutShort = interrupted && summary.stopped !== undefined;
+  if (flags.json || !cutShort) await present(summary, flags.json, drawSummary);
+  if (cutShort) {
+    const { total, pending } = summary.answers;
+    tell(`Interrupted with ${total - pending} of ${total} answers done and stored. To resume:\n  ${resume}\n`);
+    return exitCodes.interrupted;
+  }
+  for (const file of flags.report ?? []) {
+    await writeReport(summary.run, file, {
+      store: flags.store,
+      onEvent: (event) => "message" in event && tell(`${inert(event.message)}\n`),
+    });
+  }
+  const next = [
+    summary.stopped && flags.json && `Stopped: ${inert(summary.stopped)}`,
+    summary.stopped ? `To resume: ${resume}` : summary.answers.errors > 0 && `To try the failed steps again: ${resume}`,
+  ];
+  const hints = next.flatMap((hint) => (hint ? [`${hint}\n`] : [])).join("");
+  if (flags.json) tell(hints);
+  else await print(hints);
+  return exitCodes[summary.status];
+}
+
+/** The run remembers its cases, repeats and models, so only how it is conducted needs saying again. */
+function resumeCommand(suite: string, run: string, { store, concurrency, timeout, cache, budget }: RunFlags): string {
+  const kept = Object.entries({ store, concurrency, timeout, cache, budget }).filter(
+    ([, value]) => value !== undefined,
+  );
+  const words = [
+    "bareme",
+    "run",
+    suite,
+    "--resume",
+    run,
+    ...kept.flatMap(([name, value]) => [`--${name}`, String(value)]),
+  ];
+  return inert(words.map(quoted).join(" "));
+}

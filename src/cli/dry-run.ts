@@ -1,0 +1,32 @@
+import { dryRun, type Forecast } from "../api/dry-run.ts";
+import { invalid } from "../core/errors.ts";
+import { count } from "../core/wording.ts";
+import { describeSize, describeUsage } from "../report/phrases.ts";
+import { drawLabelled, inert, joinBlocks, oneLine, paint, type Screen } from "../report/screen.ts";
+import { attend } from "./attend.ts";
+import type { RunFlags } from "./conclude.ts";
+import { present } from "./output.ts";
+
+export async function forecast(suite: string, flags: RunFlags): Promise<void> {
+  if (flags.resume) throw invalid("--dry-run describes a new run", { fix: "leave out --resume" });
+  const { result } = await attend((attendance) => dryRun(suite, { ...flags, ...attendance }));
+  await present(result, flags.json, draw);
+}
+
+function draw({ suite, cases, repeats, calls, usage, prompts }: Forecast, screen: Screen): string {
+  return joinBlocks([
+    ...prompts.map(({ step, id, model, messages }) => [
+      paint(screen, "bold", oneLine(`First prompt of ${step} (${model}), case ${id}`)),
+      ...messages.flatMap(({ role, content }) => [
+        paint(screen, "dim", `  [${role}]`),
+        inert(content).replace(/^/gm, "  "),
+      ]),
+    ]),
+    drawLabelled(screen, [
+      [suite, describeSize({ cases, repeats, selection: {} })],
+      ["Calls", `${count(calls.total, "call")}: ${calls.target} to the target and ${calls.judge} to judges`],
+      ["Estimate", prompts.length > 0 ? `about ${describeUsage(usage)}` : "no model is called by Barème itself"],
+    ]),
+    ["This was a dry run: nothing was called or stored."],
+  ]);
+}

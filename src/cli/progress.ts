@@ -1,0 +1,70 @@
+import type { Progress, RunEvent } from "../api/events.ts";
+import { count, grouped } from "../core/wording.ts";
+import { duration } from "../report/phrases.ts";
+import { drawProblems } from "../report/problems.ts";
+import { inert, oneLine, paint } from "../report/screen.ts";
+import { screenOf, tell } from "./output.ts";
+
+const barWidth = 24;
+const mostWarnings = 10;
+
+/** Shows a run's events on standard error: a bar on a terminal, and a plain line now and then elsewhere. */
+export class ProgressView {
+  readonly #screen = screenOf(process.stderr);
+  readonly #live = process.stderr.isTTY && process.env.TERM !== "dumb";
+  readonly #timer = setInterval(() => this.#draw(), this.#live ? 100 : 10_000).unref();
+  #describe?: () => string;
+  #start?: { readonly at: number; readonly done: number };
+  #drawn = false;
+
+  readonly onEvent = (event: RunEvent): void => {
+    if (event.type === "notice") this.#say(`${paint(this.#screen, "yellow", "note:")} ${inert(event.message)}\n`);
+    else if (event.type === "warnings") {
+      const rest = event.problems.length - mostWarnings;
+      this.#say(drawProblems(event.problems.slice(0, mostWarnings), this.#screen));
+      if (rest > 0) this.#say(`${count(rest, "more warning")}: \`bareme verify\` lists them all.\n`);
+    } else if (event.type === "start") this.#start = undefined;
+    else if (event.type === "download") this.#describe = () => this.#download(event.file, event.bytes, event.total);
+    else {
+      if (event.done < (this.#start?.done ?? Infinity)) this.#start = { at: performance.now(), done: event.done };
+      this.#describe = () => this.#progress(event);
+    }
+  };
+
+  close(): void {
+    clearInterval(this.#timer);
+    if (this.#live) this.#say("");
+    else if (this.#start) this.#draw();
+  }
+
+  #progress({ done, total, errors }: Progress): string {
+    const { at, done: before } = this.#start ?? { at: 0, done };
+    const rate = ((done - before) * 1000) / (performance.now() - at);
+    const speed = rate >= 1 ? `${rate.toFixed(rate < 10 ? 1 : 0)}/s` : `${(rate * 60).toFixed(1)}/min`;
+    const parts = [`${grouped(done)}/${grouped(total)} answers`, rate > 0 && speed, count(errors, "error")];
+    if (rate > 0 && done < total) parts.push(`${duration(Math.ceil((total - done) / rate)).replace(".00", "")} left`);
+    return this.#bar(done / total) + parts.filter(Boolean).join(", ");
+  }
+
+  #download(file: string, bytes: number, total?: number): string {
+    const megabytes = (size: number): string => (size / 1e6).toFixed(1);
+    return `${total ? this.#bar(bytes / total) : ""}${megabytes(bytes)}${total ? `/${megabytes(total)}` : ""} MB of ${oneLine(file)}`;
+  }
+
+  #bar(share: number): string {
+    const filled = Math.min(barWidth, Math.floor(share * barWidth) || 0);
+    return this.#live ? `${"█".repeat(filled)}${"░".repeat(barWidth - filled)} ` : "";
+  }
+
+  #draw(): void {
+    if (this.#describe === undefined) return;
+    if (!this.#live) return tell(`${this.#describe()}\n`);
+    tell(`\r${this.#describe().slice(0, this.#screen.width - 1)}\x1b[K`);
+    this.#drawn = true;
+  }
+
+  #say(text: string): void {
+    tell(this.#drawn ? `\r\x1b[K${text}` : text);
+    this.#drawn = false;
+  }
+}

@@ -1,0 +1,56 @@
+import { Option } from "commander";
+import type { StoreOptions } from "../api/options.ts";
+import { invalid } from "../core/errors.ts";
+import { formatOf, isBinary, type ReportContent, type ReportFormat, reportFormats } from "../report/formats.ts";
+import { type JsonFlag, type Register, runHelp, withFlags } from "./flags.ts";
+import { present, print, tell } from "./output.ts";
+
+interface Flags extends StoreOptions, JsonFlag {
+  readonly format?: ReportFormat;
+  readonly out?: string;
+}
+
+export const report: Register = (program) =>
+  withFlags(
+    program
+      .command("report")
+      .description("show a stored run, or write it in another format")
+      .argument("<run>", runHelp)
+      .addOption(
+        new Option("--format <format>", "by default, that of --out's ending, or the terminal's").choices(
+          Object.keys(reportFormats),
+        ),
+      )
+      .option("--out <path>", "the file to write; without it, text goes to standard output"),
+    ["store", "json"],
+    "bareme report latest --format junit --out results.xml",
+  ).action(async (run: string, { store, out, json, format: named }: Flags) => {
+    const [api, { attend }] = await Promise.all([import("../api/report.ts"), import("./attend.ts")]);
+    const format = named ?? (json ? "json" : out === undefined ? undefined : formatOf(out));
+    if (format === undefined) {
+      return present(await api.readSummary(run, { store }), false, (await import("../report/terminal.ts")).drawSummary);
+    }
+    if (out === undefined && isBinary(format)) {
+      throw invalid(`a ${format} report is not text`, {
+        fix: `name a file with --out report${reportFormats[format].ending}`,
+      });
+    }
+    await attend(({ onEvent }) =>
+      out === undefined
+        ? api.streamReport(run, { store, format, onEvent }, printAll)
+        : api.writeReport(run, out, { store, format, onEvent }),
+    );
+    if (out !== undefined) tell(`Wrote ${out}\n`);
+  });
+
+async function printAll(content: ReportContent): Promise<void> {
+  if (content instanceof Uint8Array) return void (await print(content));
+  let batch = "";
+  for (const piece of content) {
+    batch += piece;
+    if (batch.length < 65_536) continue;
+    if (!(await print(batch))) return;
+    batch = "";
+  }
+  await print(batch);
+}

@@ -1,0 +1,29 @@
+import type { SuiteConfig } from "./suite/schema.ts";
+
+export type { Diagnosis } from "./analysis/diagnosis.ts";
+export type { Figure } from "./analysis/figure.ts";
+export type { GateResult, Status } from "./analysis/gates.ts";
+export type { Row } from "./analysis/rows.ts";
+export type { Summary } from "./analysis/summary.ts";
+export { dryRun } from "./api/dry-run.ts";
+export type { RunEvent } from "./api/events.ts";
+export type { RunOptions } from "./api/options.ts";
+export { readRows, readSummary, writeReport } from "./api/report.ts";
+export { rescore } from "./api/rescore.ts";
+export { run } from "./api/run.ts";
+export { listRuns } from "./api/runs.ts";
+export type { Verification } from "./api/verify.ts";
+export { verify } from "./api/verify.ts";
+export type { Answer, Source } from "./core/answer.ts";
+export type { Case } from "./core/case.ts";
+export { InvalidInput, type Problem } from "./core/errors.ts";
+export type { Json } from "./core/json.ts";
+export { traced } from "./core/trace.ts";
+export type { ScorerFunction } from "./scorers/index.ts";
+export type { TargetContext, TargetFunction, TargetResult } from "./targets/index.ts";
+export type { SuiteConfig };
+
+/** Gives a suite written in TypeScript its types. Make it the module's default export. */
+export function defineSuite(suite: SuiteConfig): SuiteConfig {
+  return suite;
+}

@@ -1,0 +1,11 @@
+import { rowsOf } from "../analysis/rows.ts";
+import { summarise } from "../analysis/summary.ts";
+import type { RunReader } from "../core/run.ts";
+
+export function* json(run: RunReader): Generator<string> {
+  yield `${JSON.stringify(summarise(run), null, 2)}\n`;
+}
+
+export function* jsonLines(run: RunReader): Generator<string> {
+  for (const row of rowsOf(run)) yield `${JSON.stringify(row)}\n`;
+}

@@ -1,0 +1,102 @@
+import { Attempts } from "../analysis/attempts.ts";
+import { diagnoses } from "../analysis/diagnosis.ts";
+import { type Row, rowsOf, statusOf } from "../analysis/rows.ts";
+import { type Summary, summarise } from "../analysis/summary.ts";
+import type { RunReader } from "../core/run.ts";
+import { clip } from "../core/wording.ts";
+import * as say from "./phrases.ts";
+import { inert } from "./screen.ts";
+
+type Attributes = Readonly<Record<string, string | number | null | undefined>>;
+
+interface Counts extends Attributes {
+  readonly tests: number;
+  readonly failures: number;
+  readonly errors: number;
+  readonly skipped: number;
+}
+
+/** XML 1.0 has no way to write most control characters or half a surrogate pair. */
+function escapeXml(text: string): string {
+  const entities: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
+  return inert(text.replace(/\r\n?/g, "\n")).replace(
+    /[&<>"\p{Cs}\ufffe\uffff]/gu,
+    (found) => entities[found] ?? "\ufffd",
+  );
+}
+
+function tag(name: string, attributes: Attributes): string {
+  const pairs = Object.entries(attributes).filter(([, value]) => value !== undefined && value !== null);
+  return `<${name}${pairs.map(([key, value]) => ` ${key}="${escapeXml(String(value)).replaceAll("\n", "&#10;")}"`).join("")}`;
+}
+
+function testCase(
+  attributes: Attributes,
+  result?: "failure" | "error" | "skipped",
+  message?: string,
+  text = "",
+): string {
+  const inner = result && `${tag(result, { message })}>${escapeXml(text)}</${result}>`;
+  return `    ${tag("testcase", attributes)}${inner ? `>\n      ${inner}\n    </testcase>` : "/>"}\n`;
+}
+
+/** One test per case and repeat, then one per gate. */
+export function* junit(run: RunReader): Generator<string> {
+  const summary = summarise(run);
+  const { suite, gates, seconds, created } = summary;
+  const cases = caseCounts(run);
+  const having = (status: string): number => gates.filter((gate) => gate.status === status).length;
+  const gated: Counts = { tests: gates.length, failures: having("failed"), errors: having("inconclusive"), skipped: 0 };
+  const totals = {
+    tests: cases.tests + gated.tests,
+    failures: cases.failures + gated.failures,
+    errors: cases.errors + gated.errors,
+  };
+
+  yield `<?xml version="1.0" encoding="UTF-8"?>\n${tag("testsuites", { name: suite, ...totals, time: seconds })}>\n`;
+  yield `  ${tag("testsuite", { name: suite, ...cases, time: seconds, timestamp: created.slice(0, 19) })}>\n`;
+  for (const row of rowsOf(run)) yield caseTest(row, summary);
+  yield "  </testsuite>\n";
+  if (gates.length > 0) {
+    yield `  ${tag("testsuite", { name: `${suite} gates`, ...gated })}>\n`;
+    for (const gate of gates) {
+      const result = ({ passed: undefined, failed: "failure", inconclusive: "error" } as const)[gate.status];
+      const message = `${gate.status} at ${say.gateValue(gate, summary)}`;
+      yield testCase({ name: say.describeGate(gate), classname: `${suite}.gates` }, result, message, gate.reason);
+    }
+    yield "  </testsuite>\n";
+  }
+  yield "</testsuites>\n";
+}
+
+function caseTest(row: Row, { suite, repeats }: Summary): string {
+  const { id, repeat, category, latency, file, line, status, diagnosis } = row;
+  const name = repeats > 1 ? `${id} (repeat ${repeat})` : id;
+  const attributes = {
+    name,
+    classname: category === null ? suite : `${suite}.${category}`,
+    time: latency?.toFixed(3),
+    file,
+    line,
+  };
+  if (status === "pending") return testCase(attributes, "skipped", "the run stopped before this case");
+  if (status !== "failed" && status !== "error") return testCase(attributes);
+  const text = say
+    .describeFailure(row)
+    .map(([label, value]) => `${label ? `${label}:` : " "} ${clip(value, 10_000)}`)
+    .join("\n");
+  if (status === "error") return testCase(attributes, "error", clip(Object.values(row.errors).join("; "), 300), text);
+  return testCase(attributes, "failure", diagnoses[diagnosis ?? "wrong"], text);
+}
+
+function caseCounts(run: RunReader): Counts {
+  const attempts = new Attempts(run.info);
+  const counts = { passed: 0, scored: 0, failed: 0, error: 0, pending: 0 };
+  for (const entry of run.entries()) for (const attempt of attempts.of(entry)) counts[statusOf(attempt)]++;
+  return {
+    tests: run.info.cases * run.info.plan.repeats,
+    failures: counts.failed,
+    errors: counts.error,
+    skipped: counts.pending,
+  };
+}

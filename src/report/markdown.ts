@@ -1,0 +1,71 @@
+import { diagnoses } from "../analysis/diagnosis.ts";
+import { type Row, rowsOf } from "../analysis/rows.ts";
+import { type Summary, summarise } from "../analysis/summary.ts";
+import { describePlace } from "../core/errors.ts";
+import type { RunReader } from "../core/run.ts";
+import { clip } from "../core/wording.ts";
+import * as say from "./phrases.ts";
+import { oneLine } from "./screen.ts";
+import { marks } from "./terminal.ts";
+
+const longestQuote = 2000;
+
+/** Text that stays text in Markdown: no markup, link, image, mention, formula or HTML, and one line. */
+export function escapeMarkdown(text: string): string {
+  return oneLine(text)
+    .replace(
+      /[\\`*[\]|~$]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])|^[#+-](?=\s|#)|(?<=^\d+)[.)](?=\s)|:(?=\/\/)|(?<=\bwww)\./giu,
+      "\\$&",
+    )
+    .replaceAll("&", "&amp;")
+    .replaceAll("<", "&lt;")
+    .replaceAll(">", "&gt;")
+    .replaceAll("@", "&#64;");
+}
+
+/** The first `textColumns` go to the left, and the figures after them to the right. */
+export function markdownTable({ head, rows }: say.Table, textColumns = 1): string {
+  const line = (cells: readonly string[]): string => `| ${cells.join(" | ")} |\n`;
+  const rule = head.map((_, column) => (column < textColumns ? "---" : "--:"));
+  return `${line(head.map(escapeMarkdown))}${line(rule)}${rows.map((row) => line(row.map(escapeMarkdown))).join("")}\n`;
+}
+
+function labelledList(items: readonly (readonly [string, string])[]): string {
+  const line = ([label, text]: readonly [string, string]): string =>
+    `${label ? `- **${escapeMarkdown(label)}:**` : "  -"} ${escapeMarkdown(clip(text, longestQuote))}\n`;
+  return items.length > 0 ? `${items.map(line).join("")}\n` : "";
+}
+
+/** A run's verdict and figures, without its cases. */
+export function* markdownSummary(summary: Summary): Generator<string> {
+  const { suite, run, status, gates, notices } = summary;
+  yield `# ${escapeMarkdown(suite)}: ${marks[status].sign} ${status}\n\n`;
+  yield `${escapeMarkdown(`Run ${run}, ${say.describeSize(summary)}: ${say.verdictOf(summary)}.`)}\n\n`;
+  if (gates.length > 0) {
+    const rows = gates.map((gate) => [
+      `${marks[gate.status].sign} ${gate.status}`,
+      say.describeGate(gate),
+      say.gateValue(gate, summary),
+      gate.reason ?? "",
+    ]);
+    yield `## Gates\n\n${markdownTable({ head: ["Result", "Gate", "Value", "Note"], rows }, 4)}`;
+  }
+  yield `## Metrics\n\n${markdownTable(say.metricTable(summary))}`;
+  const categories = say.categoryTable(summary);
+  if (categories) yield `## Categories\n\n${markdownTable(categories)}`;
+  yield `${escapeMarkdown(say.roughNote)}\n\n`;
+  yield labelledList([...say.describeFacts(summary), ...notices.map((notice) => ["Note", notice] as const)]);
+  const causes = say.describeDiagnoses(summary);
+  if (causes.length > 0) yield `## Failures\n\n${causes.map((cause) => `- ${cause}\n`).join("")}\n`;
+}
+
+export function markdownFailure(row: Row, repeats: number): string {
+  const title = `${row.id}${repeats > 1 ? `, repeat ${row.repeat}` : ""}: ${diagnoses[row.diagnosis ?? "wrong"]}`;
+  const where = [row.category, describePlace(row)].filter(Boolean).join(", ");
+  return `### ${escapeMarkdown(title)}\n\n${labelledList([["case", where], ...say.describeFailure(row)])}`;
+}
+
+export function* markdown(run: RunReader): Generator<string> {
+  yield* markdownSummary(summarise(run));
+  for (const row of rowsOf(run)) if (row.diagnosis) yield markdownFailure(row, run.info.plan.repeats);
+}

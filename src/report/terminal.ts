@@ -1,0 +1,109 @@
+import { diagnoses } from "../analysis/diagnosis.ts";
+import type { Status } from "../analysis/gates.ts";
+import type { Summary } from "../analysis/summary.ts";
+import { describePlace } from "../core/errors.ts";
+import { count, grouped, some } from "../core/wording.ts";
+import * as say from "./phrases.ts";
+import {
+  drawLabelled,
+  drawTable,
+  inert,
+  joinBlocks,
+  oneLine,
+  pad,
+  paint,
+  type Screen,
+  widthOf,
+  wrap,
+} from "./screen.ts";
+
+export const marks = {
+  passed: { sign: "✓", colour: "green" },
+  failed: { sign: "✗", colour: "red" },
+  inconclusive: { sign: "?", colour: "yellow" },
+} as const satisfies Record<Status, object>;
+
+const most = { failures: 10, errors: 5, errorLines: 12, categories: 30 };
+
+/** A run on one screen. Failures come first, so that the figures and the verdict are what stays in view. */
+export function drawSummary(summary: Summary, screen: Screen): string {
+  const { suite, run, status, seconds } = summary;
+  const metrics = say.metricTable(summary);
+  const categories = say.categoryTable(summary, Math.max(1, Math.floor((screen.width - 50) / 13)));
+  const tables = [metrics, categories].filter((table) => table !== undefined);
+  const rough = tables.some(({ rows }) => rows.some((row) => row[2]?.startsWith("~")));
+  const unlisted = (categories?.rows.length ?? 0) - most.categories;
+  const { sign, colour } = marks[status];
+  return joinBlocks([
+    ...drawFailures(summary, screen),
+    ...drawErrors(summary, screen),
+    [
+      `${paint(screen, "bold", oneLine(suite))}  ${oneLine(say.describeSize(summary))} in ${say.duration(seconds)}  ${paint(screen, "dim", `run ${run}`)}`,
+    ],
+    drawTable(screen, metrics),
+    categories && [
+      ...drawTable(screen, { ...categories, rows: categories.rows.slice(0, most.categories) }),
+      ...(unlisted > 0 ? [`and ${count(unlisted, "more category", "more categories")}`] : []),
+    ],
+    rough && [paint(screen, "dim", say.roughNote)],
+    drawLabelled(screen, [...say.describeFacts(summary), ...causes(summary)]),
+    drawGates(summary, screen),
+    [
+      `${paint(screen, colour, paint(screen, "bold", `${sign} ${status.toUpperCase()}`))}  ${inert(say.verdictOf(summary))}.`,
+    ],
+  ]);
+}
+
+function causes(summary: Summary): [string, string][] {
+  return say.failedCases(summary) > 0 ? [["Failures", say.describeDiagnoses(summary).join("; ")]] : [];
+}
+
+function drawGates(summary: Summary, screen: Screen): string[] {
+  const rules = summary.gates.map((gate) => oneLine(say.describeGate(gate)));
+  const width = Math.max(...rules.map(widthOf));
+  return summary.gates.flatMap((gate, index) => {
+    const { sign, colour } = marks[gate.status];
+    const line = `${paint(screen, colour, `${sign} ${pad(gate.status, 6)}`)}  ${pad(rules[index] ?? "", width)}  ${say.gateValue(gate, summary)}`;
+    return [
+      line,
+      ...(gate.reason ?? "")
+        .split("\n")
+        .flatMap((reason) => (reason ? wrap(reason, screen.width - 5) : []))
+        .map((text) => `    ${text}`),
+    ];
+  });
+}
+
+function drawFailures(summary: Summary, screen: Screen): string[][] {
+  const shown = summary.failures.slice(0, most.failures);
+  const rest = say.failedCases(summary) - shown.length;
+  const blocks = shown.map((row) => {
+    const where = [row.category, summary.repeats > 1 && `repeat ${row.repeat}`, describePlace(row)]
+      .filter(Boolean)
+      .join(", ");
+    const title = `${paint(screen, "red", `✗ ${oneLine(row.id)}`)}  ${paint(screen, "bold", diagnoses[row.diagnosis ?? "wrong"])}`;
+    return [
+      `${title}  ${paint(screen, "dim", oneLine(where))}`,
+      ...drawLabelled(screen, say.describeFailure(row), 2, 3),
+    ];
+  });
+  return rest > 0
+    ? [...blocks, [`${count(rest, "more failed case")}: \`bareme report ${summary.run} --format md\` lists them all.`]]
+    : blocks;
+}
+
+function drawErrors({ errors, run }: Summary, screen: Screen): string[][] {
+  const blocks = errors.slice(0, most.errors).map(({ step, message, count: times, ids }) => {
+    const [first = "", ...others] = message.trim().split("\n");
+    // The end of a traceback says the most.
+    const lines =
+      others.length > most.errorLines ? [first, "…", ...others.slice(-most.errorLines)] : [first, ...others];
+    const cases = ids.length < 5 ? ids.join(", ") : some(ids, times);
+    const title = `${paint(screen, "yellow", `! ${oneLine(step)}`)}  ${paint(screen, "bold", count(times, "error"))}  ${paint(screen, "dim", oneLine(cases))}`;
+    return [title, ...lines.flatMap((line) => wrap(line, screen.width - 3, 6)).map((line) => `  ${line}`)];
+  });
+  const rest = errors.length - most.errors;
+  return rest > 0
+    ? [...blocks, [`${grouped(rest)} or more other errors: \`bareme report ${run} --format md\` lists them all.`]]
+    : blocks;
+}

@@ -1,0 +1,105 @@
+import { existsSync, readdirSync, statSync } from "node:fs";
+import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
+import { invalid, type Place } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
+import { nearest } from "../core/names.ts";
+import type { FileRecord } from "../core/record.ts";
+import { packagePath } from "../files/package.ts";
+import { readText } from "../files/text.ts";
+import { importModule } from "./modules.ts";
+
+export type Path = readonly PropertyKey[];
+
+/** Where a suite is kept. */
+export interface SuiteLocation {
+  /** What finds it again from any folder: its absolute path, or a preset's name. */
+  readonly source?: string;
+  readonly file: string;
+  readonly folder: string;
+  /** Its name, unless it gives itself one. */
+  readonly name: string;
+}
+
+/** A suite as it was written, not yet checked. */
+export interface SuiteDocument {
+  readonly value: unknown;
+  placeOf(path: Path): Place;
+  /** A number or a boolean as the file spells it. */
+  spellingOf(path: Path): string | undefined;
+  /** The cases written in the suite itself. */
+  records(): readonly FileRecord[];
+}
+
+const usualNames = ["suite.yaml", "suite.yml", "suite.json", "suite.ts", "suite.js"];
+const isModule = (file: string): boolean => /\.[cm]?[jt]s$/i.test(file);
+
+/** A path as a user would write it: relative when it is under the working folder. */
+export function shownPath(path: string): string {
+  const near = relative(".", path);
+  return near.startsWith("..") || isAbsolute(near) ? resolve(path) : near || ".";
+}
+
+/** Finds a suite by its file, its folder or a preset's name. An object stands in the working folder. */
+export function locateSuite(suite: string | object): SuiteLocation {
+  if (typeof suite !== "string") return { file: "the suite", folder: resolve("."), name: "suite" };
+  const presets = readdirSync(packagePath("presets"));
+  const found = statSync(suite, { throwIfNoEntry: false });
+  if (presets.includes(suite) && !found?.isFile()) {
+    const folder = packagePath("presets", suite);
+    return { source: suite, file: join(folder, "suite.yaml"), folder, name: suite };
+  }
+  const file = found?.isDirectory() ? usualNames.map((name) => join(suite, name)).find(existsSync) : found && suite;
+  if (file === undefined) {
+    const neighbours = existsSync(dirname(suite)) && !found ? readdirSync(dirname(suite)) : [];
+    const likely = nearest(suite, [...presets, ...neighbours.map((name) => join(dirname(suite), name))]);
+    throw invalid(found ? "this folder holds no suite.yaml" : "there is no such suite file or preset", {
+      file: suite,
+      fix: likely
+        ? `did you mean "${likely}"?`
+        : `the presets are ${presets.join(", ")}; \`bareme init rag\` writes a starter`,
+    });
+  }
+  const folder = dirname(resolve(file));
+  const stem = basename(file, extname(file));
+  return { source: resolve(file), file: shownPath(file), folder, name: stem === "suite" ? basename(folder) : stem };
+}
+
+export async function readSuite(
+  suite: string | object,
+  { file }: SuiteLocation,
+  notify: (message: string) => void,
+): Promise<SuiteDocument> {
+  if (typeof suite !== "string") return objectDocument(suite, file);
+  if (/\.(jsonl|csv|tsv|xlsx|parquet|sqlite)$/i.test(file)) {
+    throw invalid("this is not a suite, which is a YAML, JSON or TypeScript file", {
+      file,
+      fix: "a suite names its case file under `cases:`; `bareme init rag` writes a starter",
+    });
+  }
+  if (isModule(file)) {
+    const { default: value } = await importModule(file);
+    if (isObject(value)) return objectDocument(value, file);
+    throw invalid("this module's default export is not a suite", {
+      file,
+      fix: "write `export default defineSuite({ ... })`",
+    });
+  }
+  const [text, { parseYaml }] = await Promise.all([readText(file, { notify }), import("../files/yaml.ts")]);
+  const yaml = parseYaml(text, file);
+  return {
+    value: yaml.value,
+    placeOf: (path) => ({ file, line: yaml.lineOf(path) }),
+    spellingOf: (path) => yaml.spellingOf(path),
+    records: () => yaml.recordsAt(["cases"]),
+  };
+}
+
+function objectDocument(value: object, file: string): SuiteDocument {
+  const cases: unknown[] = "cases" in value && Array.isArray(value.cases) ? value.cases : [];
+  return {
+    value,
+    placeOf: () => ({ file }),
+    spellingOf: () => undefined,
+    records: () => cases.filter(isObject).map((values) => ({ values, spelt: values, place: { file } })),
+  };
+}

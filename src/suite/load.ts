@@ -1,0 +1,158 @@
+import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
+import type { Gate } from "../core/gate.ts";
+import { isObject, type Json } from "../core/json.ts";
+import type { Environment } from "../core/resources.ts";
+import type { Overrides } from "../core/run.ts";
+import type { Scorer } from "../core/scorer.ts";
+import { hidden, isSecretName, type Secrets } from "../core/secrets.ts";
+import type { Parts } from "../core/suite.ts";
+import type { Where } from "../core/where.ts";
+import { type Path, readSuite, type SuiteDocument, type SuiteLocation } from "./document.ts";
+import { override } from "./overrides.ts";
+import { buildScorer, buildTarget, claimNames, gathering } from "./parts.ts";
+import { type OpenResources, openResources } from "./resources.ts";
+import { isInlineCase, type SuiteConfig, suiteSchema } from "./schema.ts";
+import { at, describePath, validate } from "./validate.ts";
+import { fillVariables, isPlain, mapTexts, noteKeys, type Unset } from "./variables.ts";
+
+export interface LoadOptions {
+  readonly env: Environment;
+  readonly secrets: Secrets;
+  readonly overrides: Overrides;
+  /** What will be called. A suite that calls nothing needs no key, and one that only scores needs no target. */
+  readonly calls: "nothing" | "scorers" | "all";
+  notify(message: string): void;
+}
+
+/** A suite with its parts built. Nothing has been called, and its cases are still to be read. */
+export interface Suite extends Parts, SuiteLocation {
+  readonly config: SuiteConfig;
+  /** The configuration without secrets, functions or cases. */
+  readonly snapshot: Json;
+  readonly gates: readonly Gate[];
+  readonly document: SuiteDocument;
+  readonly resources: OpenResources;
+  /** What is wrong so far. Verification goes on, so as to list every problem at once. */
+  readonly problems: readonly Problem[];
+  /** False when a scorer could not be built. */
+  readonly hasAllScorers: boolean;
+  close(): Promise<void>;
+}
+
+export async function loadSuite(given: string | object, location: SuiteLocation, options: LoadOptions): Promise<Suite> {
+  const { env, secrets, overrides, calls, notify } = options;
+  const document = await readSuite(given, location, notify);
+  if (!isObject(document.value)) {
+    throw invalid("a suite is a mapping with `cases` and `target`", {
+      file: location.file,
+      fix: "`bareme init rag` writes a starter",
+    });
+  }
+  noteKeys(env, secrets);
+  const { value, unset } = fillVariables({ ...document.value }, env, secrets);
+  const written = override(value as Record<string, unknown>, overrides);
+  if (calls === "scorers") written.target = {};
+  const problems = unsetProblems(unset, written, document, calls === "nothing");
+  if (problems.some(({ severity }) => severity === "error")) throw new InvalidInput(problems);
+  noteLiteralKeys(written, secrets);
+  const config = validate(suiteSchema, withBareScorers(written), document) as SuiteConfig;
+
+  const resources = openResources(location.folder, env, secrets, notify);
+  const build = <T>(path: Path, make: () => Promise<T>): Promise<T | undefined> =>
+    gathering(problems, document.placeOf(path), make);
+  const target =
+    calls === "scorers" ? undefined : await build(["target"], () => buildTarget(config.target, document, resources));
+  const scorers: Scorer[] = [];
+  const taken = new Set<string>();
+  const wanted = config.scorers ?? ["checks"];
+  for (const [index, entry] of wanted.entries()) {
+    await build(["scorers", index], async () => {
+      const scorer = await buildScorer(entry, index, document, resources);
+      claimNames(scorer, taken);
+      scorers.push(scorer);
+    });
+  }
+  for (const { name, models } of scorers) {
+    const own = models?.find(({ id }) => target?.models?.some((model) => model.id === id));
+    if (own) notify(`${own.id} is both the target and the judge "${name}": models tend to favour their own answers`);
+  }
+
+  return {
+    ...location,
+    name: config.name ?? location.name,
+    config,
+    snapshot: secrets.hide(snapshotOf(config)),
+    target,
+    scorers,
+    gates: (config.gates ?? []).map((gate, index) =>
+      gate.where ? { ...gate, where: whereAsText(gate.where, ["gates", index, "where"], document) } : (gate as Gate),
+    ),
+    secrets,
+    document,
+    resources,
+    problems,
+    hasAllScorers: scorers.length === wanted.length,
+    async close() {
+      await target?.close?.();
+      await resources.close();
+    },
+  };
+}
+
+/** A variable is not missed where an override replaced it, and a key is not needed to check a suite offline. */
+function unsetProblems(unset: readonly Unset[], suite: unknown, document: SuiteDocument, offline: boolean): Problem[] {
+  return unset
+    .filter(({ name, path }) =>
+      [at(suite, path)].some((text) => typeof text === "string" && text.includes(`\${${name}}`)),
+    )
+    .map(({ name, path }) => ({
+      severity: offline && (isSecretName(name) || isSecretName(String(path.at(-1)))) ? "warning" : "error",
+      ...document.placeOf(path),
+      message: `${describePath(path)} needs the variable ${name}, which is not set`,
+      fix: `set it in the environment, or add ${name}=... to .env`,
+    }));
+}
+
+const holdsKey = (path: Path): boolean =>
+  path.at(-1) === "apiKey" ||
+  (isSecretName(String(path.at(-1))) && (path.includes("headers") || (path[0] === "target" && path[1] === "http")));
+
+function noteLiteralKeys(suite: unknown, secrets: Secrets): void {
+  mapTexts(suite, (text, path) => {
+    if (holdsKey(path) && !text.includes("{")) secrets.add(text);
+    if (/url$/i.test(String(path.at(-1)))) secrets.addFromUrl(text);
+    return text;
+  });
+}
+
+/** `- checks` and `- checks:` both mean `- checks: {}`. */
+function withBareScorers(suite: Record<string, unknown>): Record<string, unknown> {
+  if (!Array.isArray(suite.scorers)) return suite;
+  const filled = (entry: Record<string, unknown>): object =>
+    Object.fromEntries(Object.entries(entry).map(([name, options]) => [name, options ?? {}]));
+  return {
+    ...suite,
+    scorers: suite.scorers.map((entry) => (isPlain(entry) && !("score" in entry) ? filled(entry) : entry)),
+  };
+}
+
+function whereAsText(where: Record<string, unknown>, path: Path, document: SuiteDocument): Where {
+  const text = (value: unknown, ...rest: Path): string =>
+    (typeof value === "number" && document.spellingOf([...path, ...rest])) || String(value);
+  return Object.fromEntries(
+    Object.entries(where).map(([field, values]) => [
+      field,
+      Array.isArray(values) ? values.map((value, index) => text(value, field, index)) : text(values, field),
+    ]),
+  );
+}
+
+function snapshotOf(config: SuiteConfig): Json {
+  const cases = Array.isArray(config.cases) ? config.cases.filter((item) => !isInlineCase(item)) : config.cases;
+  const masked = mapTexts({ ...config, cases }, (text, path) => (holdsKey(path) ? hidden : text));
+  const plain = (_key: string, value: unknown): unknown => {
+    if (typeof value === "function") return `[function ${value.name}]`;
+    return isObject(value) && !isPlain(value) ? "[object]" : value;
+  };
+  return JSON.parse(JSON.stringify(masked, plain));
+}

@@ -1,0 +1,69 @@
+import * as z from "zod";
+import { InvalidInput, invalid, type Place, type Problem } from "../core/errors.ts";
+import { isLatency } from "../core/gate.ts";
+import type { Resources, ScorerKind, TargetKind } from "../core/resources.ts";
+import type { Scorer } from "../core/scorer.ts";
+import type { SuiteTarget } from "../core/suite.ts";
+import { functionScorer, scorerKinds } from "../scorers/index.ts";
+import { functionTarget, targetKinds } from "../targets/index.ts";
+import type { SuiteDocument } from "./document.ts";
+import type { SuiteConfig, TargetConfig } from "./schema.ts";
+import { validate } from "./validate.ts";
+
+type ScorerConfig = NonNullable<SuiteConfig["scorers"]>[number];
+
+/** Runs one part's building, so that its problems join the others', at the part's line unless they have their own. */
+export async function gathering<T>(problems: Problem[], place: Place, build: () => Promise<T>): Promise<T | undefined> {
+  try {
+    return await build();
+  } catch (error) {
+    if (!(error instanceof InvalidInput)) throw error;
+    problems.push(...error.problems.map((problem) => (problem.file ? problem : { ...problem, ...place })));
+    return undefined;
+  }
+}
+
+export async function buildTarget(
+  config: SuiteConfig["target"],
+  document: SuiteDocument,
+  resources: Resources,
+): Promise<SuiteTarget> {
+  if (typeof config === "function") return Object.assign(functionTarget(config), { name: "target", fields: [] });
+  const { name = "target", fields = [], concurrency, timeout, ...options } = config as TargetConfig;
+  const kinds = Object.entries<TargetKind>(targetKinds);
+  const named = kinds.filter(([key]) => key in options);
+  const [first, second] = named;
+  if (!first)
+    throw invalid("the target is of no kind", { fix: `give it one of ${kinds.map(([key]) => key).join(", ")}` });
+  if (second) throw invalid(`the target is both ${first[0]} and ${second[0]}`, { fix: "keep one" });
+  const [, kind] = first;
+  const target = await kind.build(validate(z.strictObject(kind.shape), options, document, ["target"]), resources);
+  return Object.assign(target, { name, fields, concurrency, timeout });
+}
+
+export async function buildScorer(
+  config: ScorerConfig,
+  index: number,
+  document: SuiteDocument,
+  resources: Resources,
+): Promise<Scorer> {
+  if (typeof config === "function" || (typeof config === "object" && "score" in config)) return functionScorer(config);
+  const entries = typeof config === "string" ? [[config, {}] as const] : Object.entries(config);
+  const [entry, other] = entries;
+  if (!entry || other)
+    throw invalid("each entry under scorers names one scorer", { fix: 'start each with its own "- "' });
+  const [name, options] = entry;
+  const kind: ScorerKind = scorerKinds[name as keyof typeof scorerKinds];
+  return kind.build(validate(kind.options, options, document, ["scorers", index, name]), resources);
+}
+
+/** Refuses a scorer whose name, or one of whose metrics, is taken. */
+export function claimNames(scorer: Scorer, taken: Set<string>): void {
+  const names = new Set([scorer.name, ...scorer.metrics.map(({ name }) => name)]);
+  for (const name of names) {
+    if (taken.has(name) || isLatency(name) || name === "pass" || name === "target" || name in Object.prototype) {
+      throw invalid(`the name "${name}" is already in use`, { fix: "give this scorer another `name`, or remove it" });
+    }
+  }
+  for (const name of names) taken.add(name);
+}

@@ -1,0 +1,51 @@
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
+import type { Environment, Resources } from "../core/resources.ts";
+import type { Secrets } from "../core/secrets.ts";
+import { packagePath } from "../files/package.ts";
+import { readRecords } from "../files/records.ts";
+import { readText } from "../files/text.ts";
+import { openModels } from "../models/index.ts";
+import { shownPath } from "./document.ts";
+import { importModule } from "./modules.ts";
+
+export interface OpenResources extends Resources {
+  resolve(path: string): string;
+  close(): Promise<void>;
+}
+
+/** The files, variables and connections that the parts of one suite share. */
+export function openResources(
+  folder: string,
+  env: Environment,
+  secrets: Secrets,
+  notify: (message: string) => void,
+): OpenResources {
+  const near = (path: string): string => shownPath(resolve(folder, path));
+  const read = (path: string): Promise<string> => readText(near(path), { notify });
+  const models = openModels({ env, secrets, notify, readText: read });
+  return {
+    folder,
+    env,
+    secrets,
+    notify,
+    resolve: near,
+    readText: read,
+    readPrompt: async (value) =>
+      isPath(value, near) ? { text: await read(value), file: near(value) } : { text: value },
+    readRecords: (source) => readRecords({ ...source, file: near(source.file) }, { notify }),
+    importModule: (path) => importModule(near(path)),
+    asset: (name) => packagePath("assets", name),
+    model: (spec) => models.model(spec),
+    service: (options) => models.service(options),
+    close: () => models.close(),
+  };
+}
+
+/** What looks like a file's name is one even if the file is missing: a typo must not become the prompt. */
+function isPath(value: string, near: (path: string) => string): boolean {
+  if (/[\n{\0]/.test(value) || Buffer.byteLength(value) > 250) return false;
+  if (/^\.{0,2}[/\\]\S+$|^\S+\.[a-z][a-z\d]{1,6}$|^[\p{L}\d_/\\ -]+\.(txt|md|liquid|prompt)$/iu.test(value))
+    return true;
+  return statSync(near(value), { throwIfNoEntry: false })?.isFile() === true;
+}

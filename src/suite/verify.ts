@@ -1,0 +1,123 @@
+import { readCases } from "../cases/read.ts";
+import type { CaseSource } from "../cases/source.ts";
+import { type Verified, verifyCases } from "../cases/verify.ts";
+import type { Case } from "../core/case.ts";
+import { fieldOf, knownField } from "../core/case-field.ts";
+import type { Problem } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
+import { isObject } from "../core/json.ts";
+import { suggest } from "../core/names.ts";
+import type { FileRecord } from "../core/record.ts";
+import type { RunCase } from "../core/run.ts";
+import type { Scorer } from "../core/scorer.ts";
+import { questionOf } from "../core/suite.ts";
+import type { Where } from "../core/where.ts";
+import { GateCheck, WhereCheck } from "./gates.ts";
+import type { Suite } from "./load.ts";
+import { isInlineCase } from "./schema.ts";
+
+export interface Inspection extends Verified {
+  readonly problems: readonly Problem[];
+  /** The revision of each Hub dataset. */
+  readonly revisions: Readonly<Record<string, string>>;
+}
+
+export interface InspectOptions {
+  /** Whether a Hub dataset must come from the cache. */
+  readonly offline: boolean;
+  readonly only?: Where;
+  onCase?(runCase: RunCase): void;
+  onDownload(file: string, bytes: number, total?: number): void;
+}
+
+export function metricsFor(scorers: readonly Scorer[], testCase: Case): string[] {
+  return scorers.flatMap((scorer) => scorer.applies(testCase));
+}
+
+/** Reads a suite's cases once, checking them, the gates and the selection against one another. */
+export async function inspectSuite(
+  suite: Suite,
+  { offline, only, onCase, onDownload }: InspectOptions,
+): Promise<Inspection> {
+  const { config, document, resources, target, scorers, secrets } = suite;
+  const { resolve, env, notify } = resources;
+  const problems = [...suite.problems];
+  const onProblem = (problem: Problem): void => void problems.push(problem);
+  const revisions: Record<string, string> = {};
+  const metrics = scorers.flatMap((scorer) => scorer.metrics);
+  const gates = suite.gates.map((gate, index) => new GateCheck(gate, document.placeOf(["gates", index]), metrics));
+  const selection = new WhereCheck(only);
+  const unseen = new Set(target?.fields);
+  const fieldNames = new Set<string>();
+  let position = 0;
+
+  const cases = readCases(sourcesOf(suite), {
+    ...{ resolve, env, secrets, notify, offline, onProblem },
+    progress: onDownload,
+    onRevision: (hub, revision) => Object.assign(revisions, { [hub]: revision }),
+  });
+  const verified = await verifyCases(cases, {
+    ...config.verify,
+    corpus: config.corpus && resolve(config.corpus),
+    target: target?.verify && ((testCase) => target.verify?.(questionOf(testCase, target.fields)) ?? []),
+    scorers: suite.hasAllScorers ? scorers : [...scorers, standIn],
+    notify,
+    onProblem,
+    onCase({ case: read, place }) {
+      const testCase = secrets.hide(read);
+      const applies = metricsFor(scorers, testCase);
+      for (const gate of gates) gate.add(testCase, applies);
+      selection.add(testCase);
+      for (const name of unseen) if (fieldOf(testCase, name) !== undefined) unseen.delete(name);
+      if (unseen.size > 0) for (const name of Object.keys(testCase.fields)) fieldNames.add(name);
+      onCase?.({ position: ++position, case: testCase, place, hash: hashOf(testCase), applies });
+    },
+  });
+
+  const whole = verified.cases > 0 && selection.seen === verified.cases;
+  if (suite.hasAllScorers) problems.push(...gates.flatMap((gate) => gate.problems(whole)));
+  const { fault } = selection;
+  if (whole && fault) onProblem({ severity: "error", message: `--only: ${fault.message}`, fix: fault.fix });
+  for (const name of target?.fields ?? []) {
+    const place = { severity: "error", ...document.placeOf(["target", "fields"]) } as const;
+    if (!["id", "input", "category", undefined].includes(knownField(name))) {
+      onProblem({
+        ...place,
+        message: `target.fields lists "${name}", and a target never sees what is expected`,
+        fix: "remove it",
+      });
+    } else if (whole && unseen.has(name)) {
+      onProblem({
+        ...place,
+        message: `target.fields lists "${name}", which no case has`,
+        fix: suggest(name, fieldNames),
+      });
+    }
+  }
+  return { ...verified, problems: secrets.hide(problems), revisions };
+}
+
+/** Takes the place of a scorer that could not be built, so that its cases are not said to have none. */
+const standIn: Scorer = {
+  name: "",
+  kind: "",
+  identity: {},
+  metrics: [{ name: "", scale: [0, 1], kind: "rate" }],
+  applies: () => [""],
+  score: () => ({}),
+};
+
+/** The suite's files and datasets in order, with each run of cases written between them as one source. */
+function sourcesOf({ config, document }: Suite): (CaseSource | { records: FileRecord[] })[] {
+  if (!Array.isArray(config.cases)) return [config.cases];
+  const records = [...document.records()].reverse();
+  const sources: (CaseSource | { records: FileRecord[] })[] = [];
+  for (const item of config.cases) {
+    const record = isObject(item) ? records.pop() : undefined;
+    const last = sources.at(-1);
+    if (!record || !isInlineCase(item)) sources.push(item as CaseSource);
+    else if (typeof last === "object" && "records" in last) last.records.push(record);
+    else sources.push({ records: [record] });
+  }
+  return sources;
+}
