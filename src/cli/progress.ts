@@ -58,9 +58,9 @@ export class ProgressView {
 
   #draw(): void {
     if (this.#describe === undefined) return;
-    if (!this.#live) return tell(`${this.#describe()}\n`);
-    tell(`\r${this.#describe().slice(0, this.#screen.width - 1)}\x1b[K`);
-    this.#drawn = true;
+    const line = this.#describe();
+    tell(this.#live ? `\r${line.slice(0, this.#screen.width - 1)}\x1b[K` : `${line}\n`);
+    this.#drawn = this.#live;
   }
 
   #say(text: string): void {

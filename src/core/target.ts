@@ -21,6 +21,8 @@ export interface Target {
   /** All that Barème can see of what determines an answer, under readable keys. */
   readonly identity: JsonObject;
   readonly models?: readonly Model[];
+  /** Set when it applies `step.timeout` itself, as a process that serves several steps must. */
+  readonly keepsTime?: boolean;
   /** Throws to fail this step, or throws `StopRun`. */
   answer(question: Question, step: StepContext): Promise<TargetReply>;
   /** Offline: why this question could not be put, such as a name that its template lacks. */

@@ -53,7 +53,12 @@ export class LocalPerformer implements Performer {
   async perform(task: Task): Promise<StepResult> {
     const { repeat, part, key, traceparent, scoring } = task;
     const scorer = scoring && this.#parts.scorers.find(({ name }) => name === scoring.scorer);
-    const clock = new StepClock(repeat, traceparent, this.#timeoutOf(scorer));
+    const clock = new StepClock(
+      repeat,
+      traceparent,
+      this.#timeoutOf(scorer),
+      Boolean(scorer) || !this.#parts.target?.keepsTime,
+    );
     let product: Product;
     this.#running.add(clock);
     try {

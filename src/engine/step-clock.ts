@@ -10,6 +10,7 @@ export class StepClock implements StepContext {
   readonly start = Date.now();
   readonly spans: Span[] = [];
   readonly timeout: number;
+  readonly #enforced: boolean;
   #controller?: AbortController;
   #reject?: (reason: Error) => void;
   #timer?: NodeJS.Timeout;
@@ -19,7 +20,8 @@ export class StepClock implements StepContext {
   #ended = false;
   #lastChance = false;
 
-  constructor(repeat: number, traceparent: string, timeout: number) {
+  constructor(repeat: number, traceparent: string, timeout: number, enforced = true) {
+    this.#enforced = enforced;
     this.repeat = repeat;
     this.traceparent = traceparent;
     this.timeout = timeout;
@@ -87,6 +89,7 @@ export class StepClock implements StepContext {
 
   #tick(): void {
     this.#since = performance.now();
+    if (!this.#enforced) return;
     const left = Math.min(Math.round(this.timeout * 1000 - this.#spent), 2 ** 31 - 1);
     this.#timer = setTimeout(() => {
       this.abort(new Error(`timed out after ${this.timeout} s (--timeout allows more)`));

@@ -115,6 +115,7 @@ function unsetProblems(unset: readonly Unset[], suite: unknown, document: SuiteD
 
 const holdsKey = (path: Path): boolean =>
   path.at(-1) === "apiKey" ||
+  path.at(-1) === "accessToken" ||
   (isSecretName(String(path.at(-1))) && (path.includes("headers") || (path[0] === "target" && path[1] === "http")));
 
 function noteLiteralKeys(suite: unknown, secrets: Secrets): void {

@@ -6,6 +6,8 @@ import { isPlain } from "./variables.ts";
 
 type Settings = Record<string, unknown>;
 
+const providerBound = ["price", "baseUrl", "apiKey", "accessToken", "headers", "extraBody", "api", "template"];
+
 /** Overrides are kept with the run, so their paths must hold from any folder. */
 export function anchored({ cases, model, modelUrl, judge, judgeUrl, judgePrompt }: Overrides): Overrides {
   const given = {
@@ -54,7 +56,7 @@ function withJudge(scorers: unknown, { judge, judgeUrl, judgePrompt }: Overrides
   return entries.map((entry) => {
     const kind = isPlain(entry) && ["judge", "grounded"].find((name) => name in entry);
     if (!kind) return entry;
-    const options: Settings = { ...entry[kind] };
+    const options: Settings = { ...(entry[kind] as Settings) };
     if (judge || judgeUrl) {
       const members = Array.isArray(options.model) && !judge ? options.model : undefined;
       options.model =
@@ -72,7 +74,7 @@ function withModel(spec: unknown, id: string | undefined, baseUrl: string | unde
   const before = typeof settings.id === "string" && !settings.id.includes("${") ? settings.id : undefined;
   if (id && before && id !== before) {
     const sameProvider = id.split(":")[0] === before.split(":")[0];
-    for (const key of sameProvider ? ["price"] : ["price", "baseUrl", "apiKey", "headers"]) delete settings[key];
+    for (const key of sameProvider ? ["price"] : providerBound) delete settings[key];
   }
   return { ...settings, ...(id && { id }), ...(baseUrl && { baseUrl }) };
 }
