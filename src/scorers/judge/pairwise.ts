@@ -33,12 +33,11 @@ const choice: Grading = {
     ["winner", "better", "preferred", "preference", "choice", "gagnant", "勝者", ...places.keys[0]],
     ["answer", "result"],
   ],
-  read: (text) =>
-    readPlace(
-      text
-        .replace(/^(?:output|answer|response|assistant|option|model|réponse|回答)[ _-]?/i, "")
-        .replace(/ is (?:the )?better\b| est (?:la )?meilleure\b/i, "."),
-    ),
+  read(text) {
+    const place = text.replace(/^(?:output|answer|response|assistant|option|model|réponse|回答)[ _-]?/i, "");
+    const isHeading = /^\(?\w\)? ?:/.test(place);
+    return isHeading ? undefined : readPlace(place.replace(/ is (?:the )?better\b| est (?:la )?meilleure\b/i, "."));
+  },
 };
 
 const schema = objectSchema({ reason: reasonSchema, winner: choice.schema });
