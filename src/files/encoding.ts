@@ -74,7 +74,7 @@ function standardName(name: string, file: string): string {
 
 function guessEncoding(file: string, head: Buffer, sample: Buffer): string {
   const controls = share(head.toString("latin1"), /[^\t-\r\cZ -\xff]/g);
-  const wide = controls > 0 ? guessUtf16(head) : undefined;
+  const wide = controls > 0 && head.length % 2 === 0 ? guessUtf16(head) : undefined;
   if (wide) return wide;
   if (controls > 0.05) throw invalid("cannot be read as text: it holds binary data", { file, fix: "check the path" });
   if (startsAsUtf8(sample)) return "UTF-8";
@@ -110,14 +110,15 @@ function guessUtf16(head: Buffer): string | undefined {
 const oddInWesternText = [
   /[\x80-\x9f‚ƒ†‡ˆ‰Š‹Ž˜š›žŸ¤¦¨¬¯¸ÐÞðþ\u02c7-\u03ff\u2044\u2200-\uffff]/,
   /[À-ÿ]{4,}|[^\0-\x7f\xa0«»“”…–—]{5,}/,
-  /(?<=[a-z])[À-ÖØ-Þ]|”[A-Za-z]/,
+  /(?<=[a-z])[À-ÖØ-Þ]|”[A-Za-z]|[‘’“”•–—][@^_`{}~]/,
 ];
 
 const oddInJapaneseText = [
   /[\ufffd\ue000-\uf8ff縺繧繝]/,
   // A Western accent and the letter after it make a valid kanji, but one that stands within Latin words.
-  /(?<=[a-z] ?)[一-鿿]{1,3}(?![、-鿿])|(?<![、-鿿])[一-鿿]{1,3}(?= ?[a-z])/,
-  /(?<![ｦ-ﾟ])[ｦ-ﾟ](?![ｦ-ﾟ])|[｡-ｫ][｡-ﾟ]?/,
+  /(?<=(?<!\\)[a-z] ?)[一-鿿](?![、-ヿ]|[、-鿿]{2})|(?<![、-ヿ]|[、-鿿]{2})[一-鿿](?= ?[a-z])/,
+  // Other East Asian encodings, and Western capitals, give half-width kana that form no word.
+  /(?<![ｦ-ﾟ])[ｦ-ﾟ](?![ｦ-ﾟ])|[｡-ｦ][｡-ﾟ]?|[ｦ-ﾟ][一-鿿]|[一-鿿][ｦ-ﾟ]/,
 ];
 
 /** Most bytes are valid in all of these, so each reading is judged by how much of it no writer would produce. */

@@ -8,7 +8,7 @@ export const limits = {
   record: 16 * megabyte,
   /** Bytes in a file that is read whole, and in the unpacked text of a workbook or a Word document. */
   file: 256 * megabyte,
-  /** Values in a file that is read whole, or cells in a sheet. */
+  /** Values in a file that is read whole, or cells in a workbook. */
   values: 5_000_000,
   /** Words, marks and spaces in YAML, whose parser keeps an object for each. */
   yamlTokens: 3_000_000,

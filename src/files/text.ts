@@ -55,10 +55,11 @@ async function open(file: string, chunks: () => Chunks, options: TextOptions): P
   return {
     lines: () => splitLines(file, pieces()),
     async opening() {
-      let text = "";
+      let [text, lines] = ["", 0];
       for await (const piece of pieces()) {
         text += piece;
-        if (text.length > openingCharacters) break;
+        lines += piece.split("\n").length - 1;
+        if (text.length > (lines < 4 ? limits.record : openingCharacters)) break;
       }
       return text.split("\n", openingLines);
     },

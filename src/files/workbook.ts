@@ -19,6 +19,8 @@ interface Workbook {
   /** The number format of each cell style. */
   readonly formats: readonly string[];
   readonly epoch: 1900 | 1904;
+  /** What its sheets have taken so far, against the limits. */
+  readonly spent: { values: number; characters: number };
 }
 
 /** The sheets of an xlsx file. Libraries of a fair size drop merged cells and number formats, which carry meaning. */
@@ -47,6 +49,7 @@ export async function readWorkbook(file: string): Promise<Sheet[]> {
       partOf(({ Type }) => Type?.endsWith("/styles")),
     ),
     epoch: /^(1|true)$/.test(elements(main, "workbookPr")[0]?.date1904 ?? "") ? 1904 : 1900,
+    spent: { values: 0, characters: 0 },
   };
   return elements(main, "sheet").map((sheet) => {
     const link = Object.entries(sheet).find(([key]) => key.endsWith(":id"))?.[1];
@@ -104,17 +107,18 @@ function numberFormats(archive: OfficeFile, part: string): string[] {
 }
 
 function rowsOf(workbook: Workbook, part: string): Row[] {
-  const { file } = workbook;
+  const { file, spent } = workbook;
   const rows = new Map<number, string[]>();
-  let [line, column, count, size] = [0, 0, 0, 0];
+  let [line, column] = [0, 0];
   let cell = { attributes: {} as Attributes, content: "", formula: false };
 
   function put(cells: string[], at: number, text: string): void {
     if (at >= limits.columns) throw pastLimit("columns", { file, line });
-    count += Math.max(1, at + 1 - cells.length);
-    size += text.length;
+    spent.values += Math.max(1, at + 1 - cells.length);
+    spent.characters += text.length;
     if (text.length > limits.record) throw pastLimit("record", { file, line });
-    if (count > limits.values || size > limits.file) throw pastLimit(size > limits.file ? "file" : "values", { file });
+    if (spent.values > limits.values) throw pastLimit("values", { file });
+    if (spent.characters > limits.file) throw pastLimit("file", { file });
     while (cells.length < at) cells.push("");
     cells[at] = text;
   }

@@ -10,7 +10,7 @@ import { recordsOf, type Tree, unwrap } from "../tree.ts";
 export async function* read(reading: Reading): AsyncIterable<FileRecord> {
   const { file } = reading;
   const text = await openText(file, reading);
-  if (!isJsonLines(await text.opening())) {
+  if (!isJsonLines(await text.opening(), reading)) {
     for (const tree of parseJson(await text.whole(), file)) yield* recordsOf(unwrap(tree, reading), reading);
     return;
   }
@@ -25,13 +25,14 @@ export async function* read(reading: Reading): AsyncIterable<FileRecord> {
   }
 }
 
-/** Several lines, of which the first is a whole object or, should it be broken, the second starts another. */
-function isJsonLines(opening: readonly string[]): boolean {
-  const [first = "", second] = opening.filter((line) => !/^\s*(#|\/\/|$)/.test(line));
-  if (second === undefined || !first.trimStart().startsWith("{")) return false;
-  return /\},?$/.test(first.trimEnd())
-    ? !/^\s*["}\]]/.test(second)
-    : /^\{/.test(second) && !/\[$/.test(first.trimEnd());
+/** Several lines, of which the first is whole JSON or, should it be broken, most of the next ones are objects. */
+function isJsonLines(opening: readonly string[], reading: Reading): boolean {
+  const [first, ...next] = opening.filter((line) => !/^\s*(#|\/\/|$)/.test(line)).slice(0, 20);
+  if (first === undefined || next.length === 0) return false;
+  const isWhole = parseLine(first, 1, { ...reading, onProblem: () => undefined }).length > 0;
+  // The lines of an array end in commas, and those of an indented object do not start with a brace.
+  const objects = next.filter((line) => /^\{.*\}$/s.test(line.trimEnd()));
+  return isWhole || (objects.length * 2 > next.length && !/(\[|\},)$/.test(first.trimEnd()));
 }
 
 function parseLine(content: string, line: number, { file, onProblem }: Reading): Tree[] {
@@ -48,7 +49,7 @@ const respeltNumber = /[:,[]\s*(?:-0\b(?!\.)|-?(?:\d+\.\d*0\b|[\d.]{16}|[\d.]{1,
 const keyEnd = /"\s*:/g;
 const longestPlainLine = 1 << 21;
 
-/** The object on a line, when `JSON.parse` reads it and provably loses nothing. It is ten times as fast as our parser. */
+/** The object on a line, when `JSON.parse` reads it and provably loses nothing. It is much the faster parser. */
 function parsePlain(line: string): JsonObject | undefined {
   if (line === "" || line.length > longestPlainLine) return undefined;
   let value: Json;
