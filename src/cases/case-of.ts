@@ -53,7 +53,8 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
   const list = (field: FieldName, parse: (item: Json) => string): string[] =>
     read(field, (spelt, { path }) => {
       const items = listOf(spelt, record.cells).map(parse);
-      if (record.cells && items[0] === spelt && listingComma.test(spelt)) doubts.push(commaDoubt(path, spelt));
+      const whole = typeof spelt === "string" ? spelt.trim() : "";
+      if (record.cells && items[0] === whole && listingComma.test(whole)) doubts.push(commaDoubt(path, whole));
       return items;
     }) ?? [];
   const checksIn = (item: Json, column: Column): CheckName[] =>
@@ -93,8 +94,9 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
 }
 
 function commaDoubt(column: string, cell: string): Converted["doubts"][number] {
-  const message = `"${column}" is read as the single item "${cell}", because commas do not separate items`;
-  return { column, message, fix: `separate items with | or ; or, if it is one, write ${JSON.stringify([cell])}` };
+  const shown = cell.length > 80 ? `${cell.slice(0, 80)}…` : cell;
+  const message = `"${column}" is read as the single item "${shown}", because commas do not separate items`;
+  return { column, message, fix: `separate items with | or ; or, if it is one, write ${JSON.stringify([shown])}` };
 }
 
 function otherFields(record: FileRecord, { others }: Layout): JsonObject {

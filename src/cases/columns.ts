@@ -94,7 +94,7 @@ export class Columns {
     const explained = [...this.#unmet].flat().some((name) => knownField(name) === "input");
     const misspelt = [...this.#layouts.values()].some((layout) => layout.inputMisspelt);
     if (this.#hasInput || explained || misspelt) return faults;
-    const fix = `name one "question" or "input", or give it in the suite, as in fields: { input: COLUMN }; ${columns}`;
+    const fix = `name one "question" or "input", or give it in the suite, as in cases: { file: …, fields: { input: COLUMN } }; ${columns}`;
     return [...faults, { message: "has no column for the question", fix }];
   }
 
@@ -137,7 +137,7 @@ export class Columns {
       inputMisspelt ||= field === "input";
       faults.push({
         message: `"${name}" is not a field that Barème knows`,
-        fix: `did you mean "${likely}"? If it is an ordinary field, say so beside the file in the suite: keep: [${name}]`,
+        fix: `did you mean "${likely}"? If it is an ordinary field, say so in the suite: cases: { file: …, keep: [${name}] }`,
       });
     }
     return { known, others: [...others].sort(([a], [b]) => (a < b ? -1 : 1)), faults, inputMisspelt };
@@ -147,7 +147,7 @@ export class Columns {
 function twoClaims(field: FieldName, first: string, second: string): Fault {
   return {
     message: `both "${first}" and "${second}" give the field ${field}`,
-    fix: `remove one, or choose beside the file in the suite: fields: { ${field}: ${first} }`,
+    fix: `remove one, or choose in the suite: cases: { file: …, fields: { ${field}: ${first} } }`,
   };
 }
 

@@ -1,4 +1,4 @@
-import { describePlace, type Problem } from "../core/errors.ts";
+import { describePlace, type Place, type Problem } from "../core/errors.ts";
 
 /** Up to this many problems of a kind are reported one by one. */
 const mostApart = 10;
@@ -34,12 +34,21 @@ export class Tally {
 
 function merged({ first: [problem, ...others], count }: Kind): Problem[] {
   if (!problem) return [];
-  const names = others.map((other) => other.id ?? describePlace(other));
+  const names = others.map((other) => nameOf(other, problem));
   const more = `${count - 1} more ${count === 2 ? "case" : "cases"}: ${abridged(names, count - 1)}`;
   return [{ ...problem, message: `${problem.message} (and ${more})` }];
 }
 
+function nameOf(other: Problem, first: Problem): string {
+  return [other.id, placeFrom(first, other)].filter(Boolean).join(" at ");
+}
+
+/** Names `other` for a reader who is looking at `here`. */
+export function placeFrom(here: Partial<Place>, other: Partial<Place>): string {
+  return other.file === here.file && other.line !== undefined ? `line ${other.line}` : describePlace(other);
+}
+
 /** The first few of `total` names. */
-export function abridged(names: readonly string[], total = names.length, most = 5): string {
+export function abridged(names: readonly string[], total = names.length, most = 3): string {
   return names.slice(0, most).join(", ") + (total > most ? ", …" : "");
 }

@@ -1,7 +1,7 @@
 import type { Case, PlacedCase } from "../core/case.ts";
 import { fieldOf } from "../core/case-field.ts";
 import { booleanOf } from "../core/cells.ts";
-import { describePlace, InvalidInput, type Place, type Problem } from "../core/errors.ts";
+import { InvalidInput, type Place, type Problem } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { Census } from "./census.ts";
@@ -18,7 +18,7 @@ import {
   warning,
 } from "./rules.ts";
 import type { VerifyOptions } from "./source.ts";
-import { Tally } from "./tally.ts";
+import { placeFrom, Tally } from "./tally.ts";
 
 export interface Verification extends VerifyOptions {
   /** The folder of the documents that cases name as sources. */
@@ -60,11 +60,12 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
     const report = ({ kind, ...finding }: Finding): void => problems.add({ ...place, id, ...finding }, kind);
 
     const sameId = firstPlace(ids, id, place);
-    if (sameId) report(error(`duplicate id: ${near(sameId, place)} has it too`, "give each case an id of its own"));
+    if (sameId)
+      report(error(`duplicate id: ${placeFrom(place, sameId)} has it too`, "give each case an id of its own"));
     const sameQuestion = input === null ? undefined : firstPlace(questions, questionKey(testCase), place);
     if (sameQuestion) {
       const fix = "it counts twice in every score: remove one, or use repeats";
-      report(warning(`asks the same question as ${near(sameQuestion, place)}`, fix, "same question"));
+      report(warning(`asks the same question as ${placeFrom(place, sameQuestion)}`, fix, "same question"));
     }
     const undeclared = category === undefined ? undefined : census.add(category);
     if (undeclared) report(undeclared);
@@ -131,8 +132,4 @@ function firstPlace(seen: Map<string, Place>, key: string, place: Place): Place 
 
 function questionKey({ input }: Case): string {
   return hashOf(typeof input === "string" ? input.trim().toLowerCase() : input);
-}
-
-function near(other: Place, here: Place): string {
-  return other.file === here.file && other.line !== undefined ? `line ${other.line}` : describePlace(other);
 }
