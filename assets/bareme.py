@@ -12,6 +12,7 @@ import functools
 import inspect
 import itertools
 import math
+import os
 import time
 from collections.abc import Iterable, Mapping, Set
 
@@ -116,7 +117,7 @@ def plain(value, room=None, parents=()):
 
 def _opened(value, tracing):
     """One level of an object as built-in data."""
-    if isinstance(value, type) or inspect.isroutine(value) or inspect.ismodule(value):
+    if isinstance(value, (type, os.PathLike)) or inspect.isroutine(value) or inspect.ismodule(value):
         return str(value)
     if hasattr(value, "page_content"):
         return {"text": value.page_content, "metadata": getattr(value, "metadata", {}), **_id_of(value)}
