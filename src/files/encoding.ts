@@ -118,7 +118,7 @@ const oddInJapaneseText = [
   // A Western accent and the letter after it make a valid kanji, but one that stands within Latin words.
   /(?<=(?<!\\)[a-z] ?)[一-鿿](?![、-ヿ]|[、-鿿]{2})|(?<![、-ヿ]|[、-鿿]{2})[一-鿿](?= ?[a-z])/,
   // Other East Asian encodings, and Western capitals, give half-width kana that form no word.
-  /(?<![ｦ-ﾟ])[ｦ-ﾟ](?![ｦ-ﾟ])|[｡-ｦ][｡-ﾟ]?|[ｦ-ﾟ][一-鿿]|[一-鿿][ｦ-ﾟ]/,
+  /(?<![ｦ-ﾟ])[ｦ-ﾟ](?![ｦ-ﾟ])|[｡-ｦ][｡-ﾟ]?|[ｦ-ﾟ][一-鿿]|[一-鿿][ｦ-ﾟ]|(?<=[a-z])[ｦ-ﾟ]{2}/,
 ];
 
 /** Most bytes are valid in all of these, so each reading is judged by how much of it no writer would produce. */

@@ -44,8 +44,7 @@ export async function openOfficeFile(file: string, extension: "xlsx" | "docx"): 
   unzip(({ name, originalSize }) => {
     if (/\.(xml|rels)$/.test(name)) {
       parts.push(name);
-      // The library reads a size of 2 GB or more as negative.
-      unpacked += originalSize >>> 0;
+      unpacked += originalSize;
     }
     return false;
   });

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { expect, test } from "vitest";
 import { readSaved, xlsx, zip } from "../../../test/support/saved-as.ts";
 
@@ -92,10 +93,10 @@ test("a workbook is recognised under another name, and a file that is none is na
 
 test("the size that an archive declares is refused past the limit, and never exceeded", async () => {
   const declaring = (size) => {
-    const bytes = Buffer.from(rawWorkbook("<row><c><v>1</v></c></row>".repeat(1000)));
+    const bytes = Buffer.from(rawWorkbook(`<row><c><v>${randomBytes(300_000).toString("hex")}</v></c></row>`));
     bytes.writeUInt32LE(size, bytes.lastIndexOf("xl/a.xml") - 22);
     return readSaved("cases.xlsx", bytes);
   };
-  await expect(declaring(2 ** 31)).rejects.toThrow("limit of 256 MB");
+  await expect(declaring(2 ** 28)).rejects.toThrow("limit of 256 MB");
   await expect(declaring(500)).rejects.toThrow("damaged");
 });
