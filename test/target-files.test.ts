@@ -50,7 +50,7 @@ describe("recorded answers", () => {
       "--repeats",
       "2",
     ]);
-    expect(run.list.map((row) => row.answer)).toEqual(["any", "second", "25", null]);
+    expect(run.list.map((row) => row.answer)).toEqual(["any", "second", 25, null]);
     expect(run.errors).toEqual({ 7: expect.stringContaining("no answer for case 7, repeat 2") });
     expect(run.json().latency?.mean ?? null).toBeNull();
   });

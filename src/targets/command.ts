@@ -24,8 +24,12 @@ export const commandKind = targetKind({
       await targetFile(program, folder);
     }
     const words = await Promise.all([program, ...args].map((word) => identify(word, folder)));
-    const { Program } = await import("./program.ts");
-    const running = new Program({
+    const identity = {
+      command: words.map((word) => word.name),
+      files: Object.fromEntries(words.flatMap(({ name, hash }) => (hash ? [[name, hash]] : []))),
+    };
+    const { programTarget } = await import("./program.ts");
+    return programTarget(identity, {
       name: program,
       launch: {
         program: isPath ? resolve(folder, program) : program,
@@ -37,14 +41,6 @@ export const commandKind = targetKind({
       fix: "give the program and each argument as separate items, since no shell reads them",
       notify,
     });
-    return {
-      identity: {
-        command: words.map((word) => word.name),
-        files: Object.fromEntries(words.flatMap(({ name, hash }) => (hash ? [[name, hash]] : []))),
-      },
-      answer: (question, step) => running.answer(question, step),
-      close: () => running.close(),
-    };
   },
 });
 

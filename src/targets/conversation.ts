@@ -11,6 +11,7 @@ export interface Request {
   readonly signal: AbortSignal;
   /** It was in flight with others when a process died or hung, so it now gets a process to itself. */
   alone: boolean;
+  sent(): void;
   resolve(reply: Reply): void;
   reject(error: unknown): void;
 }

@@ -97,7 +97,9 @@ async function call(fn: TargetFunction<Json>, question: Question, step: StepCont
   // Other steps' synchronous work runs before this one resumes, and is no part of its latency.
   const immediate = typeof pending !== "object" || pending === null || !("then" in pending);
   const seconds = (performance.now() - began) / 1000;
-  const reply = jsonOf(await pending);
+  const result = await pending;
+  step.signal.throwIfAborted();
+  const reply = jsonOf(result);
   recordSpans(reply, performance.timeOrigin + began, step);
   return immediate ? { ...readReply(reply), seconds } : readReply(reply);
 }

@@ -1,6 +1,7 @@
 import { messageOf, StopRun } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
 import type { StepContext } from "../core/step.ts";
-import type { Question, TargetReply } from "../core/target.ts";
+import type { Question, Target, TargetReply } from "../core/target.ts";
 import { Child, type Launch } from "./child.ts";
 import {
   type Aftermath,
@@ -15,7 +16,7 @@ import { requestLine } from "./protocol.ts";
 import { readReply } from "./reply.ts";
 import { recordSpans } from "./spans.ts";
 
-export interface ProgramOptions {
+interface ProgramOptions {
   /** How messages name it. */
   readonly name: string;
   readonly launch: Launch;
@@ -25,11 +26,22 @@ export interface ProgramOptions {
   notify(message: string): void;
 }
 
+/** The engine's timer would run out on a step that only stands behind another's hang, so a program keeps the time. */
+export function programTarget(identity: JsonObject, options: ProgramOptions): Target {
+  const program = new Program(options);
+  return {
+    identity,
+    keepsTime: true,
+    answer: (question, step) => program.answer(question, step),
+    close: () => program.close(),
+  };
+}
+
 /**
  * A program that answers in JSON Lines, kept alive in one process and restarted when it dies or hangs.
  * With one request in flight, that step fails. With several, the culprit is unknown, so each is asked again alone.
  */
-export class Program {
+class Program {
   readonly #options: ProgramOptions;
   readonly #queue: Request[] = [];
   #startUp: StartUp;
@@ -45,8 +57,7 @@ export class Program {
   }
 
   async answer(question: Question, step: StepContext): Promise<TargetReply> {
-    // The step's own clock would run out while it stands behind another step's hang, so the time is kept here.
-    const { message, seconds } = await step.wait(this.#ask(question, step));
+    const { message, seconds } = await this.#ask(question, step);
     recordSpans(message, seconds === null ? Date.now() : Date.now() - seconds * 1000, step);
     const { request: _request, seconds: _seconds, spans: _spans, ...reply } = message;
     return { ...readReply(reply), seconds };
@@ -63,9 +74,14 @@ export class Program {
   #ask(question: Question, step: StepContext): Promise<Reply> {
     return new Promise((resolve, reject) => {
       if (this.#stopped) throw this.#stopped;
+      const { repeat, timeout, signal } = step;
       const number = ++this.#requests;
-      const line = requestLine(number, question, step.repeat);
-      this.#queue.push({ number, line, timeout: step.timeout, signal: step.signal, alone: false, resolve, reject });
+      const line = requestLine(number, question, repeat);
+      // A run that is stopping gives up the steps that wait, and lets those that were sent finish.
+      const turn = new Promise<void>((sent) => {
+        this.#queue.push({ number, line, timeout, signal, alone: false, sent, resolve, reject });
+      });
+      step.wait(turn).catch(reject);
       this.#dispatch();
     });
   }
@@ -77,6 +93,7 @@ export class Program {
         this.#conversation ??= this.#start();
         if (!this.#conversation?.accepts(next)) return;
         this.#conversation.send(next);
+        next.sent();
       }
       this.#queue.shift();
     }

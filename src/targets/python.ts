@@ -20,8 +20,9 @@ export const pythonKind = targetKind({
       throw invalid(`the target "${python}" names no function`, { fix: `write it as ${python}:answer` });
     }
     const source = await targetFile(file, resources.folder);
-    const { Program } = await import("./program.ts");
-    const running = new Program({
+    const identity = { python: source.name, function: name, file: source.hash };
+    const { programTarget } = await import("./program.ts");
+    return programTarget(identity, {
       name: python,
       launch: {
         program: findPython(interpreter, resources),
@@ -33,11 +34,6 @@ export const pythonKind = targetKind({
       fix: "install Python 3, activate a virtual environment or set target.interpreter",
       notify: resources.notify,
     });
-    return {
-      identity: { python: source.name, function: name, file: source.hash },
-      answer: (question, step) => running.answer(question, step),
-      close: () => running.close(),
-    };
   },
 });
 
