@@ -1,6 +1,8 @@
 import { optionsOf } from "../core/model-spec.ts";
-import type { Resources } from "../core/resources.ts";
+import type { Environment, Resources } from "../core/resources.ts";
 import { openModel } from "./model.ts";
+import { firstSet } from "./provider.ts";
+import { providers } from "./providers/index.ts";
 import { openService } from "./service.ts";
 import { Shared, type Surroundings } from "./shared.ts";
 
@@ -17,4 +19,27 @@ export function openModels(surroundings: Surroundings): Models {
     service: async ({ retries }) => openService(shared, retries),
     close: () => shared.transport.close(),
   };
+}
+
+/** What the environment holds for one provider. It names variables, never their values. */
+export interface ProviderSetup {
+  readonly provider: string;
+  readonly set: readonly string[];
+  /** What it cannot be called without, unless a suite gives it. */
+  readonly missing: readonly string[];
+}
+
+export function providerSetups(env: Environment): ProviderSetup[] {
+  return [...providers].map(([provider, { keyVariables, urlVariables, otherVariables = [], needsKey, address }]) => {
+    const lacksKey = needsKey && !firstSet(env, keyVariables);
+    const given = firstSet(env, urlVariables);
+    const lacksAddress = !given && !address?.(given, { id: provider }, env);
+    return {
+      provider,
+      set: [...keyVariables, ...urlVariables, ...otherVariables].filter((name) => env[name]?.trim()),
+      missing: [lacksKey && keyVariables[0], lacksAddress && urlVariables[0]].filter(
+        (name) => typeof name === "string",
+      ),
+    };
+  });
 }

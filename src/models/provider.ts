@@ -12,6 +12,8 @@ export interface Provider {
   readonly keyVariables: readonly string[];
   readonly needsKey?: boolean;
   readonly urlVariables: readonly string[];
+  /** The other variables that it reads, for `doctor` to list. */
+  readonly otherVariables?: readonly string[];
   /** Completes the address that the user gave, or gives the service's own. */
   address?(given: string | undefined, options: ModelOptions, env: Environment): string | undefined;
   /** Its name in the price list. Without one, a model's price is unknown unless set. */

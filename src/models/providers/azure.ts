@@ -3,6 +3,7 @@ import { firstSet, type Provider, type Setup } from "../provider.ts";
 import { sdkDriver } from "../sdk.ts";
 import { gpt } from "./openai.ts";
 
+const versionVariables = ["AZURE_OPENAI_API_VERSION", "OPENAI_API_VERSION"];
 const defaultApiVersion = "2024-12-01-preview";
 
 /** Azure OpenAI. The model's name is that of its deployment. */
@@ -10,6 +11,7 @@ export const azure: Provider = {
   keyVariables: ["AZURE_OPENAI_API_KEY", "AZURE_API_KEY"],
   needsKey: true,
   urlVariables: ["AZURE_OPENAI_ENDPOINT"],
+  otherVariables: ["AZURE_RESOURCE_NAME", ...versionVariables],
   address(given, _, { AZURE_RESOURCE_NAME: resource }) {
     return given ?? (resource ? `https://${resource}.openai.azure.com` : undefined);
   },
@@ -26,11 +28,7 @@ function chatUrl({ url, name, options, env }: Setup): string {
   const inUrl = /\/v1(\/chat\/completions)?\/*$/.test(address.pathname)
     ? "v1"
     : address.searchParams.get("api-version");
-  const version =
-    options.apiVersion ??
-    inUrl ??
-    firstSet(env, ["AZURE_OPENAI_API_VERSION", "OPENAI_API_VERSION"]) ??
-    defaultApiVersion;
+  const version = options.apiVersion ?? inUrl ?? firstSet(env, versionVariables) ?? defaultApiVersion;
   address.searchParams.delete("api-version");
   const root = without(address.href, /\/openai(\/v1.*|\/deployments.*)?$|\/v1$/);
   if (version === "v1") return join(root, "/openai/v1/chat/completions");

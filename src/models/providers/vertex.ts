@@ -7,6 +7,11 @@ import { sdkDriver } from "../sdk.ts";
 import { claude } from "./anthropic.ts";
 import { gemini } from "./google.ts";
 
+const variables = {
+  token: ["GOOGLE_VERTEX_ACCESS_TOKEN"],
+  project: ["GOOGLE_VERTEX_PROJECT", "GOOGLE_CLOUD_PROJECT"],
+  location: ["GOOGLE_VERTEX_LOCATION", "GOOGLE_CLOUD_LOCATION"],
+};
 const credentialLibrary = "google-auth-library";
 const ways = "GOOGLE_VERTEX_ACCESS_TOKEN or GOOGLE_VERTEX_API_KEY";
 
@@ -14,11 +19,12 @@ const ways = "GOOGLE_VERTEX_ACCESS_TOKEN or GOOGLE_VERTEX_API_KEY";
 export const vertex: Provider = {
   keyVariables: ["GOOGLE_VERTEX_API_KEY"],
   urlVariables: ["GOOGLE_VERTEX_BASE_URL"],
+  otherVariables: Object.values(variables).flat(),
   address(given, options, env) {
     if (given?.includes("/publishers/") || given?.includes("/projects/")) return given;
     const location = locationOf(options, env);
     const root = versioned(given ?? `https://${hostIn(location)}`, "v1");
-    const project = options.project ?? firstSet(env, ["GOOGLE_VERTEX_PROJECT", "GOOGLE_CLOUD_PROJECT"]);
+    const project = options.project ?? firstSet(env, variables.project);
     return project ? join(root, `/projects/${project}/locations/${location}`) : root;
   },
   priceList: "google",
@@ -38,7 +44,7 @@ export const vertex: Provider = {
 };
 
 function locationOf(options: ModelOptions, env: Environment): string {
-  return options.location ?? firstSet(env, ["GOOGLE_VERTEX_LOCATION", "GOOGLE_CLOUD_LOCATION"]) ?? "global";
+  return options.location ?? firstSet(env, variables.location) ?? "global";
 }
 
 function hostIn(location: string): string {
@@ -48,7 +54,7 @@ function hostIn(location: string): string {
 
 /** A token, else a key, else the machine's own credentials. Only a key works without a project. */
 function credentials({ name, url, key, options, env, secrets }: Setup): (call: Call) => Promise<Headers> {
-  const token = options.accessToken?.trim() || firstSet(env, ["GOOGLE_VERTEX_ACCESS_TOKEN"]);
+  const token = options.accessToken?.trim() || firstSet(env, variables.token);
   const inHeaders = Object.keys(options.headers ?? {}).some((header) => header.toLowerCase() === "authorization");
   secrets.add(token);
   let library: Promise<Authority> | undefined;
