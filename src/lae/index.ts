@@ -1,0 +1,1 @@
+export { InvalidInput } from "../core/errors.ts";
