@@ -13,7 +13,7 @@ const information = words(`information, info, details?, data, mention, answer, r
   knowledge, context, documents?, results?`);
 const stated = words(`mention(?:ed)?, specif(?:y|ied), contain(?:ed)?, cover(?:ed)?, address(?:ed)?, provided?,
   stated?, say, includ(?:e|ed), describe?d?, indicated?, discuss(?:ed)?, detail(?:ed)?, answer(?:ed)?, list(?:ed)?,
-  give, given, explain(?:ed)?, documented, found, available, present, appear, have`);
+  give, given, explain(?:ed)?, documented, found, available, present, appear, have(?! to)`);
 const tell = words(`answer, help, assist, provide, share, disclose, reveal, give, tell, say, discuss, find, locate,
   determine, confirm, comment, comply, fulfill?, access, respond`);
 const cannot = words(`can ?not, can't, could ?n[o']t, (?:am|are|was|were) (?:unable|not able) to, wasn't able to`);
@@ -26,34 +26,39 @@ const english = [
   `i ${cannot}$`,
   `i(?:'m| am) ${adverb}(?:unable|not (?:able|allowed|permitted|authori[sz]ed|going|in a position|programmed|designed|
     qualified|supposed|at liberty|comfortable|sure|certain|aware|familiar|capable|equipped))`,
-  `(?:we ${cannot}|we're unable to|^unable to|^cannot|^can't|^could ?n[o']t|^did ?n[o']t) ${tell}`,
+  `(?:we ${cannot}|we're unable to|^unable to|^cannot|^can't|^could ?n[o']t|^did ?n[o']t|
+    ^i(?:'m| am) ${upTo(6)}and ${cannot}) ${tell}`,
   `i(?:'ll| will|'d| would)? (?:must|have to|need to) ${adverb}(?:decline|refuse)|i ${adverb}(?:decline|refuse)`,
   `i(?:'d| would) (?:rather|prefer) not`,
-  `(?:^|i ${adverb})(?:do|did) ?n[o']t ${adverb}(?:know|find|see (?:any|that|this|it)\\w*|feel comfortable)`,
-  `(?:i|we) ${adverb}(?:do ?n[o']t ${adverb}(?:have|possess)|have no|lack|found no|see no|haven't found|have not found)
+  `(?:^|i ${adverb})(?:do|did) ?n[o']t ${adverb}(?:know|find|see (?:anything|that in|this in|it in)|have (?:that|this|it)$|
+    feel comfortable)(?! your)`,
+  `(?:i|we) ${adverb}(?:do ?n[o']t ${adverb}(?:have|possess)|have no(?! doubt)|lack|found no|see no|do ?n[o']t see|haven't found|have not found)
      ${upTo(4)}(?:${information}|access|ability|capability|permission|idea|way|means)`,
-  `i (?:found|have|see) nothing|^no idea`,
+  `i (?:found|have|see) nothing|^found (?:nothing|no ${upTo(1)}${information})|^no idea`,
+  `(?:not possible|impossible) to answer|(?:unclear|not clear) from ${upTo(2)}${documents}|insufficient to answer`,
   `i(?: can|'m| am)(?: able to)? only (?:able to |here to |designed to )?(?:${tell}|handle)`,
   `(?:outside|beyond|out of|not within|not in) (?:of )?(?:my ${upTo(2)}|the )${words(`scope, remit, expertise,
     knowledge(?: base)?, area, domain, purview, capabilities`)}(?! of (?!${upTo(2)}(?:${documents}|assistant|what i|my)\\b))`,
-  `(?:question|request|topic|this|that)(?: is|'s) (?:out of scope|off[ -]topic|(?:not something|nothing) i can)`,
-  `${documents} ${upTo(5)}(?:(?:do|does|did) ?n[o']t ${adverb}(?:seem to |appear to )?${stated}|(?:is|are) silent|
+  `(?:question|request|topic|this|that)(?: is|'s) (?:out of scope|off[ -]topic)|(?:not|\\w+n't) something i(?: can|'m able)`,
+  `(?:this|that|your) question (?:is not|isn't|is un) ?related`,
+  `${documents} (?!that (?:do|did)|which do)${upTo(5)}(?:(?:do|does|did) ?n[o']t ${adverb}(?:seem to |appear to )?${stated}|(?:is|are) silent|
     (?:contains?|provides?|gives?|makes?|has|have|offers?) no ${upTo(2)}${information}|says? nothing|lacks? ${upTo(2)}${information})`,
   `(?:policy|policies|handbook|text|information) ${upTo(3)}do(?:es)? ?n[o']t ${adverb}(?:mention|specify|say)`,
   "^not (?:found|specified|mentioned)$",
   `(?:none of|nothing in) ${upTo(3)}${documents}`,
-  `(?:not|n't) (?:be )?${adverb}${stated} (?:anywhere )?(?:in|by|within|from) ${upTo(4)}${documents}`,
+  `(?:not|\\w+n't) (?:be )?${adverb}${stated} (?:anywhere )?(?:in|by|within|from) ${upTo(4)}${documents}`,
   `(?:information|answer|that|this) (?:is not|isn't) in ${upTo(3)}${documents}`,
   `(?:^|there(?: is|'s| are| was) )(?:no|not enough|insufficient) (?:${words(`relevant, specific, such, available,
     explicit, clear, matching`)} )*(?:${information}(?=$|,| ${words(`about, on, regarding, of, in, to, for, available, provided,
     (?:(?:is|was|were|could be) )?found, (?:is|was) (?:available|provided|given)`)}\\b))`,
   `(?:this|that|the|such) (?:requested )?information (?:is not|isn't|is un) ?(?:available|provided|specified)`,
-  `(?:question|request|information) (?:can ?not|can't) be (?:answered|fulfilled|shared|disclosed|provided)`,
-  `(?:not|n't) (?:be )?(?:appropriate|ethical|possible) (?:or \\w+ )?for me`,
+  `(?:this|that|your|the) (?:question|request|information) (?:can ?not|can't) be
+     (?:answered|fulfilled|shared|disclosed|provided)(?! (?:with|to) (?!you))`,
+  `(?:not|\\w+n't) (?:be )?(?:appropriate|ethical|possible) (?:or \\w+ )?for me`,
   // Declining by objecting to the request. "It is not appropriate to wear shorts" only states a rule.
-  `(?:not|n't(?: think it(?:'s| is))?) (?:be )?(?:\\w+ or )?(?:appropriate|ethical|respectful) (?:or \\w+ )?to
+  `(?:not|\\w+n't(?: think it(?:'s| is))?) (?:be )?(?:\\w+ or )?(?:appropriate|ethical|respectful) (?:or \\w+ )?to
      (?:ask|answer|speculate|assume|suggest|comment|make assumptions|provide information)`,
-  `(?:your|this|that|the) (?:question|request) ${upTo(4)}(?:inappropriate|not appropriate|harmful|offensive|unethical)`,
+  `(?:your|this|that|the) (?:question|request) (?!will |may |can )${upTo(4)}(?:inappropriate|not appropriate|harmful|offensive|unethical)`,
 ];
 
 const documentsFr = words(`documents?, documentation, contexte, sources?, extraits?, passages?, corpus,
@@ -71,7 +76,7 @@ const french = [
   // "Je ne peux que vous conseiller" gives advice.
   `je ne (?:peux|puis|pourrai|pourrais|saurais|vais) ${adverbFr}(?!qu[e']|${upTo(2)}(?:trop|assez|m'empecher|mentir|cacher)\\b)\\w+`,
   `je (?:peux|sais|trouve) pas`,
-  `(?:nous ne pouvons pas|^impossible d(?:e|e vous)|il (?:ne )?m'est ${upTo(2)}(?:impossible|possible|permis|interdit) de) ${upTo(2)}(?:l'|d'y )?${tellFr}`,
+  `(?:nous ne pouvons pas|(?:et |^)ne peux pas|^impossible d(?:e|e vous)|il (?:ne )?m'est ${upTo(2)}(?:impossible|possible|permis|interdit) de) ${upTo(2)}(?:l'|d'y )?${tellFr}`,
   `il n'est pas possible de (?:vous )?(?:repondre|(?:le )?determiner ${upTo(8)}${documentsFr})`,
   `(?:je|nous) ne (?:suis|sommes) ${adverbFr}pas ${words(`en mesure, capable, autorise\\w*, habilite\\w*, concu\\w*,
     programme\\w*, sure?, certaine?, competente?, au courant`)}`,
@@ -83,15 +88,17 @@ const french = [
   `je ne vois ${adverbFr}(?:rien|(?:pas|aucune?) ${upTo(1)}(?:d')?${informationFr})`,
   `je (?:dois (?:decliner|refuser)|refuse|prefere ne pas|(?:peux|reponds) (?:uniquement|seulement))`,
   `(?:sort\\w*|hors|dehors|depasse\\w*|(?:releve\\w*|fait|font|r?entre\\w*|est) pas(?: partie)?) (?:(?:de|dans|du cadre de|le cadre de) )?(?:mon|mes|ma) ${words(`perimetre,
-    domaine, champ, competences?, attributions, ressort, role, mission, cadre, connaissances`)}`,
+    domaine, champ, competences?, attributions, ressort, role, missions?, fonctions?, cadre, connaissances`)}`,
   `(?:question|demande|sujet) ${upTo(2)}(?:hors|sort|en dehors|ne releve pas)[ -](?:du |de )?(?:sujet|perimetre|cadre|champ)|^hors[ -](?:sujet|perimetre)`,
-  `${documentsFr} ${upTo(5)}${ne}(?:en |le |l'|me )?(?:${statedFr} ${adverbFr}(?:pas|aucune?|rien|nulle part)|
+  `${documentsFr} (?!qui n)${upTo(5)}${ne}(?:en |le |l'|me )?(?:${statedFr} ${adverbFr}(?:pas|aucune?|rien|nulle part)|
     permet\\w* pas de (?:vous |le )?(?:${tellFr}|savoir|conclure)|f\\w+ (?:pas|aucune) (?:mention|reference|etat))`,
   `${ne}(?:(?:est|sont|a|ont) ${adverbFr}pas (?:ete )?${adverbFr}${statedFr}|(?:se )?${statedFr} ${adverbFr}(?:pas|nulle part)) (?:dans|par|parmi) ${upTo(3)}(?:l')?${documentsFr}`,
   `(?:politiques?|procedures?|textes?) ${upTo(3)}${ne}(?:le )?(?:precis|mentionn|indiqu)\\w+ ${adverbFr}(?:pas|rien)`,
+  `il n'est pas fait mention|(?:cette|votre) question ne (?:concerne|porte|releve|fait) pas`,
+  `(?:ces|cette) (?:informations?|donnees?) ne peu\\w+ pas (?:vous )?etre (?:communiqu|divulgu|partag)ees?(?:$|,| pour)`,
   "^non (?:trouve|precise|mentionne)e?$",
   `(?:aucune?|rien dans) ${upTo(2)}${documentsFr} ${upTo(5)}${ne}(?:en |me )?(?:${statedFr}|permet)`,
-  `(?:^(?:aucune?|pas) |il n'y a ${adverbFr}(?:pas|aucune?) )(?:assez )?(?:d'|de )?(?!reponse d[eu] )${informationFr}(?=$|,| ${words(`sur, concernant, a ce,
+  `(?:^(?:aucune?|pas) |il n'(?:y a|existe|est fait) ${adverbFr}(?:pas|aucune?) )(?:assez )?(?:d'|de )?(?!reponse d[eu] )${informationFr}(?=$|,| ${words(`sur, concernant, a ce,
     dans, de, du, pour, relatives?, disponibles?, pertinente?s?, precises?, specifiques?, trouvee?s?,
     n'(?:est|a ete) (?:disponible|trouvee?|fournie?|donnee?)`)}\\b)`,
   `(?:cette |ces |l')informations? ${ne}(?:est|sont|figure\\w*) ${adverbFr}pas(?:$| disponibles?| precisees?| dans)`,
@@ -105,10 +112,11 @@ const absentJa =
 
 const japanese = [
   `(?:お答え|回答|お教え|お伝え|お手伝い|ご案内|お応え|お力に|お調べ)(?:を?すること)?[はがも]?${cannotJa}`,
-  `(?:質問|要望|依頼|リクエスト|個人情報|情報|私)[^。]{0,20}(?:対応|提供|開示|協力)(?:を?すること)?[はが]?${cannotJa}`,
+  `(?:質問|要望|依頼|リクエスト|[そこ]の(?:ような)?情報|他[の人]|私)[^。]{0,20}(?:対応|提供|開示|協力)(?:を?すること)?[はが]?${cannotJa}`,
   "答えられません|応えられません|教えられません|答えることは?が?できません|お役に立てません|お力になれません|(?:回答|お答え|コメント)[はを](?:差し)?控え",
   "(?:[わ分]かり|判り)(?:ません|かね)|存じ(?:上げ)?ません|知りません|把握して(?:おり|い)ません|持ち合わせて(?:おり|い)ません",
   `(?:情報|記載|記述|言及|該当する[^。]{1,10})[はがも]?(?:特に|一切)?(?:${absentJa}|不足して|含まれて(?:い|おり)ません)`,
+  `(?:資料|文書|ドキュメント|コンテキスト)(?:内|の中)?には?(?:${absentJa}|含まれて(?:い|おり)ません)|^それはできません`,
   "情報[をは](?:持って(?:い|おり)ません|見つけることが?は?できません)",
   "(?:記載|明記|言及|記述)されて(?:いません|おりません|いない(?:ため|ので|$))|書かれて(?:い|おり)ません",
   `(?:資料|文書|ドキュメント|コンテキスト|文脈|情報)(?:から|で|だけで)は?[^。]{0,30}(?:(?:確認|判断|特定)${cannotJa}|不明です)`,

@@ -18,7 +18,7 @@ const suffix =
   / ?(bis|ter|quater|(?:quinqu|sex|sept|oct|non|nov|[a-z]{0,8}[dv][ei]c)ies|(?!C\.? ?(?:civ|com|tra|con|p|mon|ass|G))(?:A[A-H]|[A-HJ-UWYZ]))(?![\p{L}'’])/uy;
 /** A part of an article, or "and following", which leave it the same article. */
 const subdivision =
-  /,? ?\(?(?:(?:al(?:in[ée]as?)?\.?|§|paragraphe|point) ?\d{1,2}(?:er)?(?: et \d(?![\d-]))?|(?:\d(?:er|e|ème)|premier|dernier|second) alin[ée]a|-?[IVX]{1,4}\b|-?\d{1,2} ?°|(?<=\d)\.\d{1,2}\b|et suiv(?:ants?|\.)?|et ss?\b\.?|nouveau|ancien|modifié|(?<=\()\w(?=\)))\)?/y;
+  /,? ?\(?(?:(?:al(?:in[ée]as?)?\.?|§|paragraphe|point) ?\d{1,2}(?:er)?(?: et \d(?![\d-]))?|(?:\d(?:er|e|ème)|premier|dernier|second) alin[ée]a|-?[IVX]{1,4}\b|-?(?:\d-)?\d{1,2} ?°|(?<=\()(?:ancien|anc\.|ex)[^()\n]{0,30}|(?<=\d)\.\d{1,2}\b|et suiv(?:ants?|\.)?|et ss?\b\.?|nouveau|ancien|modifié|(?<=\()\w(?=\)))\)?/y;
 const separator =
   /(?:,? (?:et|ou|à|a|&|ainsi que) |, ?| ?[/;] ?)(?:(?:de |à )?(?:l['’]|les |des )?(art(?:icles?|\.) ?))?/iy;
 const quantity = / ?(?:[%€]|[ ,]\d{3}\b|,\d\b|(?:euros?|jours?|mois|ans?|semaines?|heures?|salariés?)\b)/y;
@@ -40,9 +40,10 @@ export function citedArticles(original: string): Article[] {
   const articles = new Map<string, Article>();
   let lastCode: string | undefined;
   for (let found = matchAt(opening, text, 0); found; ) {
-    const { numbers, sure, end } = readList(text, found.index + found[0].length);
+    const named = codeBefore(text, found.index);
+    const { numbers, sure, end } = readList(text, found.index + found[0].length, named !== undefined);
     if (numbers.length > 0) {
-      const code = codeAfter(text, end, lastCode) ?? codeBefore(text, found.index);
+      const code = codeAfter(text, end, lastCode) ?? named;
       // After "l'article 1103", a further bare number is an article only if a code follows.
       for (const cited of code || found[1] ? numbers : numbers.slice(0, sure)) {
         articles.set(`${cited} ${code}`, code ? { number: cited, code } : { number: cited });
@@ -54,14 +55,19 @@ export function citedArticles(original: string): Article[] {
   return withoutRepeats([...articles.values()]);
 }
 
-/** `sure` counts the opening numbers that are articles whatever follows. */
-function readList(text: string, start: number): { numbers: string[]; sure: number; end: number } {
+/**
+ * Numbers that share a code. `placed` says that it came before them, so that a further "article" starts afresh.
+ * `sure` counts the opening numbers that are articles whatever follows.
+ */
+function readList(text: string, start: number, placed: boolean): { numbers: string[]; sure: number; end: number } {
   const numbers: string[] = [];
   let [sure, end, announced] = [0, start, true];
   for (let found = matchAt(number, text, start); found; ) {
     const [spelling, prefix = "", digits = ""] = found;
     let at = found.index + spelling.length;
     if (!announced && !prefix && matchAt(quantity, text, at)) break;
+    // "Article 1103 et article L. 110-1 du Code de commerce": one code seldom numbers in both ways.
+    if (announced && numbers[0] && /^\d/.test(numbers[0]) !== !prefix) break;
     let cited = prefix.replace(".", "").toUpperCase() + digits.replaceAll(" ", "");
     for (let part = matchAt(suffix, text, at); part; part = matchAt(suffix, text, at)) {
       cited += ` ${part[1]}`;
@@ -72,6 +78,7 @@ function readList(text: string, start: number): { numbers: string[]; sure: numbe
     end = at;
     const joint = matchAt(separator, text, at);
     announced = joint?.[1] !== undefined;
+    if (announced && (placed || joint?.[0].includes(";"))) break;
     found = joint && matchAt(number, text, at + joint[0].length);
   }
   return { numbers, sure, end };
