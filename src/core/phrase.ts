@@ -13,7 +13,7 @@ type Range = [start: number, end: number];
 interface Part {
   readonly text: string;
   readonly numeral?: Numeral;
-  /** The spellings of a word, plurals first. */
+  /** The forms of a word, the bare one last. */
   readonly forms?: readonly string[];
   /** What stands before it in the phrase. */
   readonly joint: "" | " " | "-";
@@ -69,6 +69,8 @@ function partsOf(phrase: string): Part[] {
 function formsOf(word: string, counted: boolean): string[] {
   if (word.length < (counted ? 2 : 3)) return [word];
   if (counted && word.length > 2 && word.endsWith("s")) return [word, word.slice(0, -1)];
+  // These endings mark an adjective, whose adverb states the same fact: "annuelle", "annuellement".
+  if (/...(?:elle|aire|oire|ienne)$/.test(word)) return [`${word}ment`, `${word}s`, word];
   if (/(?:ss|x|[cs]h)$/.test(word)) return [`${word}es`, word];
   if (/[aeo]u$/.test(word)) return [`${word}x`, `${word}s`, word];
   if (/..(?:al|ail)$/.test(word)) return [word.replace(/ai?l$/, "aux"), `${word}s`, word];
