@@ -15,7 +15,7 @@ export interface Grading {
   /** The key that built-in prompts ask for, and the JSON Schema of its value. */
   readonly key: string;
   readonly schema: JsonObject;
-  /** The names under which a reply states its verdict. The second group counts only where the first is absent. */
+  /** The names under which a reply states its verdict. The first group prevails over the second. */
   readonly keys: readonly [first: readonly string[], second: readonly string[]];
   /** Reads a text that should open with one verdict. Gives nothing when it does not, and an error off the scale. */
   read(text: string): Outcome<Score> | undefined;
@@ -35,6 +35,7 @@ const otherSpellings: Readonly<Record<string, readonly string[]>> = {
     "partiel",
     "partielle",
     "partiellement correct",
+    "partiellement correcte",
     "部分的",
     "部分正解",
   ],
@@ -51,6 +52,7 @@ const failWords = [
   "faux",
   "non",
   "échec",
+  "échoué",
   "non conforme",
   "不合格",
   "いいえ",

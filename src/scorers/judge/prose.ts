@@ -12,15 +12,25 @@ export interface Statement {
 const longestValue = 200;
 const longestLead = 400;
 const final = "final|finale|overall|total|totale|global|globale|最終的な|最終|総合|合計";
-const opensLine = new RegExp(`^[ #>-]*(?:(?:${final}) ?)?$`, "i");
-const opensReason = /^[ #>-]*(?:reason(?:ing)?|explanation|justification|rationale|raison|explication|理由) ?:/i;
+const opensLine = new RegExp(`^[ #>|-]*(?:(?:${final}) ?)?$`, "i");
+const opensReason = /^[ #>-]*(?:reason(?:ing)?|explanation|justification|rationale|raison|explication|理由)/i;
 const isFinal = new RegExp(final, "i");
-const announcement =
-  /(?:\b(?:score|grade|rating|verdict|note)(?: finale?)? (?:is|est(?: de)?)|^(?:final )?(?:score|grade|rating|verdict|note)(?: [-–—])?|\bI(?:'d| would)? (?:give|rate|score|grade) (?:it|this|(?:this|the) (?:answer|response))(?: an?)?(?: (?:score|rating) of)?|\b(?:je (?:lui )?donne|j'attribue)(?: (?:la|une) note de)?) |(?:評価|点数|得点|スコア|判定)は、?|(?=\[\[\w)|\\boxed\{/gim;
+const announcements = [
+  /\b(?:score|grade|rating|verdict|note)(?: finale?)? (?:is|est(?: de)?) /,
+  /^(?:final )?(?:score|grade|rating|verdict|note)(?: [-–—])? /,
+  /\bI(?:'d| would)? (?:give|rate) (?:it|this|(?:this|the) (?:answer|response))(?: an?)?(?: (?:score|rating) of)? /,
+  /\b(?:je (?:lui )?donne|j'attribue)(?: (?:la|une) note de)? /,
+  // Only a verdict's own words may follow: a number or a "yes" here may be the answer to the question.
+  /^(?:the answer|la réponse)(?: is| est)? (?=(?:in)?correct|parti|pass|fail)/,
+  /(?:(?:評価|点数|得点|スコア|判定)は|よって|したがって)、?/,
+  /^final answer:|<answer>|(?=\[\[\w)|\\boxed\{/,
+];
+const announcement = new RegExp(announcements.map(({ source }) => source).join("|"), "gim");
 
-/** Prose without Markdown emphasis, full-width forms or runs of spaces. */
+/** Prose without Markdown emphasis, emoji, footnote marks, full-width forms or runs of spaces. */
 export function plain(text: string): string {
   return text
+    .replace(/[¹²³⁰⁴-⁹]+|\p{Emoji_Presentation}|[✓✔✗✘]\ufe0f?/gu, " ")
     .normalize("NFKC")
     .replace(/```\w*|[*`]|(?<![\p{L}\p{N}])_+|_(?![\p{L}\p{N}])/gu, "")
     .replace(/\r\n?/g, "\n")
@@ -39,7 +49,8 @@ export function statementsIn(text: string, keys: readonly string[]): Statement[]
     const stance = opensLine.test(lead) ? (isFinal.test(lead + head) ? "final" : "plain") : "aside";
     // A judge may quote the grade that an answer claims, or name another while it explains its own.
     const isQuotation = groups.quote !== undefined && groups.unquote === undefined;
-    if (stance === "aside" && (isQuotation || (hasOwnLine && opensReason.test(lead)))) continue;
+    const isExplanation = hasOwnLine && opensReason.test(lead) && !isFinal.test(lead);
+    if (stance === "aside" && (isQuotation || isExplanation)) continue;
     hasOwnLine ||= stance !== "aside";
     const isCutOff = (groups.unquote !== undefined || /\{ ?$/.test(lead)) && index > lastBrace;
     const value = isCutOff ? "" : withTop(lineAt(text, index + head.length), groups.range);
@@ -73,8 +84,11 @@ function patternFor(keys: readonly string[]): RegExp {
   const known = patterns.get(keys);
   if (known) return known;
   const names = keys.map(loosely).join("|");
-  const labelled = String.raw`(?:(?<quote>["'“「]|« ?)|【)?(?<![a-zà-ÿ])(?<key>${names})(?:[ _](?:${final}))?(?: ?\((?<range>[^()\n]{1,30})\))?(?:(?<unquote>["'”])? ?[:=]|】:?)`;
-  const pattern = new RegExp(String.raw`${labelled}|[<[](?<tag>${names})[>\]]:?`, "giu");
+  const opening = `(?:(?<quote>["'“「]|« ?)|【)?(?<![a-zà-ÿ])`;
+  const qualifiers = String.raw`(?:[ _](?:${final}))?(?: ?\((?<range>[^()\n]{1,30})\))?`;
+  const closing = `(?:(?<unquote>["'”])? ?[:=|]|】:?)`;
+  const tag = String.raw`[<[](?<tag>${names})[>\]]:?`;
+  const pattern = new RegExp(`${opening}(?<key>${names})${qualifiers}${closing}|${tag}`, "giu");
   patterns.set(keys, pattern);
   return pattern;
 }

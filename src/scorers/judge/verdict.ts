@@ -17,11 +17,10 @@ export async function readVerdict(reply: ModelReply, grading: Grading): Promise<
   const clean = only?.kind === "object" && only.value && inObject(only.value, grading, grading.keys[0]);
   if (clean) return clean;
   const prose = proseOf(parts.value);
-  const verdict =
-    lastStated(parts.value, grading, grading.keys[0]) ??
-    lastStated(parts.value, grading, grading.keys[1]) ??
-    unlabelled(plain(prose), grading) ??
-    failed("the reply holds no verdict");
+  const [first, second] = grading.keys.map((keys) => lastStated(parts.value, grading, keys));
+  const outranks = first?.stance === "aside" && second?.stance !== "aside" && second?.verdict.status === "ok";
+  const stated = outranks ? second : (first ?? second);
+  const verdict = stated?.verdict ?? unlabelled(plain(prose), grading) ?? failed("the reply holds no verdict");
   return explained(verdict, /\p{L}{2}/u.test(plain(prose)) ? prose : undefined);
 }
 
@@ -41,7 +40,7 @@ export async function readCriteria(
   const object = last?.kind === "object" ? last.value : undefined;
   const scores: Score[] = [];
   for (const key of criteria) {
-    const score = object ? criterionIn(object, key, grading) : lastStated(parts.value, grading, [key]);
+    const score = object ? criterionIn(object, key, grading) : lastStated(parts.value, grading, [key])?.verdict;
     if (!score) return failed(`the reply gives no verdict for "${key}"`);
     if (score.status !== "ok") return score.status === "error" ? failed(`${key}: ${score.message}`) : score;
     scores.push(score.value);
@@ -74,7 +73,9 @@ function inObject(
 ): Outcome<Score> | undefined {
   const value = entryOf(object, keys) ?? entryOf(object, keys.flatMap(totalsOf));
   const reason = entryOf(object, reasonKeys);
-  if (value !== undefined && !isObject(value)) return explained(readValue(value, grading), reason);
+  const top = grading.kind === "scale" && (object.max_score ?? object.max ?? object.out_of);
+  const stated = typeof value === "number" && typeof top === "number" ? `${value}/${top}` : value;
+  if (stated !== undefined && !isObject(stated)) return explained(readValue(stated, grading), reason);
   // A wrapper, as in `{ "evaluation": { "score": 4 } }`. With several objects, none speaks for the whole.
   const [inner, another] = Object.values(object).filter(isObject);
   const wrapped = inner && !another && depth < 3 ? inObject(inner, grading, keys, depth + 1) : undefined;
@@ -94,7 +95,7 @@ interface Candidate {
 }
 
 /** The last verdict given under one of `keys`. When it is unreadable, an earlier one never stands in for it. */
-function lastStated(parts: readonly Part[], grading: Grading, keys: readonly string[]): Outcome<Score> | undefined {
+function lastStated(parts: readonly Part[], grading: Grading, keys: readonly string[]): Candidate | undefined {
   const candidates = parts.flatMap((part, index): Candidate[] => {
     if (part.kind === "prose" || !part.value) return inProse(plain(part.text), grading, keys);
     const verdict = inObject(part.value, grading, keys);
@@ -104,14 +105,14 @@ function lastStated(parts: readonly Part[], grading: Grading, keys: readonly str
   });
   const last = candidates.at(-1);
   const final = candidates.findLast(({ stance }) => stance === "final");
-  return last?.stance === "aside" && final ? agreed([last.verdict, final.verdict]) : last?.verdict;
+  return last?.stance === "aside" && final ? { ...final, verdict: agreed(final.verdict, [last.verdict]) } : last;
 }
 
 function inProse(text: string, grading: Grading, keys: readonly string[]): Candidate[] {
   const used = new Set<string>();
   return statementsIn(text, keys).flatMap(({ key, value, stance }) => {
-    // "Note:" and "Evaluation:" also open ordinary remarks.
-    const mayBeRemark = (key === "note" || keys === grading.keys[1]) && !used.has(key);
+    // "Note:" and "Evaluation:" also open ordinary remarks, and "PASS:" a verdict's reason.
+    const mayBeRemark = (key === "note" || key === "pass" || keys === grading.keys[1]) && !used.has(key);
     if (mayBeRemark && !grading.read(value) && /\S+ \S+ \S|[^\x20-\u024f]{8}/.test(value)) return [];
     used.add(key);
     return [{ verdict: readValue(value, grading), stance }];
@@ -120,22 +121,17 @@ function inProse(text: string, grading: Grading, keys: readonly string[]): Candi
 
 /** A verdict with no name before it: one that is announced in a sentence, or that opens or closes the reply. */
 function unlabelled(text: string, grading: Grading): Outcome<Score> | undefined {
-  const lines = text.split("\n").flatMap(
-    (line) =>
-      line
-        .replace(/^[ #>]+/, "")
-        .slice(0, 200)
-        .trim() || [],
-  );
+  const lines = text.match(/[^\n #>].*/g) ?? [];
   const isListItem = (line: string): boolean => /^\d+(?:[.):、] ?[^\d ]|\. |, )/.test(line);
-  const alone = lines.map((line) => (isListItem(line) ? undefined : grading.read(line)));
-  const announced = announcementsIn(text).map(grading.read);
-  return agreed([...(alone[0] || alone.at(-1) ? alone : []), ...announced].filter((found) => found !== undefined));
+  const alone = lines.map((line) => (isListItem(line) ? undefined : grading.read(line.slice(0, 200).trimEnd())));
+  const found = [...(alone[0] || alone.at(-1) ? alone : []), ...announcementsIn(text).map(grading.read)];
+  const [verdict, ...others] = found.filter((one) => one !== undefined);
+  return verdict && agreed(verdict, others);
 }
 
-function agreed(verdicts: readonly Outcome<Score>[]): Outcome<Score> | undefined {
-  const distinct = new Set(verdicts.map((one) => (one.status === "ok" ? (one.value.label ?? one.value.value) : null)));
-  return distinct.size > 1 ? failed("the reply gives several verdicts") : verdicts.at(-1);
+function agreed(verdict: Outcome<Score>, others: readonly Outcome<Score>[]): Outcome<Score> {
+  const gist = (one: Outcome<Score>): unknown => one.status === "ok" && (one.value.label ?? one.value.value);
+  return others.every((other) => gist(other) === gist(verdict)) ? verdict : failed("the reply gives several verdicts");
 }
 
 function explained(verdict: Outcome<Score>, reason: Json | undefined): Outcome<Score> {
