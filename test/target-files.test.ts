@@ -56,7 +56,7 @@ describe("recorded answers", () => {
   });
 
   test("may come from a French spreadsheet, with lists and latencies in cells", async () => {
-    const table = "ID;Réponse;Sources;Latence\na;25 jours;x.pdf | 007;1,5\nb;;;2,5\n";
+    const table = "ID;Réponse;Sources;Latence\na;25 jours;x.pdf | 007;1,5\nb;;;2,5\nunasked;;;N/A\n";
     const cases = ["a", "b"].map((id) => ({ id, input: id, sources: ["007"] }));
     const run = await runIn(suiteFor({ recorded: "a.csv" }, cases, { "a.csv": table }, { scorers: ["retrieval"] }));
     expect(run.list).toMatchObject([

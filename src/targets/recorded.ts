@@ -19,6 +19,9 @@ const recordFile = z.strictObject({
 /** Names that a column may have, as `nameKey` gives them, besides its own. */
 const aliases = new Map(Object.entries({ reponse: "answer", latence: "latency", erreur: "error" }));
 
+/** How pandas, R and Excel write a missing number. */
+const unmeasured = /^(nan|#?n\/?a|null|none)$/i;
+
 interface Recording {
   readonly id: string;
   /** Absent when it serves every repeat. */
@@ -44,8 +47,10 @@ export const recordedKind = targetKind({
       identity: { ...source, recorded: name, file: hash },
       async answer({ id }, { repeat }): Promise<TargetReply> {
         const found = recordings.get(keyOf(id, repeat)) ?? recordings.get(keyOf(id));
-        if (!found) throw new Error(`${name} has no answer for case ${id}${repeat > 1 ? `, repeat ${repeat}` : ""}`);
-        return { ...readReply(found.reply()), seconds: found.seconds };
+        if (found) return { ...readReply(found.reply()), seconds: found.seconds };
+        // Pandas writes a column of whole numbers that way as soon as one cell is empty.
+        const hint = recordings.has(keyOf(`${id}.0`)) ? `; it spells an id "${id}.0"` : "";
+        throw new Error(`${name} has no answer for case ${id}${repeat > 1 ? `, repeat ${repeat}` : ""}${hint}`);
       },
     };
   },
@@ -98,7 +103,7 @@ function read(record: FileRecord, shelf: Shelf): Recording {
     throw invalid(`has the repeat ${textOf(values.repeat)}`, { id, fix: "repeats are whole numbers, from 1" });
   }
   const seconds = numberOf(values.latency) ?? null;
-  if (!isBlank(values.latency) && (seconds === null || seconds < 0)) {
+  if (!isBlank(values.latency) && !unmeasured.test(textOf(values.latency)) && (seconds === null || seconds < 0)) {
     throw invalid(`has the latency ${textOf(values.latency)}`, { id, fix: "write a number of seconds, or nothing" });
   }
   const list = (value: Json | undefined): Json | undefined =>
