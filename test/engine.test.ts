@@ -47,8 +47,8 @@ test("one slow case holds up neither the other answers nor their judging", async
   let judged = 0;
   const { cwd } = await numberedSuite({
     size: 12,
-    answer: async (n) => (n === 1 && (await until(() => judged === 11)), rightAnswer(n)),
-    judge: () => (judged++, verdict(true)),
+    answer: (n) => until(() => n > 1 || judged === 11).then(() => rightAnswer(n)),
+    judge: () => verdict(++judged > 0),
   });
   expect((await run(cwd, "--concurrency", "2")).json().metrics.pass.scored).toBe(12);
   expect((await rowsOf(cwd)).map(({ id }) => id)).toEqual(numberedCases(12).map(({ id }) => id));

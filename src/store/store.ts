@@ -9,6 +9,11 @@ import { RunFile } from "./run-file.ts";
 const extension = ".sqlite";
 export const defaultStore = join(".bareme", "runs");
 
+/** A run whose first transaction is under way, or died with its process and was rolled back to nothing. */
+function isDraft(file: string): boolean {
+  return !statSync(file, { throwIfNoEntry: false })?.size || existsSync(`${file}-journal`);
+}
+
 /** A folder of runs, each in a file named after its id. */
 export class Store {
   readonly folder: string;
@@ -54,7 +59,7 @@ export class Store {
         run = RunFile.open(this.fileOf(id));
       } catch (error) {
         if (!(error instanceof InvalidInput)) throw error;
-        onUnreadable?.(error);
+        if (!isDraft(this.fileOf(id))) onUnreadable?.(error);
         continue;
       }
       try {
@@ -67,7 +72,11 @@ export class Store {
 
   /** The file of the newest run that `wanted` accepts. */
   latest(wanted: (info: RunInfo) => boolean = () => true): string | undefined {
-    for (const run of this.runs()) if (wanted(run.info)) return run.file;
+    // Passing over a damaged or newer file would give an older run's results as the latest.
+    const refuse = (error: InvalidInput): never => {
+      throw error;
+    };
+    for (const run of this.runs(refuse)) if (wanted(run.info)) return run.file;
     return undefined;
   }
 

@@ -1,7 +1,7 @@
 import { readCases } from "../cases/read.ts";
 import type { CaseSource } from "../cases/source.ts";
 import { type Verified, verifyCases } from "../cases/verify.ts";
-import type { Case } from "../core/case.ts";
+import { type Case, checkNames } from "../core/case.ts";
 import { fieldOf, knownField } from "../core/case-field.ts";
 import type { Problem } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
@@ -102,8 +102,8 @@ const standIn: Scorer = {
   name: "",
   kind: "",
   identity: {},
-  metrics: [{ name: "", scale: [0, 1], kind: "rate" }],
-  applies: () => [""],
+  metrics: checkNames.map((name) => ({ name, scale: [0, 1], kind: "rate" })),
+  applies: () => checkNames,
   score: () => ({}),
 };
 
