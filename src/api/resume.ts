@@ -32,7 +32,7 @@ export function inherited<Options extends RunOptions>(
   { overrides, selection, repeats }: Plan,
   options: Options,
 ): Options {
-  const kept = Object.entries(overrides).filter(([, value]) => !value.includes(hidden));
+  const kept = Object.entries(overrides).filter(([, value]) => value && !value.includes(hidden));
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   return { ...Object.fromEntries(kept), ...selection, repeats, ...Object.fromEntries(given) } as Options;
 }

@@ -1,0 +1,13 @@
+import { hashOf } from "./hash.ts";
+import type { JsonObject } from "./json.ts";
+import type { PlannedPart } from "./run.ts";
+
+/** A part's identity without its models' addresses, which differ between a laptop, CI and a worker. */
+export function portableIdentity({ identity }: Pick<PlannedPart, "identity">): JsonObject {
+  return JSON.parse(JSON.stringify(identity, (key, value) => (key === "baseUrl" ? undefined : value)));
+}
+
+/** Tells whether two parts, on any two machines, are the same. */
+export function portableHash(part: Pick<PlannedPart, "identity">): string {
+  return hashOf(portableIdentity(part)).slice(0, 16);
+}
