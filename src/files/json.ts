@@ -2,14 +2,15 @@ import { InvalidInput, invalid } from "../core/errors.ts";
 import { limits, pastLimit } from "./limits.ts";
 import { listTree, objectTree, repeatedKey, scalarTree, type Tree } from "./tree.ts";
 
-const blank = /\s+|(?:\/\/|#).*|\/\*[\s\S]*?\*\//y;
+const blank = /\s+|(?:\/\/|#|```).*|\/\*[\s\S]*?\*\//y;
 const word = /-?\d+(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null|NaN|-?Infinity/y;
 /** pandas writes NaN for an empty cell. */
 const constants: Readonly<Record<string, boolean | null>> = { true: true, false: false, null: null, NaN: null };
 
 /**
  * The values of a JSON text, which may hold several. Unlike `JSON.parse`, it keeps lines and the spelling of numbers,
- * refuses a repeated key, and accepts what has only one meaning: comments, a trailing comma, NaN, a tab in a string.
+ * refuses a repeated key, and accepts what has only one meaning: comments, a Markdown fence, a trailing comma,
+ * NaN, a tab in a string.
  */
 export function parseJson(text: string, file: string, firstLine = 1): Tree[] {
   let at = 0;

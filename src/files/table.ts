@@ -76,9 +76,9 @@ export function tableReader(header: Row, reading: Reading): (row: Row) => FileRe
   };
 }
 
-/** An empty row, a rule of dashes, or the header again, as where two exports were joined. */
+/** An empty row, a rule of dashes, the end of a Markdown fence, or the header again, as where two exports were joined. */
 export function isDecoration(cells: readonly string[], header: Row): boolean {
-  if (cells.every((cell) => /^\s*([-=_]{3,}\s*)?$/.test(cell))) return true;
+  if (cells.every((cell) => /^\s*([-=_`]{3,}\s*)?$/.test(cell))) return true;
   return cells.length > 1 && cells.every((cell, column) => nameOf(cell) === nameOf(header.cells[column] ?? ""));
 }
 

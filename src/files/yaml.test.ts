@@ -42,6 +42,8 @@ test.each(
     ["a: 1\nprompt: {{ input }}", /:2 .*double quotes/s],
     ["a: 1\nb: !important text", /:2 .*double quotes/s],
     ["a: 1\nb: *bold*", /:2 .*no anchor/],
+    ["a: 1\nb:\u00a0x\nc: 2", /:2 .*no-break/s],
+    ["a: 1\nb：x\nc: 2", /:2 .*full-width/s],
     ["a: &a [*a]", /no anchor/],
     ["a: 1\na: 2", /:2 .*"a" is given twice/],
     ["a: 1\n---\nb: 2", /:3 .*second document/],
@@ -63,6 +65,7 @@ test("a case that is no mapping is an error, not a gap", () => {
 
 test.each([
   "- question: a\n- question: b\n",
+  "```yaml\n- question: a\n- question: b\n```\n",
   "meta: { tags: [x] }\nquestions:\n  - question: a\n  - question: b\n",
   "---\nquestion: a\n---\nquestion: b\n---\n",
 ])("the cases of %j are found", async (text) => {

@@ -42,6 +42,9 @@ export function parseYaml(text: string, file: string): YamlFile {
 }
 
 const quoteIt = 'put a text in double quotes when it holds ": " or " #", or starts with a mark such as {, [, *, ! or @';
+/** What French and Japanese keyboards, and copying from a web page, put in the place of a space or a colon. */
+const lookalike = /^[ -]*([\xa0\u202f\u3000]|\w+(:[\xa0\u202f\u3000]|：))/m;
+const retype = "a no-break or full-width character stands for a space or a colon here: type a plain one";
 const fixes: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: "indent with spaces",
   BAD_INDENT: "line up the keys of one entry, and close every bracket",
@@ -61,7 +64,9 @@ export function parseYamlDocuments(text: string, file: string): Tree[] {
     const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
     if (error) {
       const place = { file, line: lineAt(Math.min(error.pos[0], text.trimEnd().length)) };
-      throw invalid(`invalid YAML: ${error.message}`, { ...place, fix: fixes[error.code] ?? quoteIt });
+      const nearby = text.slice(lines.lineStarts[Math.max(0, place.line - 2)], lines.lineStarts[place.line]);
+      const fix = lookalike.test(nearby) ? retype : (fixes[error.code] ?? quoteIt);
+      throw invalid(`invalid YAML: ${error.message}`, { ...place, fix });
     }
     const tree = build(document.contents);
     if (tree.value !== null) trees.push(tree);

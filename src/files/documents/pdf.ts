@@ -15,7 +15,11 @@ export async function read(file: string, { notify }: TextOptions): Promise<strin
     throw invalid("this PDF has no text layer that can be read", { file, fix });
   }
   if (blank * 2 >= pages.length) notify(`${file}: ${blank} of its ${pages.length} pages have no text layer`);
-  return pages.join("\n\n").trim();
+  // Japanese has no spaces, so its lines wrap in the middle of words.
+  return pages
+    .join("\n\n")
+    .replace(/(?<=[、ぁ-鿿])\n(?=[、-鿿])/g, "")
+    .trim();
 }
 
 async function pagesOf(bytes: Uint8Array): Promise<string[]> {

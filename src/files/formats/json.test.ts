@@ -11,6 +11,7 @@ const layouts = {
   "a `data` key on one line": ['{"data": [{"question":"a"}, {"question":"b"}]}\n', [1, 1]],
   "any other single list": ['{"items": [\n{"question":"a"},\n{"question":"b"}\n]}', [2, 3]],
   "indented objects in a row": ['{\n "question": "a"\n}\n{\n "question": "b"\n}\n', [1, 4]],
+  "lines in a Markdown fence": ['```json\n{"question":"a"}\n{"question":"b"}\n```', [2, 3]],
   "comments and trailing commas": ['// set\n{"question":"a",},\n# next\n{"question":"b"},\n', [2, 4]],
 };
 

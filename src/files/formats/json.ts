@@ -27,7 +27,7 @@ export async function* read(reading: Reading): AsyncIterable<FileRecord> {
 
 /** Several lines, of which the first is whole JSON or, should it be broken, most of the next ones are objects. */
 function isJsonLines(opening: readonly string[], reading: Reading): boolean {
-  const [first, ...next] = opening.filter((line) => !/^\s*(#|\/\/|$)/.test(line)).slice(0, 20);
+  const [first, ...next] = opening.filter((line) => !/^\s*(#|\/\/|```|$)/.test(line)).slice(0, 20);
   if (first === undefined || next.length === 0) return false;
   const isWhole = parseLine(first, 1, { ...reading, onProblem: () => undefined }).length > 0;
   // The lines of an array end in commas, and those of an indented object do not start with a brace.

@@ -5,7 +5,9 @@ import { recordsOf, unwrap } from "../tree.ts";
 import { parseYamlDocuments } from "../yaml.ts";
 
 export async function* read(reading: Reading): AsyncIterable<FileRecord> {
-  for (const tree of parseYamlDocuments(await readText(reading.file, reading), reading.file)) {
+  const text = await readText(reading.file, reading);
+  // Cases pasted from a chat come in a Markdown fence.
+  for (const tree of parseYamlDocuments(text.replace(/^```\w*$/gm, ""), reading.file)) {
     yield* recordsOf(unwrap(tree, reading), reading);
   }
 }
