@@ -20,7 +20,7 @@ export type { Case } from "./core/case.ts";
 export { InvalidInput, type Problem } from "./core/errors.ts";
 export type { Json } from "./core/json.ts";
 export { traced } from "./core/trace.ts";
-export type { ScorerFunction } from "./scorers/index.ts";
+export type { ScorerDefinition, ScorerFunction } from "./scorers/index.ts";
 export type { TargetContext, TargetFunction, TargetResult } from "./targets/index.ts";
 export type { SuiteConfig };
 

@@ -4,7 +4,7 @@ import type { PlannedPart } from "./run.ts";
 
 /** A part's identity without its models' addresses, which differ between a laptop, CI and a worker. */
 export function portableIdentity({ identity }: Pick<PlannedPart, "identity">): JsonObject {
-  return JSON.parse(JSON.stringify(identity, (key, value) => (key === "baseUrl" ? undefined : value)));
+  return JSON.parse(JSON.stringify(identity, (key, value) => (key === "address" ? undefined : value)));
 }
 
 /** Tells whether two parts, on any two machines, are the same. */
