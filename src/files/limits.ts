@@ -10,6 +10,8 @@ export const limits = {
   file: 256 * megabyte,
   /** Values in a file that is read whole, or cells in a workbook. */
   values: 5_000_000,
+  /** Characters in YAML, whose parser takes up to 40 bytes for each. */
+  yaml: 32 * megabyte,
   /** Words, marks and spaces in YAML, whose parser keeps an object for each. */
   yamlTokens: 3_000_000,
   /** Characters that the aliases of one YAML file stand for. */
@@ -28,6 +30,7 @@ const refusals: Readonly<Record<keyof typeof limits, (limit: number) => [message
   record: (limit) => [`this entry is over the limit of ${size(limit)}`, "shorten it, or look for a missing line end"],
   file: (limit) => [`its content is over the limit of ${size(limit)}`, `split it, or ${streamed}`],
   values: (limit) => [`holds more than the limit of ${count(limit)} values`, streamed],
+  yaml: (limit) => [`is over the limit of ${size(limit)} for YAML`, streamed],
   yamlTokens: (limit) => [`holds more than the limit of ${count(limit)} YAML tokens`, streamed],
   aliased: (limit) => [`its aliases expand past the limit of ${size(limit)}`, "use fewer aliases within aliases"],
   rowGroup: (limit) => [`a row group is over the limit of ${size(limit)}`, "write the file with smaller row groups"],

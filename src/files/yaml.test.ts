@@ -30,6 +30,11 @@ test("aliases and merge keys are followed, thousands of times if need be", () =>
   expect(value.list).toEqual(Array(3000).fill({ a: 1, b: 3 }));
 });
 
+test("commas and comments that cut no text are left alone", () => {
+  const { value } = parse('scale: [1,5] #5 is best\nmust_include: [3, 5 %,"6"] # 3 phrases\nb: text #why\nc: { d: }');
+  expect(value).toEqual({ scale: [1, 5], must_include: [3, "5 %", "6"], b: "text", c: { d: null } });
+});
+
 test("JSON indented with tabs is read, and an empty file is null", () => {
   expect(parse('{\n\t"a": [\n\t\t1\n\t]\n}').value).toEqual({ a: [1] });
   expect(parse("# nothing\n").value).toBeNull();
@@ -44,6 +49,10 @@ test.each(
     ["a: 1\nb: *bold*", /:2 .*no anchor/],
     ["a: 1\nb:\u00a0x\nc: 2", /:2 .*no-break/s],
     ["a: 1\nb：x\nc: 2", /:2 .*full-width/s],
+    ["a: 1\ninterdit: [taux de 3,5 %]", /:2 .*3,5 % would be split/],
+    ["must_include: [3,5]", /3,5 would be split/],
+    ["- { question: Hello, world }", /"world" has no value/],
+    ["question: Who closed ticket #12?", /"#12\?" would be dropped/],
     ["a: &a [*a]", /no anchor/],
     ["a: 1\na: 2", /:2 .*"a" is given twice/],
     ["a: 1\n---\nb: 2", /:3 .*second document/],

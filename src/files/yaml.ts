@@ -1,9 +1,21 @@
-import { Composer, type CST, isAlias, isScalar, isSeq, Lexer, LineCounter, type ParsedNode, Parser } from "yaml";
+import {
+  Composer,
+  type CST,
+  isAlias,
+  isScalar,
+  isSeq,
+  Lexer,
+  LineCounter,
+  type Pair,
+  type ParsedNode,
+  Parser,
+} from "yaml";
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
 import { isList, isObject, type Json } from "../core/json.ts";
 import type { FileRecord } from "../core/record.ts";
 import { limits, pastLimit } from "./limits.ts";
 import { listTree, objectTree, recordsOf, repeatedKey, scalarTree, type Tree } from "./tree.ts";
+import { slipIn } from "./yaml-slips.ts";
 
 type Path = readonly PropertyKey[];
 type LineAt = (offset: number) => number;
@@ -54,6 +66,7 @@ const fixes: Readonly<Record<string, string>> = {
 
 /** Every document of a YAML text that is not empty. */
 export function parseYamlDocuments(text: string, file: string): Tree[] {
+  refuseIfTooLarge(text, file);
   const lines = new LineCounter();
   const lineAt: LineAt = (offset) => lines.linePos(offset).line;
   const build = treeBuilder(file, lineAt);
@@ -74,14 +87,20 @@ export function parseYamlDocuments(text: string, file: string): Tree[] {
   return trees;
 }
 
-/** Drives the parser a token at a time, to stop at a limit before the memory is spent. */
+/** Counting tokens takes no memory, unlike parsing them. */
+function refuseIfTooLarge(text: string, file: string): void {
+  if (text.length > limits.yaml) throw pastLimit("yaml", { file });
+  if (text.length * 2 < limits.yamlTokens) return;
+  let count = 0;
+  for (const _ of new Lexer().lex(text)) if (++count > limits.yamlTokens) throw pastLimit("yamlTokens", { file });
+}
+
+/** Drives the parser a token at a time, to stop at the limit on nesting before the stack is spent. */
 function* tokensOf(text: string, file: string, lines: LineCounter): Iterable<CST.Token> {
   const parser = new Parser(lines.addNewLine);
   lines.addNewLine(0);
-  let count = 0;
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
-    if (++count > limits.yamlTokens) throw pastLimit("yamlTokens", { file });
     // The stack also holds the document and the scalar being read.
     if (parser.stack.length > limits.nesting + 2) throw pastLimit("nesting", { file, line: lines.lineStarts.length });
   }
@@ -123,13 +142,15 @@ function treeBuilder(file: string, lineAt: LineAt): (node: ParsedNode | null) =>
     return tree;
   }
 
-  function entriesOf(pairs: { key: ParsedNode; value: ParsedNode | null }[], depth: number): Map<string, Tree> {
+  function entriesOf(pairs: readonly Pair<ParsedNode, ParsedNode | null>[], depth: number): Map<string, Tree> {
     const own = new Map<string, Tree>();
     const merged: Tree[] = [];
     for (const pair of pairs) {
       const { spelt, line, children } = build(pair.key, depth);
       // This is how YAML reads a bare {{ input }}.
       if (children) throw invalid("invalid YAML: a key must be a plain name", { file, line, fix: quoteIt });
+      const slip = slipIn(pair);
+      if (slip) throw invalid(slip, { file, line, fix: "if it is one text, put all of it in double quotes" });
       const key = `${spelt}`;
       const child = build(pair.value, depth);
       if (own.has(key)) throw new InvalidInput([repeatedKey(key, file, line)]);
