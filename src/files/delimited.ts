@@ -1,4 +1,5 @@
 import type { Problem } from "../core/errors.ts";
+import { unguardFormula } from "./formula-guard.ts";
 import { limits, pastLimit } from "./limits.ts";
 import type { Row } from "./table.ts";
 
@@ -53,7 +54,7 @@ export function rowSplitter(delimiter: string, file: string, onProblem: (problem
       else row.cells.push(text.slice(at, end));
       open = undefined;
     }
-    return row;
+    return { line: row.line, cells: row.cells.map(unguardFormula) };
   }
 
   function cellEnd(text: string, from: number): number {

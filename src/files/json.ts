@@ -1,4 +1,5 @@
 import { InvalidInput, invalid } from "../core/errors.ts";
+import { isList } from "../core/json.ts";
 import { limits, pastLimit } from "./limits.ts";
 import { listTree, objectTree, repeatedKey, scalarTree, type Tree } from "./tree.ts";
 
@@ -88,12 +89,18 @@ export function parseJson(text: string, file: string, firstLine = 1): Tree[] {
 
   function object(depth: number, start: number): Tree {
     const children = new Map<string, Tree>();
+    let size = 0;
     each("}", () => {
       if (peek() !== '"') throw expected("a key in double quotes");
       const key = string();
       if (children.has(key)) throw new InvalidInput([repeatedKey(key, file, line)]);
       if (!accept(":")) throw expected('":"');
-      children.set(key, value(depth + 1));
+      const from = at;
+      const child = value(depth + 1);
+      // A list may hold all the entries of the file, and each of them is measured on its own.
+      if (!isList(child.value)) size += at - from;
+      if (size > limits.record) throw pastLimit("record", { file, line: start });
+      children.set(key, child);
     });
     return objectTree(children, start);
   }

@@ -9,7 +9,7 @@ export const limits = {
   /** Bytes in a file that is read whole, and in the unpacked text of a workbook or a Word document. */
   file: 256 * megabyte,
   /** Values in a file that is read whole, or cells in a workbook. */
-  values: 5_000_000,
+  values: 3_000_000,
   /** Characters in YAML, whose parser takes up to 40 bytes for each. */
   yaml: 32 * megabyte,
   /** Words, marks and spaces in YAML, whose parser keeps an object for each. */

@@ -86,6 +86,10 @@ test("a repeated column loses nothing, and is an error when it is a known field"
   expect(problems.map(({ severity }) => severity)).toEqual(["warning", "error"]);
 });
 
+test("the apostrophe that keeps a spreadsheet from computing a cell is removed, and no other", async () => {
+  expect((await read("question\n'=1+1\n'Tis so\n")).values).toEqual([{ question: "=1+1" }, { question: "'Tis so" }]);
+});
+
 test("`delimiter` overrides the guess", async () => {
   expect((await read("a,b:c\n1,2:3\n", { delimiter: ":" })).values).toEqual([{ "a,b": "1,2", c: "3" }]);
 });

@@ -86,6 +86,7 @@ test("a case past the limit on size or nesting is refused, and a large one is re
   const deep = await readSaved("cases.jsonl", lines("[".repeat(50_000) + "]".repeat(50_000)));
   expect(deep.problems).toMatchObject([{ line: 2, message: expect.stringContaining("100 levels") }]);
   await expect(readSaved("cases.jsonl", lines(`"${"x".repeat(17 * 2 ** 20)}"`))).rejects.toThrow(/:2 .*16 MB/);
+  await expect(readSaved("cases.json", { question: "x".repeat(17 * 2 ** 20) })).rejects.toThrow(/:1 .*16 MB/);
   const large = await readSaved("cases.jsonl", lines(JSON.stringify('é"\n'.repeat(1e6))));
   expect(large.values[1].question).toHaveLength(3e6);
 });
