@@ -17,8 +17,11 @@ interface Format {
 export const reportFormats = {
   json: { ending: ".json", load: async () => (await import("./json.ts")).json },
   jsonl: { ending: ".jsonl", load: async () => (await import("./json.ts")).jsonLines },
+  csv: { ending: ".csv", load: async () => (await import("./csv.ts")).csv },
   md: { ending: ".md", load: async () => (await import("./markdown.ts")).markdown },
   junit: { ending: ".xml", load: async () => (await import("./junit.ts")).junit },
+  xlsx: { ending: ".xlsx", binary: true, load: async () => (await import("./xlsx.ts")).xlsx },
+  png: { ending: ".png", binary: true, load: async () => (await import("./png.ts")).png },
 } satisfies Record<string, Format>;
 
 export type ReportFormat = keyof typeof reportFormats;

@@ -1,0 +1,70 @@
+import { metricsOf } from "../analysis/attempts.ts";
+import { type Row, rowsOf } from "../analysis/rows.ts";
+import { type Json, textOf } from "../core/json.ts";
+import type { RunReader } from "../core/run.ts";
+import { documentOf } from "../core/source.ts";
+import { type Cell, csvLines, type Grid } from "./csv-writer.ts";
+
+export type Column<Item> = readonly [name: string, read: (item: Item) => Cell];
+
+export function csv(run: RunReader): Iterable<string> {
+  return csvLines(caseGrid(run));
+}
+
+/** A name that two columns want goes to the first, and the other gets a number. */
+export function gridOf<Item>(columns: readonly Column<Item>[], items: Iterable<Item>): Grid {
+  const head: string[] = [];
+  for (const [name] of columns) head.push(head.includes(name) ? `${name} (column ${head.length + 1})` : name);
+  function* rows(): Grid["rows"] {
+    for (const item of items) yield columns.map(([, read]) => read(item));
+  }
+  return { head, rows: rows() };
+}
+
+/** A row for each case and repeat, with a column for each metric and for each of the cases' own fields. */
+export function caseGrid(run: RunReader): Grid {
+  const metrics = metricsOf(run.info).map(({ name }): Column<Row> => [name, ({ scores }) => scores[name]]);
+  const fields = fieldNames(run).map(
+    (name): Column<Row> => [name, (row) => (Object.hasOwn(row.fields, name) ? cellOf(row.fields[name]) : null)],
+  );
+  const columns: Column<Row>[] = [
+    ["id", (row) => row.id],
+    ["repeat", (row) => row.repeat],
+    ["category", (row) => row.category],
+    ["status", (row) => row.status],
+    ...metrics,
+    ...storyColumns,
+    ["retrieved", ({ sources }) => sources?.map((source) => documentOf(source) ?? "?").join("\n")],
+    ["latency", (row) => row.latency],
+    ["finish", (row) => row.finish],
+    ["answer_hash", (row) => row.answer_hash],
+    ...fields,
+  ];
+  return gridOf(columns, rowsOf(run));
+}
+
+/** What was asked, what came, and what was made of it. */
+export const storyColumns: readonly Column<Row>[] = [
+  ["input", (row) => textOf(row.input)],
+  ["answer", (row) => (row.answer_hash === null ? null : textOf(row.answer))],
+  ["reference", (row) => row.expected.reference],
+  ["diagnosis", (row) => row.diagnosis],
+  ["reasons", (row) => linesOf(row.reasons)],
+  ["errors", (row) => linesOf(row.errors)],
+];
+
+function fieldNames(run: RunReader): string[] {
+  const names = new Set<string>();
+  for (const entry of run.entries()) for (const name of Object.keys(entry.case.fields)) names.add(name);
+  return [...names];
+}
+
+function cellOf(value: Json | undefined): Cell {
+  return typeof value === "object" && value !== null ? textOf(value) : value;
+}
+
+function linesOf(texts: Readonly<Record<string, string>>): string {
+  return Object.entries(texts)
+    .map(([name, text]) => `${name}: ${text}`)
+    .join("\n");
+}

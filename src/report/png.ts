@@ -1,0 +1,106 @@
+import { metricsOf, type RunMetric } from "../analysis/attempts.ts";
+import { scoreColumns } from "../analysis/case-scores.ts";
+import { correlationsOf } from "../analysis/correlation.ts";
+import type { Figure } from "../analysis/figure.ts";
+import { applied, type Summary, summarise } from "../analysis/summary.ts";
+import type { RunReader } from "../core/run.ts";
+import { grouped } from "../core/wording.ts";
+import { banner, type Chart } from "./charts/chart.ts";
+import { distributionChart } from "./charts/distributions.ts";
+import { heatmapChart } from "./charts/heatmap.ts";
+import { intervalChart } from "./charts/intervals.ts";
+import * as say from "./phrases.ts";
+import { pngBytes } from "./png-writer.ts";
+
+type Notify = (message: string) => void;
+type Shown = RunMetric & { readonly figure: Figure };
+
+const most = { categories: 60, correlated: 16 };
+/** Two cases always lie on a line. */
+const fewestCorrelated = 3;
+
+/** Every plot in one image, under the run's name and verdict. */
+export function png(run: RunReader, notify: Notify): Uint8Array {
+  const summary = summarise(run);
+  const head = banner(
+    { title: `${summary.suite}: ${summary.status}` },
+    `Run ${summary.run}, ${say.describeSize(summary)}: ${say.verdictOf(summary)}.`,
+  );
+  return pngBytes([head, ...plotsOf(run, summary).values()], notify);
+}
+
+/** An image for each plot, by the name of its file. */
+export function pngFiles(run: RunReader, notify: Notify): Map<string, Uint8Array> {
+  const warnings = new Set<string>();
+  const plots = [...plotsOf(run, summarise(run))];
+  const files = new Map(plots.map(([name, chart]) => [`${name}.png`, pngBytes([chart], (text) => warnings.add(text))]));
+  for (const warning of warnings) notify(warning);
+  return files;
+}
+
+/** The plots that make sense for a run. */
+export function plotsOf(run: RunReader, summary: Summary): Map<string, Chart> {
+  const metrics = metricsOf(run.info)
+    .map((metric) => ({ ...metric, figure: summary.metrics[metric.name] as Figure }))
+    .filter(({ figure }) => applied(figure));
+  if (metrics.length === 0)
+    return new Map([["rates", banner({ title: "No score" }, "No metric applies to these cases.")]]);
+  const grading = metrics.filter(({ neutral }) => !neutral);
+  const plots = Object.entries({
+    rates: rates(metrics.filter(({ kind }) => kind === "rate")),
+    score_distributions: distributions(metrics.filter(({ kind }) => kind === "score")),
+    categories: categories(summary, grading),
+    correlation_heatmap: correlations(run, grading),
+  });
+  return new Map(plots.filter((plot): plot is [string, Chart] => plot[1] !== undefined));
+}
+
+function rates(metrics: readonly Shown[]): Chart | undefined {
+  if (metrics.length === 0) return undefined;
+  const panels = [{ figures: metrics.map(({ figure }) => figure) }];
+  return intervalChart({ title: "Rates", labels: metrics.map(({ name }) => name), panels });
+}
+
+function distributions(metrics: readonly Shown[]): Chart | undefined {
+  if (metrics.length === 0) return undefined;
+  const figures = Object.fromEntries(metrics.map(({ name, figure }) => [name, figure]));
+  return distributionChart({ title: "Score distributions", figures });
+}
+
+const isJudged = ({ scorer }: RunMetric): boolean => scorer !== undefined && scorer.models.length > 0;
+
+/** The headline metric, the best category first, and beside it the first judge's score. */
+function categories(summary: Summary, metrics: readonly Shown[]): Chart | undefined {
+  const [headline, ...others] = metrics;
+  const all = Object.entries(summary.categories);
+  if (!headline || headline.figure.mean === null || all.length === 0) return undefined;
+  const judged = others.find((metric) => isJudged(metric) && metric.kind === "score" && !metric.name.includes("."));
+  const rank = ([, figures]: (typeof all)[number]): number => figures[headline.name]?.mean ?? Number.MAX_VALUE;
+  const lowest = all.sort((a, b) => rank(a) - rank(b)).slice(0, most.categories);
+  const scored = lowest.filter((category) => rank(category) < Number.MAX_VALUE);
+  const rows = [...scored.sort((a, b) => rank(b) - rank(a)), ...lowest.slice(scored.length)];
+  return intervalChart({
+    title: rows.length < all.length ? `The ${rows.length} lowest of ${grouped(all.length)} categories` : "Categories",
+    labels: rows.map(([name]) => name),
+    panels: (judged ? [headline, judged] : [headline]).map(({ name }) => ({
+      name,
+      figures: rows.map(([, figures]) => figures[name] as Figure),
+    })),
+  });
+}
+
+/** Of the judges' criteria, or else of whatever varies. `pass` is made of the others, so it would say nothing. */
+function correlations(run: RunReader, metrics: readonly Shown[]): Chart | undefined {
+  const enough = metrics.filter(({ scorer, figure }) => scorer && figure.cases >= fewestCorrelated);
+  const varies = ({ figure }: Shown): boolean => figure.min !== figure.max;
+  const criteria = enough.filter((metric) => isJudged(metric) && /\.(?!strict$|lenient$|invented$)/.test(metric.name));
+  const chosen = criteria.filter(varies).length > 1 ? criteria : enough.filter(varies);
+  if (chosen.length < 2) return undefined;
+  const names = chosen.slice(0, most.correlated).map(({ name }) => name);
+  const part = names.length < chosen.length ? `the first ${names.length} ` : "";
+  const { matrix } = correlationsOf(scoreColumns(run, names));
+  const [judge, other] = new Set(chosen.map(({ scorer }) => scorer?.name));
+  if (chosen !== criteria || other) return heatmapChart({ title: `Correlation of ${part}metrics`, names, matrix });
+  const keys = names.map((name) => name.replace(`${judge}.`, ""));
+  return heatmapChart({ title: `Correlation of ${part}criteria of ${judge}`, names: keys, matrix });
+}

@@ -1,0 +1,80 @@
+import { type HardCase, hardestCases } from "../analysis/case-scores.ts";
+import type { Figure } from "../analysis/figure.ts";
+import { applied, type Summary, summarise } from "../analysis/summary.ts";
+import type { RunReader } from "../core/run.ts";
+import { type Column, caseGrid, gridOf, storyColumns } from "./csv.ts";
+import type { Grid } from "./csv-writer.ts";
+import * as say from "./phrases.ts";
+import { workbookBytes } from "./xlsx-writer.ts";
+
+const mostHardCases = 50;
+
+export function xlsx(run: RunReader): Uint8Array {
+  const summary = summarise(run);
+  return workbookBytes([
+    { name: "Summary", ...metricGrid(summary) },
+    { name: "Categories", ...categoryGrid(summary) },
+    { name: "Cases", ...caseGrid(run) },
+    { name: "Hardest cases", ...hardestGrid(run, summary) },
+    { name: "Run", ...factGrid(summary) },
+  ]);
+}
+
+type NamedFigure = Figure & { readonly metric: string };
+
+const figureColumns: readonly Column<NamedFigure>[] = [
+  ["metric", (figure) => figure.metric],
+  ["scale", ({ scale }) => scale.join(" to ")],
+  ["mean", (figure) => figure.mean],
+  ["low (95%)", (figure) => figure.low],
+  ["high (95%)", (figure) => figure.high],
+  ...(["median", "std", "min", "max", "cases", "scored", "errors", "skipped", "pending"] as const).map(
+    (key): Column<Figure> => [key, (figure) => figure[key]],
+  ),
+  ["note", ({ mean, rough }) => (mean === null ? "no score" : rough ? "rough interval" : null)],
+];
+
+function namedFigures(figures: Summary["metrics"]): NamedFigure[] {
+  return Object.entries(figures).flatMap(([metric, figure]) => (applied(figure) ? { ...figure, metric } : []));
+}
+
+function metricGrid({ metrics }: Summary): Grid {
+  return gridOf(figureColumns, namedFigures(metrics));
+}
+
+function categoryGrid({ categories }: Summary): Grid {
+  const figures = Object.entries(categories).flatMap(([category, metrics]) =>
+    namedFigures(metrics).map((figure) => ({ ...figure, category })),
+  );
+  return gridOf([["category", (figure) => figure.category], ...figureColumns], figures);
+}
+
+function hardestGrid(run: RunReader, summary: Summary): Grid {
+  const columns: Column<HardCase>[] = [
+    ["id", ({ worst }) => worst.id],
+    ["category", ({ worst }) => worst.category],
+    ...say.keyMetrics(summary).map((name): Column<HardCase> => [name, ({ means }) => means[name]]),
+    ["worst repeat", ({ worst }) => worst.repeat],
+    ...storyColumns.map(([name, read]): Column<HardCase> => [name, ({ worst }) => read(worst)]),
+  ];
+  return gridOf(columns, hardestCases(run, mostHardCases));
+}
+
+function factGrid(summary: Summary): Grid {
+  const { suite, run, created, status, gates, notices } = summary;
+  const rows = [
+    ["Suite", suite],
+    ["Run", run],
+    ["Started", created],
+    ["Size", say.describeSize(summary)],
+    ["Status", `${status}: ${say.verdictOf(summary)}`],
+    ...gates.map((gate) => [
+      `Gate ${say.describeGate(gate)}`,
+      `${gate.status} at ${say.gateValue(gate, summary)}${gate.reason ? `: ${gate.reason}` : ""}`,
+    ]),
+    ...say.describeFacts(summary),
+    ...say.describeDiagnoses(summary).map((cause) => ["Failures", cause]),
+    ...notices.map((notice) => ["Note", notice]),
+  ];
+  return { head: ["item", "value"], rows };
+}
