@@ -5,6 +5,7 @@ export type { Figure } from "./analysis/figure.ts";
 export type { GateResult, Status } from "./analysis/gates.ts";
 export type { Row } from "./analysis/rows.ts";
 export type { Summary } from "./analysis/summary.ts";
+export { baseline } from "./api/baseline.ts";
 export { doctor } from "./api/doctor.ts";
 export { dryRun } from "./api/dry-run.ts";
 export type { RunEvent } from "./api/events.ts";

@@ -1,14 +1,25 @@
-import { declaredMetric, isLatency, latencyMetrics, type ThresholdGate } from "../core/gate.ts";
+import {
+  type AgreementGate,
+  declaredMetric,
+  type Gate,
+  isLatency,
+  latencyMetrics,
+  type ThresholdGate,
+} from "../core/gate.ts";
+import type { RunInfo } from "../core/run.ts";
 import type { Metric } from "../core/scorer.ts";
 import { matcher } from "../core/where.ts";
 import { count } from "../core/wording.ts";
-import type { Attempt } from "./attempts.ts";
+import { type Attempt, metricsOf } from "./attempts.ts";
+import { BaselineKeeper, type BaselineResult } from "./baseline/keeper.ts";
 import { Tally } from "./figure.ts";
 import { LatencyTally } from "./latency.ts";
 
 export type Status = "passed" | "failed" | "inconclusive";
 
-export interface ThresholdResult extends ThresholdGate {
+/** What every kind of gate says. */
+export interface GateOutcome {
+  readonly metric: string;
   readonly value: number | null;
   readonly status: Status;
   /** The steps that the value rests on, and those that failed. */
@@ -18,7 +29,9 @@ export interface ThresholdResult extends ThresholdGate {
   readonly reason?: string;
 }
 
-export type GateResult = ThresholdResult;
+export type ThresholdResult = ThresholdGate & GateOutcome;
+export type AgreementResult = Pick<AgreementGate, "minAgreement"> & GateOutcome;
+export type GateResult = ThresholdResult | BaselineResult | AgreementResult;
 
 /** Watches a run's cases go by, then decides one gate. */
 export interface GateKeeper {
@@ -35,7 +48,32 @@ function statusOf({ min = -Infinity, max = Infinity }: ThresholdGate, lowest: nu
   return highest < min - slack || lowest > max + slack ? "failed" : "inconclusive";
 }
 
-export function thresholdKeeper(gate: ThresholdGate, metrics: readonly Metric[]): GateKeeper {
+export function keeperOf(gate: Gate, info: RunInfo): GateKeeper {
+  if ("baseline" in gate) return new BaselineKeeper(gate, info);
+  if ("minAgreement" in gate) return { add: () => undefined, decide: () => decideAgreement(gate) };
+  return thresholdKeeper(gate, metricsOf(info));
+}
+
+/** Fewer labels than this say too little about a judge. */
+const fewestLabels = 15;
+
+function decideAgreement({ metric, minAgreement, measured }: AgreementGate): AgreementResult {
+  const result = {
+    metric,
+    minAgreement,
+    value: measured?.agreement ?? null,
+    scored: measured?.labelled ?? 0,
+    errors: 0,
+  };
+  if (measured && measured.labelled >= fewestLabels) {
+    return { ...result, status: statusOf({ metric, min: minAgreement }, measured.agreement, measured.agreement) };
+  }
+  const evidence = measured ? `only ${count(measured.labelled, "case")}` : "no case";
+  const reason = `this judge, as it stands, was compared with people on ${evidence}; \`bareme calibrate\` needs ${fewestLabels} or more`;
+  return { ...result, status: "inconclusive", reason };
+}
+
+function thresholdKeeper(gate: ThresholdGate, metrics: readonly Metric[]): GateKeeper {
   const concerns = matcher(gate.where);
   const keeper = isLatency(gate.metric) ? latencyKeeper(gate, latencyMetrics[gate.metric]) : scoreKeeper(gate, metrics);
   return {

@@ -2,7 +2,7 @@ import type { RunReader, Selection } from "../core/run.ts";
 import { type Attempt, Attempts, type RunMetric, scoresOf } from "./attempts.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 import { type Figure, Tally } from "./figure.ts";
-import { type GateResult, type Status, thresholdKeeper } from "./gates.ts";
+import { type GateResult, keeperOf, type Status } from "./gates.ts";
 import { type Latency, LatencyTally } from "./latency.ts";
 import type { Row } from "./rows.ts";
 import { type Spending, SpendingTally } from "./spending.ts";
@@ -86,7 +86,7 @@ export function summarise(run: RunReader): Summary {
   const reader = new Attempts(run.info);
   const { metrics } = reader;
   // A shard holds only part of the evidence: gates are decided once the shards are merged.
-  const keepers = plan.selection.shard ? [] : plan.gates.map((gate) => thresholdKeeper(gate, metrics));
+  const keepers = plan.selection.shard ? [] : plan.gates.map((gate) => keeperOf(gate, run.info));
   const [overall, latency, troubles] = [new Board(metrics), new LatencyTally(), new Troubles(run, reader)];
   const spending = new SpendingTally(plan);
   const categories = new Map<string, Board>();
@@ -118,6 +118,7 @@ export function summarise(run: RunReader): Summary {
 
   const { figures } = overall;
   const gates = keepers.map((keeper) => keeper.decide());
+  const unfinished = answers.pending > 0 || (!plan.rescored && gates.some((gate) => "toAsk" in gate && gate.toAsk > 0));
   return {
     format: 1,
     run: id,
@@ -146,7 +147,7 @@ export function summarise(run: RunReader): Summary {
     revisions: plan.revisions,
     rescored: plan.rescored,
     notices,
-    stopped: answers.pending > 0 ? (stopped ?? "the run has not finished") : undefined,
+    stopped: unfinished ? (stopped ?? "the run has not finished") : undefined,
     created,
     seconds,
   };
@@ -160,7 +161,9 @@ export function applied(figure: Figure | undefined): boolean {
 function statusOf(gates: readonly GateResult[], answers: Summary["answers"]): Status {
   if (answers.pending > 0) return "inconclusive";
   if (gates.some((gate) => gate.status === "failed")) return "failed";
-  const undecided = gates.length === 0 ? answers.errors > 0 : gates.some((gate) => gate.status === "inconclusive");
+  // A judge's agreement says nothing of this run's steps, so it cannot excuse their errors.
+  const unguarded = answers.errors > 0 && gates.every((gate) => "minAgreement" in gate);
+  const undecided = unguarded || gates.some((gate) => gate.status === "inconclusive");
   return undecided ? "inconclusive" : "passed";
 }
 

@@ -15,10 +15,10 @@ export function selectionOf({ only, limit, shard }: Selection): Selection {
 export function planOf(
   { suite, overrides }: Session,
   options: RunOptions,
-  revisions: Plan["revisions"],
+  { gates, revisions }: Pick<Plan, "gates" | "revisions">,
   target?: PlannedTarget,
 ): Plan {
-  const { name, source, snapshot, gates, config, secrets } = suite;
+  const { name, source, snapshot, config, secrets } = suite;
   const planned = target ?? (suite.target && planTarget(suite.target, secrets));
   if (planned === undefined) throw new Error("a run needs a target");
   return {
@@ -57,11 +57,11 @@ export function createRun(
 export function beginRun(session: Session, options: RunOptions): Promise<RunJournal> {
   return createRun(options, async (draft) => {
     const takes = selector(options);
-    const { revisions } = await readVerified(session, options.only, (runCase) => {
+    const findings = await readVerified(session, options.only, (runCase) => {
       if (takes(runCase.case)) draft.addCase(runCase);
     });
     await checkBudget(session, options);
-    return { plan: planOf(session, options, revisions) };
+    return { plan: planOf(session, options, findings) };
   });
 }
 

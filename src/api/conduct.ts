@@ -3,7 +3,7 @@ import { messageOf, StopRun } from "../core/errors.ts";
 import type { RunReader } from "../core/run.ts";
 import { budgetKeeper } from "../engine/budget.ts";
 import { type Execution, execute } from "../engine/execute.ts";
-import { LocalPerformer } from "../engine/performer.ts";
+import { LocalPerformer, type Performer } from "../engine/performer.ts";
 import { type Work, workOn } from "../engine/work.ts";
 import { StepCache } from "../store/cache.ts";
 import type { RunJournal } from "../store/run-journal.ts";
@@ -18,7 +18,7 @@ export async function conduct(
   run: RunJournal,
   { suite, notices, emit }: Session,
   options: CallOptions,
-  isNew: boolean,
+  { isNew, performer = new LocalPerformer(suite, options.timeout) }: { isNew?: boolean; performer?: Performer } = {},
 ): Promise<Summary> {
   const began = performance.now();
   const { id, plan, cases } = run.info;
@@ -31,7 +31,7 @@ export async function conduct(
   const spend = options.budget === undefined ? undefined : budgetKeeper(options.budget, spentBy(run));
   const execution: Execution = {
     run,
-    performer: new LocalPerformer(suite, options.timeout),
+    performer,
     concurrency: options.concurrency ?? suite.config.concurrency ?? defaultConcurrency,
     signal: options.signal,
     reuse: cache && ((key) => cache.get(key)),
@@ -48,9 +48,19 @@ export async function conduct(
 
   let stopped: string | undefined;
   try {
-    spend?.();
+    if (progress.done < total) spend?.();
     if (progress.done < total) stopped = await execute(workOn(plan, run.entries()), execution);
     await run.stored();
+    if (stopped === undefined && plan.gates.some((gate) => "baseline" in gate)) {
+      const { confirmations } = await import("./confirm.ts");
+      for (const round of confirmations(run)) {
+        progress.total += round.length;
+        spend?.();
+        stopped = await execute(round, execution);
+        await run.stored();
+        if (stopped !== undefined) break;
+      }
+    }
   } catch (error) {
     if (!(error instanceof StopRun)) throw error;
     stopped ??= messageOf(error);

@@ -26,7 +26,7 @@ export function rescore(run: string, suite?: SuiteSource, given: CallOptions = {
     return withSuite(source, options, "scorers", async (session) => {
       const journal = await copyAnswers(earlier, session, options);
       try {
-        return await conduct(journal, session, options, false);
+        return await conduct(journal, session, options);
       } finally {
         journal.close();
       }
@@ -42,7 +42,7 @@ function copyAnswers(earlier: RunReader, session: Session, options: CallOptions)
 
   return createRun(options, async (draft) => {
     const fresh: string[] = [];
-    const { revisions } = await readVerified(session, undefined, (runCase) => {
+    const findings = await readVerified(session, undefined, (runCase) => {
       const position = positions.get(runCase.case.id);
       if (position === undefined) return void fresh.push(runCase.case.id);
       positions.delete(runCase.case.id);
@@ -57,7 +57,7 @@ function copyAnswers(earlier: RunReader, session: Session, options: CallOptions)
     if (fresh.length > 0 && Object.keys(plan.selection).length === 0) {
       notify(`left out, as the run has no answer for them: ${count(fresh.length, "new case")} (${some(fresh)})`);
     }
-    return { plan: { ...planOf(session, options, revisions, plan.target), rescored: id } };
+    return { plan: { ...planOf(session, options, findings, plan.target), rescored: id } };
   });
 }
 
@@ -65,7 +65,8 @@ function copyAnswers(earlier: RunReader, session: Session, options: CallOptions)
 function* storedAnswers(earlier: RunReader, position: number, runCase: RunCase): Generator<StepResult> {
   const { id, plan } = earlier.info;
   const entry = earlier.entry(position);
-  for (let repeat = 1; entry && repeat <= plan.repeats; repeat++) {
+  const last = Math.max(plan.repeats, ...(entry?.steps ?? []).map(({ repeat }) => repeat));
+  for (let repeat = 1; entry && repeat <= last; repeat++) {
     const key = answerKey(plan.target, runCase.case, repeat);
     const step = latestStep(entry, plan.target, repeat);
     if (step?.key === key) {

@@ -48,7 +48,7 @@ export async function continueRun(run: RunJournal, session: Session, options: Ru
   }
   const [added, edited]: [string[], string[]] = [[], []];
   const takes = before.rescored ? ({ id }: { id: string }): boolean => unmatched.has(id) : selector(options);
-  const { revisions } = await readVerified(session, options.only, ({ case: testCase, hash }) => {
+  const findings = await readVerified(session, options.only, ({ case: testCase, hash }) => {
     if (!takes(testCase)) return;
     const stored = unmatched.get(testCase.id);
     if (stored !== hash) (stored === undefined ? added : edited).push(testCase.id);
@@ -57,7 +57,7 @@ export async function continueRun(run: RunJournal, session: Session, options: Ru
   await checkBudget(session, options);
 
   const plan = {
-    ...planOf(session, options, revisions, before.rescored ? before.target : undefined),
+    ...planOf(session, options, findings, before.rescored ? before.target : undefined),
     rescored: before.rescored,
   };
   const problems = [

@@ -1,4 +1,7 @@
 import type { Summary } from "../analysis/summary.ts";
+import type { RunReader } from "../core/run.ts";
+import type { RunJournal } from "../store/run-journal.ts";
+import type { Suite } from "../suite/load.ts";
 import { beginRun } from "./begin.ts";
 import { conduct } from "./conduct.ts";
 import type { RunOptions } from "./options.ts";
@@ -9,28 +12,36 @@ import { type SuiteSource, withSuite } from "./session.ts";
  * Verifies a suite, asks its target, scores the answers and decides the gates. A failed gate or a stopped run is
  * told by the summary's `status`; only a wrong suite, case file or option throws, as `InvalidInput`, before any call.
  */
-export async function run(suite: SuiteSource, options: RunOptions = {}): Promise<Summary> {
-  if (options.resume) return resume(suite, options);
-  return withSuite(suite, options, "all", async (session) => {
-    const journal = await beginRun(session, options);
-    try {
-      return await conduct(journal, session, options, true);
-    } finally {
-      journal.close();
-    }
-  });
+export function run(suite: SuiteSource, options: RunOptions = {}): Promise<Summary> {
+  return runWith(suite, options, { withBaseline: true, after: async (summary) => summary });
 }
 
-async function resume(suite: SuiteSource, given: RunOptions): Promise<Summary> {
-  const journal = claimRun(suite, given);
+/** What an operation adds to a plain run. */
+export interface Purpose<Result> {
+  /** False leaves the suite's baseline gate out. */
+  readonly withBaseline: boolean;
+  /** May refuse the suite, before anything is stored or called. */
+  before?(suite: Suite): Promise<void>;
+  after(summary: Summary, run: RunReader, suite: Suite): Promise<Result>;
+}
+
+export async function runWith<Result>(
+  source: SuiteSource,
+  given: RunOptions,
+  purpose: Purpose<Result>,
+): Promise<Result> {
+  const resumed = given.resume ? claimRun(source, given) : undefined;
+  let journal: RunJournal | undefined = resumed;
   try {
-    const { plan } = journal.info;
-    const options = inherited(plan, given);
-    return await withSuite(suite, options, plan.rescored ? "scorers" : "all", async (session) => {
-      await continueRun(journal, session, options);
-      return conduct(journal, session, options, false);
+    const options = resumed ? inherited(resumed.info.plan, given) : given;
+    return await withSuite(source, options, resumed?.info.plan.rescored ? "scorers" : "all", async (loaded) => {
+      const session = { ...loaded, withBaseline: purpose.withBaseline };
+      await purpose.before?.(session.suite);
+      if (resumed) await continueRun(resumed, session, options);
+      journal = resumed ?? (await beginRun(session, options));
+      return purpose.after(await conduct(journal, session, options, { isNew: !resumed }), journal, session.suite);
     });
   } finally {
-    journal.close();
+    journal?.close();
   }
 }

@@ -1,5 +1,5 @@
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
-import type { Overrides, RunCase } from "../core/run.ts";
+import type { Overrides, Plan, RunCase } from "../core/run.ts";
 import { Secrets } from "../core/secrets.ts";
 import type { Where } from "../core/where.ts";
 import { locateSuite } from "../suite/document.ts";
@@ -9,6 +9,7 @@ import type { SuiteConfig } from "../suite/schema.ts";
 import { readDotEnv } from "../suite/variables.ts";
 import { type Inspection, inspectSuite } from "../suite/verify.ts";
 import type { RunEvent } from "./events.ts";
+import { resolveGates } from "./gates.ts";
 import type { RunOptions, SuiteOptions } from "./options.ts";
 
 /** A suite's file or folder, a preset's name, or the suite itself. */
@@ -20,8 +21,13 @@ export interface Session {
   readonly overrides: Overrides;
   /** What the user has been told so far. */
   readonly notices: ReadonlySet<string>;
+  /** False leaves the suite's baseline gate out. */
+  readonly withBaseline?: boolean;
   emit(event: RunEvent): void;
 }
+
+/** What reading a suite's cases and evidence adds to its plan. */
+export type Findings = Inspection & Pick<Plan, "gates">;
 
 /** Loads a suite, lends it to `work`, and ends its processes and connections afterwards. */
 export async function withSuite<T>(
@@ -59,20 +65,21 @@ export async function withSuite<T>(
 
 /** Reads the cases for a run. A broken set throws, with every problem, before any call. */
 export async function readVerified(
-  { suite, emit }: Session,
+  { suite, emit, withBaseline = true }: Session,
   only: Where | undefined,
   onCase: (runCase: RunCase) => void,
-): Promise<Inspection> {
+): Promise<Findings> {
   const inspection = await inspectSuite(suite, {
     offline: false,
     only,
     onCase,
     onDownload: (file, bytes, total) => emit({ type: "download", file, bytes, total }),
   });
-  const { problems } = inspection;
+  const { gates, problems: faults } = await resolveGates(suite, withBaseline);
+  const problems = [...inspection.problems, ...faults];
   if (problems.some(isError)) throw new InvalidInput(problems);
   if (problems.length > 0) emit({ type: "warnings", problems });
-  return inspection;
+  return { ...inspection, gates };
 }
 
 export const isError = (problem: Problem): boolean => problem.severity === "error";

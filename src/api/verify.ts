@@ -1,5 +1,6 @@
 import { InvalidInput, type Problem } from "../core/errors.ts";
 import { inspectSuite } from "../suite/verify.ts";
+import { resolveGates } from "./gates.ts";
 import type { SuiteOptions } from "./options.ts";
 import { isError, type SuiteSource, withSuite } from "./session.ts";
 
@@ -24,7 +25,8 @@ export async function verify(source: SuiteSource, options: SuiteOptions = {}): P
   try {
     return await withSuite(source, options, "nothing", async ({ suite }) => {
       const { revisions: _, ...found } = await inspectSuite(suite, { offline: true, onDownload: () => undefined });
-      return { format: 1, suite: suite.name, valid: !found.problems.some(isError), ...found };
+      const problems = [...found.problems, ...(await resolveGates(suite, true)).problems];
+      return { format: 1, suite: suite.name, valid: !problems.some(isError), ...found, problems };
     });
   } catch (error) {
     if (!(error instanceof InvalidInput)) throw error;

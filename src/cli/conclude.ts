@@ -11,16 +11,16 @@ export interface RunFlags extends RunOptions, JsonFlag {
   readonly report?: readonly string[];
 }
 
-/** Attends a run of `suite`, writes its reports, shows its summary with what to do next, and gives the exit code. */
+/** Attends a run, writes its reports, shows its summary and gives the exit code. `command` is what would resume it. */
 export async function conclude(
-  suite: string,
+  command: readonly string[],
   flags: RunFlags,
   work: (attendance: Attendance) => Promise<Summary>,
 ): Promise<number> {
   // A wrong name is better found before the run is paid for.
   flags.report?.forEach(formatOf);
   const { result: summary, interrupted } = await attend(work);
-  const resume = resumeCommand(suite, summary.run, flags);
+  const resume = resumeCommand(command, summary.run, flags);
   const cutShort = interrupted && summary.stopped !== undefined;
   if (flags.json || !cutShort) await present(summary, flags.json, drawSummary);
   if (cutShort) {
@@ -45,14 +45,17 @@ export async function conclude(
 }
 
 /** The run remembers its cases, repeats and models, so only how it is conducted needs saying again. */
-function resumeCommand(suite: string, run: string, { store, concurrency, timeout, cache, budget }: RunFlags): string {
+function resumeCommand(
+  command: readonly string[],
+  run: string,
+  { store, concurrency, timeout, cache, budget }: RunFlags,
+): string {
   const kept = Object.entries({ store, concurrency, timeout, cache, budget }).filter(
     ([, value]) => value !== undefined,
   );
   const words = [
     "bareme",
-    "run",
-    suite,
+    ...command,
     "--resume",
     run,
     ...kept.flatMap(([name, value]) => [`--${name}`, String(value)]),

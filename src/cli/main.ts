@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { version } from "../core/version.ts";
+import { baseline } from "./baseline.ts";
 import { doctor } from "./doctor.ts";
 import { guard } from "./guard.ts";
 import { init } from "./init.ts";
@@ -11,7 +12,7 @@ import { run } from "./run.ts";
 import { runs } from "./runs.ts";
 import { verify } from "./verify.ts";
 
-const commands = [init, verify, run, rescore, report, runs, doctor];
+const commands = [init, verify, run, rescore, report, runs, baseline, doctor];
 
 const program = new Command("bareme")
   .description(

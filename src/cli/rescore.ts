@@ -17,7 +17,7 @@ export const rescore: Register = (program) =>
       import("./conclude.ts"),
     ]);
     const source = suite ?? (await withRun(run, flags, ({ info }) => info.plan.source));
-    process.exitCode = await conclude(source ?? "SUITE", flags, (attendance) =>
+    process.exitCode = await conclude(["run", source ?? "SUITE"], flags, (attendance) =>
       rescore(run, suite, { ...flags, ...attendance }),
     );
   });

@@ -15,5 +15,5 @@ export const run: Register = (program) =>
   ).action(async (suite: string, flags: RunFlags & { dryRun?: boolean }) => {
     if (flags.dryRun) return (await import("./dry-run.ts")).forecast(suite, flags);
     const [{ run }, { conclude }] = await Promise.all([import("../api/run.ts"), import("./conclude.ts")]);
-    process.exitCode = await conclude(suite, flags, (attendance) => run(suite, { ...flags, ...attendance }));
+    process.exitCode = await conclude(["run", suite], flags, (attendance) => run(suite, { ...flags, ...attendance }));
   });

@@ -1,3 +1,5 @@
+import type { Agreement } from "./agreement.ts";
+import type { Baseline } from "./baseline.ts";
 import type { Metric } from "./scorer.ts";
 import type { Where } from "./where.ts";
 
@@ -8,7 +10,27 @@ export interface ThresholdGate {
   readonly where?: Where;
 }
 
-export type Gate = ThresholdGate;
+/** Blocks when cases do worse than in a baseline. A run keeps the baseline itself, so that its file can be read alone. */
+export interface BaselineGate {
+  /** The file, as the suite names it. */
+  readonly baseline: string;
+  /** The metrics to compare, where the suite chooses them. */
+  readonly metrics?: readonly string[];
+  readonly content: Baseline;
+}
+
+/** A judge's `minAgreement`, with what was known of that judge when the run began. */
+export interface AgreementGate {
+  readonly metric: string;
+  readonly minAgreement: number;
+  readonly measured?: Agreement;
+}
+
+export type Gate = ThresholdGate | BaselineGate | AgreementGate;
+
+export function isThreshold(gate: Gate): gate is ThresholdGate {
+  return !("baseline" in gate || "minAgreement" in gate);
+}
 
 /** True when every check that applies and every judge with a pass rule passes. */
 export const passMetric: Metric = { name: "pass", scale: [0, 1], kind: "rate" };

@@ -67,20 +67,27 @@ export function keyMetrics(summary: Summary): string[] {
 }
 
 export function describeGate(gate: GateResult): string {
+  if ("baseline" in gate) return `no regression from ${gate.baseline}`;
+  if ("minAgreement" in gate) return `${gate.metric} agrees with people ≥ ${gate.minAgreement}`;
   const unit = isLatency(gate.metric) ? " s" : "";
   const limits = [gate.min !== undefined && `≥ ${gate.min}${unit}`, gate.max !== undefined && `≤ ${gate.max}${unit}`];
   return `${gate.metric} ${limits.filter(Boolean).join(" and ")}${gate.where ? ` where ${describeWhere(gate.where)}` : ""}`;
 }
 
-export function gateValue({ metric, value }: GateResult, { metrics }: Summary): string {
-  return isLatency(metric) ? duration(value) : number(value, metrics[metric]?.scale);
+export function gateValue(gate: GateResult, { metrics }: Pick<Summary, "metrics">): string {
+  const { metric, value } = gate;
+  const scale = "minAgreement" in gate ? undefined : metrics[metric]?.scale;
+  if ("baseline" in gate && value !== null)
+    return `${metric} ${number(value, scale)}, was ${number(gate.before, scale)}`;
+  return isLatency(metric) ? duration(value) : number(value, scale);
 }
 
 /** One sentence on how the run ended. */
 export function verdictOf({ status, gates, answers, stopped, selection }: Summary): string {
   const having = (wanted: string): number => gates.filter((gate) => gate.status === wanted).length;
   const withErrors = `${grouped(answers.errors)} of ${count(answers.total, "answer")} had an error`;
-  if (stopped) return `${stopped}. ${grouped(answers.pending)} of ${count(answers.total, "answer")} still to do`;
+  if (stopped && answers.pending > 0)
+    return `${stopped}. ${grouped(answers.pending)} of ${count(answers.total, "answer")} still to do`;
   if (status === "failed") return `${having("failed")} of ${count(gates.length, "gate")} failed`;
   if (status === "inconclusive") {
     return gates.length > 0

@@ -14,6 +14,7 @@ export type Path = readonly PropertyKey[];
 export interface SuiteLocation {
   /** What finds it again from any folder: its absolute path, or a preset's name. */
   readonly source?: string;
+  readonly isPreset?: boolean;
   readonly file: string;
   readonly folder: string;
   /** Its name, unless it gives itself one. */
@@ -46,7 +47,7 @@ export function locateSuite(suite: string | object): SuiteLocation {
   const found = statSync(suite, { throwIfNoEntry: false });
   if (presets.includes(suite) && !found?.isFile()) {
     const folder = packagePath("presets", suite);
-    return { source: suite, file: join(folder, "suite.yaml"), folder, name: suite };
+    return { source: suite, isPreset: true, file: join(folder, "suite.yaml"), folder, name: suite };
   }
   const file = found?.isDirectory() ? usualNames.map((name) => join(suite, name)).find(existsSync) : found && suite;
   if (file === undefined) {

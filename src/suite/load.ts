@@ -1,5 +1,5 @@
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
-import type { Gate } from "../core/gate.ts";
+import type { BaselineGate, ThresholdGate } from "../core/gate.ts";
 import { isObject, type Json } from "../core/json.ts";
 import type { Environment } from "../core/resources.ts";
 import type { Overrides } from "../core/run.ts";
@@ -24,12 +24,14 @@ export interface LoadOptions {
   notify(message: string): void;
 }
 
+export type SuiteGate = ThresholdGate | Omit<BaselineGate, "content">;
+
 /** A suite with its parts built. Nothing has been called, and its cases are still to be read. */
 export interface Suite extends Parts, SuiteLocation {
   readonly config: SuiteConfig;
   /** The configuration without secrets, functions or cases. */
   readonly snapshot: Json;
-  readonly gates: readonly Gate[];
+  readonly gates: readonly SuiteGate[];
   readonly document: SuiteDocument;
   readonly resources: OpenResources;
   /** What is wrong so far. Verification goes on, so as to list every problem at once. */
@@ -85,7 +87,9 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
     target,
     scorers,
     gates: (config.gates ?? []).map((gate, index) =>
-      gate.where ? { ...gate, where: whereAsText(gate.where, ["gates", index, "where"], document) } : (gate as Gate),
+      "where" in gate && gate.where
+        ? { ...gate, where: whereAsText(gate.where, ["gates", index, "where"], document) }
+        : (gate as SuiteGate),
     ),
     secrets,
     document,

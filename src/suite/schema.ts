@@ -52,6 +52,15 @@ const thresholdGate = z.strictObject({
     .describe("Only the cases whose fields have these values, as in { category: piege }"),
 });
 
+const baselineGate = z.strictObject({
+  baseline: z.string().describe("The file that `bareme baseline` writes, relative to the suite"),
+  metrics: z
+    .array(z.string())
+    .min(1)
+    .optional()
+    .describe("The metrics to compare; by default pass and each graded score"),
+});
+
 export const suiteSchema = z
   .strictObject({
     $schema: z.string().optional().describe("Where an editor finds this schema"),
@@ -70,7 +79,10 @@ export const suiteSchema = z
       .optional()
       .describe("The most steps in flight, unless --concurrency says; 8 by default"),
     scorers: z.array(scorer).min(1).optional().describe("What grades each answer; checks by default"),
-    gates: z.array(thresholdGate).optional().describe("What a run must meet to exit with 0"),
+    gates: z
+      .array(z.union([thresholdGate, baselineGate]))
+      .optional()
+      .describe("What a run must meet to exit with 0"),
   })
   .meta({ title: "Barème suite" });
 

@@ -45,7 +45,9 @@ export async function inspectSuite(
   const onProblem = (problem: Problem): void => void problems.push(problem);
   const revisions: Record<string, string> = {};
   const metrics = scorers.flatMap((scorer) => scorer.metrics);
-  const gates = suite.gates.map((gate, index) => new GateCheck(gate, document.placeOf(["gates", index]), metrics));
+  const gates = suite.gates.flatMap((gate, index) =>
+    "baseline" in gate ? [] : new GateCheck(gate, document.placeOf(["gates", index]), metrics),
+  );
   const selection = new WhereCheck(only);
   const unseen = new Set(target?.fields);
   const fieldNames = new Set<string>();

@@ -1,0 +1,38 @@
+import { hashOf } from "../core/hash.ts";
+
+const opening = /^<!-- Barème rewrites from here.*?\[([\da-f]*)\] -->$/m;
+const closing = "<!-- Barème rewrites to here. -->";
+const markLength = 5;
+
+/** A line's fingerprint, blind to how a Markdown formatter pads or escapes it. */
+const markOf = (line: string): string => hashOf(line.replace(/[\s\\*_:-]/g, "")).slice(0, markLength);
+
+/**
+ * Puts generated text into a Markdown file that people also write in. What stands outside the markers stays in
+ * place. The opening marker lists the generated lines, so a line that someone added among them moves to just after.
+ * `frame` gives the text to put around the generated part the first time.
+ */
+export function withGeneratedPart(
+  existing: string,
+  generated: string,
+  frame: { before: string; after: string },
+): string {
+  const marks = [...new Set(generated.split("\n").map(markOf))].join("");
+  const part = `<!-- Barème rewrites from here, and keeps what you add. [${marks}] -->\n\n${generated.trim()}\n\n${closing}`;
+  const found = opening.exec(existing);
+  if (found === null) return `${existing.trim() || frame.before}\n\n${part}\n\n${frame.after}\n`;
+
+  const start = found.index + found[0].length;
+  const end = existing.includes(closing, start) ? existing.indexOf(closing, start) : existing.length;
+  const ours = new Set(found[1]?.match(new RegExp(`.{${markLength}}`, "g")));
+  const theirs = existing
+    .slice(start, end)
+    .split("\n")
+    .filter((line) => line.trim() === "" || !ours.has(markOf(line)))
+    .join("\n")
+    .replace(/\n{3,}/g, "\n\n")
+    .replace(/^\n+|\n+$/g, "");
+  return (
+    existing.slice(0, found.index) + part + (theirs && `\n\n${theirs}`) + (existing.slice(end + closing.length) || "\n")
+  );
+}
