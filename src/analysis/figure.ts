@@ -49,7 +49,7 @@ export class Tally {
     this.#metric = metric;
   }
 
-  add(attempts: readonly Attempt[]): void {
+  add(attempts: readonly Pick<Attempt, "marks">[]): void {
     const { name, scale, kind, labels } = this.#metric;
     const values: number[] = [];
     const given: string[] = [];

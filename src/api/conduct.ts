@@ -1,4 +1,5 @@
-import { type Summary, summarise } from "../analysis/summary.ts";
+import { type CaseLine, summariseByCase } from "../analysis/case-lines.ts";
+import type { Summary } from "../analysis/summary.ts";
 import { messageOf, StopRun } from "../core/errors.ts";
 import type { RunReader } from "../core/run.ts";
 import { budgetKeeper } from "../engine/budget.ts";
@@ -6,6 +7,7 @@ import { type Execution, execute } from "../engine/execute.ts";
 import { LocalPerformer, type Performer } from "../engine/performer.ts";
 import { type Work, workOn } from "../engine/work.ts";
 import { StepCache } from "../store/cache.ts";
+import { writeDigest } from "../store/digest.ts";
 import type { RunJournal } from "../store/run-journal.ts";
 import { Store } from "../store/store.ts";
 import type { CallOptions } from "./options.ts";
@@ -72,7 +74,7 @@ export async function conduct(
     stopped: suite.secrets.hide(stopped),
     seconds: run.info.seconds + Math.round(performance.now() - began) / 1000,
   });
-  return summarise(run);
+  return writeDigest<Summary, CaseLine>(run, (add) => summariseByCase(run, add));
 }
 
 function keepNotices(run: RunJournal, notices: ReadonlySet<string>): void {

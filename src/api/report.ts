@@ -1,3 +1,5 @@
+import { statSync } from "node:fs";
+import { extname, join } from "node:path";
 import { type Row, rowsOf } from "../analysis/rows.ts";
 import { type Summary, summarise } from "../analysis/summary.ts";
 import { writeAtomically } from "../files/write.ts";
@@ -22,11 +24,18 @@ export function readRows(run: string, options: StoreOptions = {}): Promise<Row[]
   return withRun(run, options, (file) => [...rowsOf(file)]);
 }
 
-/** Writes a report of a stored run to a file, whole or not at all. */
-export function writeReport(run: string, out: string, options: ReportOptions = {}): Promise<void> {
-  return streamReport(run, { ...options, format: options.format ?? formatOf(out) }, (content) =>
-    writeAtomically(out, content),
-  );
+/** Writes a report of a stored run to a file, whole or not at all. Plots may go to a folder instead, a file each. */
+export async function writeReport(run: string, out: string, options: ReportOptions = {}): Promise<void> {
+  const format = options.format ?? formatOf(out);
+  const isFolder = extname(out).toLowerCase() !== ".png" || statSync(out, { throwIfNoEntry: false })?.isDirectory();
+  if (format !== "png" || !isFolder) return streamReport(run, { ...options, format }, (content) => writeAtomically(out, content));
+  const { pngFiles } = await import("../report/png.ts");
+  const plots = await withRun(run, options, (file) => pngFiles(file, notifier(options)));
+  for (const [name, bytes] of plots) await writeAtomically(join(out, name), bytes);
+}
+
+function notifier({ onEvent }: ReportOptions): (message: string) => void {
+  return (message) => onEvent?.({ type: "notice", message });
 }
 
 /** Hands a report to `send` as it is made. */
@@ -35,6 +44,5 @@ export function streamReport(
   options: ReportOptions & { readonly format: ReportFormat },
   send: (content: ReportContent) => Promise<void>,
 ): Promise<void> {
-  const notify = (message: string): void => options.onEvent?.({ type: "notice", message });
-  return withRun(run, options, async (file) => send(await renderReport(options.format, file, notify)));
+  return withRun(run, options, async (file) => send(await renderReport(options.format, file, notifier(options))));
 }

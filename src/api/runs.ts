@@ -1,5 +1,6 @@
 import type { Figure } from "../analysis/figure.ts";
 import { type Summary, summarise } from "../analysis/summary.ts";
+import { readWhole } from "../store/digest.ts";
 import { isBeingWritten } from "../store/lock.ts";
 import { RunFile } from "../store/run-file.ts";
 import { Store } from "../store/store.ts";
@@ -25,7 +26,8 @@ export async function listRuns(
   const listings: RunListing[] = [];
   for (const file of new Store(options.store).runs(({ message }) => options.onEvent?.({ type: "notice", message }))) {
     if (listings.length === options.limit) break;
-    const { run, suite, status, cases, repeats, created, headline, metrics, answers, usage, stopped } = summarise(file);
+    const { run, suite, status, cases, repeats, created, headline, metrics, answers, usage, stopped } =
+      readWhole<Summary>(file) ?? summarise(file);
     const state = isBeingWritten(file.file) ? "running" : stopped ? "unfinished" : "finished";
     const figure = (headline !== null && metrics[headline]) || null;
     listings.push({

@@ -48,7 +48,7 @@ export async function withSuite<T>(
 
   const location = locateSuite(source);
   const overrides = anchored(options);
-  const dotEnv = await readDotEnv(location.folder, notify);
+  const dotEnv = await readDotEnv(location.folder, options.env ?? process.env, notify);
   // A module target reads the process's own variables.
   if (!options.env) for (const [name, value] of Object.entries(dotEnv)) process.env[name] ??= value;
   const env = { ...dotEnv, ...(options.env ?? process.env) };

@@ -2,6 +2,7 @@ import { Option } from "commander";
 import type { StoreOptions } from "../api/options.ts";
 import { invalid } from "../core/errors.ts";
 import { formatOf, isBinary, type ReportContent, type ReportFormat, reportFormats } from "../report/formats.ts";
+import { inert } from "../report/screen.ts";
 import { type JsonFlag, type Register, runHelp, withFlags } from "./flags.ts";
 import { present, print, tell } from "./output.ts";
 
@@ -21,7 +22,7 @@ export const report: Register = (program) =>
           Object.keys(reportFormats),
         ),
       )
-      .option("--out <path>", "the file to write; without it, text goes to standard output"),
+      .option("--out <path>", "the file to write, or a folder for a file per plot; without it, text goes to standard output"),
     ["store", "json"],
     "bareme report latest --format junit --out results.xml",
   ).action(async (run: string, { store, out, json, format: named }: Flags) => {
@@ -47,7 +48,8 @@ async function printAll(content: ReportContent): Promise<void> {
   if (content instanceof Uint8Array) return void (await print(content));
   let batch = "";
   for (const piece of content) {
-    batch += piece;
+    // CSV keeps control characters so as to read back exactly, and a terminal would obey them.
+    batch += process.stdout.isTTY ? inert(piece.replaceAll("\r", "")) : piece;
     if (batch.length < 65_536) continue;
     if (!(await print(batch))) return;
     batch = "";

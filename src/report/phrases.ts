@@ -90,7 +90,7 @@ export function verdictOf({ status, gates, answers, stopped, selection }: Summar
     return `${stopped}. ${grouped(answers.pending)} of ${count(answers.total, "answer")} still to do`;
   if (status === "failed") return `${having("failed")} of ${count(gates.length, "gate")} failed`;
   if (status === "inconclusive") {
-    return gates.length > 0
+    return having("inconclusive") > 0
       ? `${having("inconclusive")} of ${count(gates.length, "gate")} cannot be decided`
       : withErrors;
   }

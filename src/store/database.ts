@@ -5,12 +5,17 @@ type Value = number | string;
 
 /** The little of SQLite that the store needs. */
 export class Database {
+  /** What a pragma calls the file. */
+  readonly name: "main" | "attached";
   readonly #connection: Libsql.Database;
   readonly #statements = new Map<string, Libsql.Statement>();
 
-  constructor(file: string, patienceMs = 5000) {
-    this.#connection = new Libsql(file);
+  /** libsql holds its own file open until every statement is collected. A reader attaches it, so as to let go at once. */
+  constructor(file: string, { readOnly = false, patienceMs = 5000 } = {}) {
+    this.name = readOnly ? "attached" : "main";
+    this.#connection = new Libsql(readOnly ? ":memory:" : file);
     this.exec(`pragma busy_timeout = ${patienceMs}`);
+    if (readOnly) this.exec(`attach '${file.replaceAll("'", "''")}' as attached; pragma query_only = on`);
   }
 
   exec(sql: string): void {
@@ -42,6 +47,7 @@ export class Database {
   }
 
   close(): void {
+    if (this.name === "attached") this.attempt("detach attached");
     this.#statements.clear();
     this.#connection.close();
   }

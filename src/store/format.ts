@@ -19,13 +19,13 @@ export const schema = `
 `;
 
 /** Opens a run file, and leaves untouched any other file or one of a later format. */
-export function openDatabase(file: string): Database {
+export function openDatabase(file: string, readOnly = false): Database {
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw invalid("there is no such run file", { file });
   let database: Database | undefined;
   try {
-    database = new Database(file);
-    if (database.value("pragma application_id") !== applicationId) throw notARun(file);
-    const format = Number(database.value("pragma user_version"));
+    database = new Database(file, { readOnly });
+    if (database.value(`pragma ${database.name}.application_id`) !== applicationId) throw notARun(file);
+    const format = Number(database.value(`pragma ${database.name}.user_version`));
     if (format > runFormat) {
       throw invalid(`this run has format ${format}, and this version of Barème reads up to ${runFormat}`, {
         file,

@@ -9,7 +9,7 @@ const lockFile = (run: string): string => `${run}.lock`;
  * run: the system lifts it when the process dies, however it dies, so a lock is never stale.
  */
 export function lockRun(file: string): () => void {
-  const lock = new Database(lockFile(file), 300);
+  const lock = new Database(lockFile(file), { patienceMs: 300 });
   try {
     lock.exec("pragma journal_mode = memory; begin exclusive");
   } catch (error) {
@@ -26,7 +26,7 @@ export function lockRun(file: string): () => void {
 
 export function isBeingWritten(file: string): boolean {
   if (!existsSync(lockFile(file))) return false;
-  const lock = new Database(lockFile(file), 0);
+  const lock = new Database(lockFile(file), { patienceMs: 0 });
   const free = lock.attempt("pragma schema_version");
   lock.close();
   return !free;

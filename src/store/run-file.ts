@@ -14,7 +14,7 @@ const selectEntries = `
 export class RunFile implements RunReader {
   readonly file: string;
   info: RunInfo;
-  protected readonly database: Database;
+  readonly database: Database;
 
   protected constructor(file: string, database: Database, info?: RunInfo) {
     this.file = file;
@@ -23,9 +23,7 @@ export class RunFile implements RunReader {
   }
 
   static open(file: string): RunFile {
-    const database = openDatabase(file);
-    database.exec("pragma query_only = on");
-    return new RunFile(file, database);
+    return new RunFile(file, openDatabase(file, true));
   }
 
   *entries(): Generator<Entry> {

@@ -144,10 +144,15 @@ function unionFaults(branches: readonly (readonly z.core.$ZodIssue[])[], path: P
 }
 
 function wrongType(path: Path, expected: readonly string[], value: unknown): Fault {
-  if (value === undefined) return { path, message: "is missing" };
+  if (value === undefined) return { path, message: "is missing", fix: flagFor(path) };
   const names = [...new Set(expected.map((type) => typeNames[type] ?? type))];
   const message = names.length > 0 ? `must be ${names.join(" or ")}, not ${shown(value)}` : `cannot be ${shown(value)}`;
   return { path, expected, message };
+}
+
+/** A preset leaves its model to the command line. */
+function flagFor(path: Path): string | undefined {
+  return describePath(path).endsWith("model.id") ? "name the model there, or with --model provider:model" : undefined;
 }
 
 function bound(origin: string, side: string, limit: number | bigint): string {

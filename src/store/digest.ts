@@ -1,0 +1,64 @@
+import { hashOf } from "../core/hash.ts";
+import { version } from "../core/version.ts";
+import type { RunFile } from "./run-file.ts";
+import type { RunJournal } from "./run-journal.ts";
+
+/**
+ * A digest is what was worked out from a run, kept in its file so that readers need not work it out again: one `whole`
+ * and a line per case. It is disposable, and holds only while the run's stamp is the one that it was written with.
+ */
+const schema = "create table digest (page integer primary key, stamp text not null, data text not null)";
+
+const linesPerPage = 1000;
+
+/** Changes with every step, with what the run says of itself, and with the version of Barème that reads it. */
+export function stampOf({ database, info }: RunFile): string {
+  return hashOf([version, database.value("select max(id) from steps"), info]);
+}
+
+/** Keeps what `make` adds and returns. A digest that cannot be written, on a full disk say, is done without. */
+export function writeDigest<Whole, Line>(run: RunJournal, make: (add: (line: Line) => void) => Whole): Whole {
+  const { database } = run;
+  const stamp = stampOf(run);
+  let intact = database.attempt(`drop table if exists digest; ${schema}`);
+  const write = (page: number, data: unknown): void => {
+    try {
+      if (intact) database.run("insert into digest values (?, ?, ?)", page, stamp, JSON.stringify(data));
+    } catch {
+      intact = false;
+    }
+  };
+  const lines: Line[] = [];
+  let pages = 0;
+  const whole = make((line) => {
+    if (lines.push(line) === linesPerPage) write(++pages, lines.splice(0));
+  });
+  write(++pages, lines);
+  // Page 0 comes last, so that finding it proves the others to be there.
+  write(0, whole);
+  return whole;
+}
+
+export function readWhole<Whole>(run: RunFile): Whole | undefined {
+  return hasDigest(run) ? readPage(run, 0, stampOf(run)) : undefined;
+}
+
+export function readLines<Line>(run: RunFile): Line[] | undefined {
+  if (!hasDigest(run)) return undefined;
+  const stamp = stampOf(run);
+  const lines: Line[] = [];
+  for (let page = 1; lines.length < run.info.cases; page++) {
+    const more = readPage<Line[]>(run, page, stamp);
+    if (more === undefined) return undefined;
+    lines.push(...more);
+  }
+  return lines;
+}
+
+function hasDigest({ database }: RunFile): boolean {
+  return database.value(`select 1 from ${database.name}.sqlite_master where name = 'digest'`) === 1;
+}
+
+function readPage<T>({ database }: RunFile, page: number, stamp: string): T | undefined {
+  return database.json<T>("select data from digest where page = ? and stamp = ?", page, stamp);
+}
