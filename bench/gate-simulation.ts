@@ -55,7 +55,11 @@ export const scenarios: readonly Scenario[] = [
   passing("One case that passed 80% now always fails", usual, usual.with(29, 0)),
   graded("One case's grade falls from 5 to 1", grades, grades.with(0, 1)),
   graded("One case's grade falls from 5 to 4", grades, grades.with(0, 4)),
-  graded("Half the cases lose a grade", grades, grades.map((grade, index) => grade - (index % 2))),
+  graded(
+    "Half the cases lose a grade",
+    grades,
+    grades.map((grade, index) => grade - (index % 2)),
+  ),
 ];
 
 /** Each trial measures a new baseline of three runs, makes one run, and gives the gate whatever it asks for. */

@@ -28,7 +28,8 @@ export function readRows(run: string, options: StoreOptions = {}): Promise<Row[]
 export async function writeReport(run: string, out: string, options: ReportOptions = {}): Promise<void> {
   const format = options.format ?? formatOf(out);
   const isFolder = extname(out).toLowerCase() !== ".png" || statSync(out, { throwIfNoEntry: false })?.isDirectory();
-  if (format !== "png" || !isFolder) return streamReport(run, { ...options, format }, (content) => writeAtomically(out, content));
+  if (format !== "png" || !isFolder)
+    return streamReport(run, { ...options, format }, (content) => writeAtomically(out, content));
   const { pngFiles } = await import("../report/png.ts");
   const plots = await withRun(run, options, (file) => pngFiles(file, notifier(options)));
   for (const [name, bytes] of plots) await writeAtomically(join(out, name), bytes);

@@ -22,7 +22,10 @@ export const report: Register = (program) =>
           Object.keys(reportFormats),
         ),
       )
-      .option("--out <path>", "the file to write, or a folder for a file per plot; without it, text goes to standard output"),
+      .option(
+        "--out <path>",
+        "the file to write, or a folder for a file per plot; without it, text goes to standard output",
+      ),
     ["store", "json"],
     "bareme report latest --format junit --out results.xml",
   ).action(async (run: string, { store, out, json, format: named }: Flags) => {

@@ -12,7 +12,11 @@ export interface Unset {
 }
 
 /** The `.env` of the working folder, then that of the suite's folder, which wins. */
-export async function readDotEnv(folder: string, env: Environment, notify: (message: string) => void): Promise<Record<string, string>> {
+export async function readDotEnv(
+  folder: string,
+  env: Environment,
+  notify: (message: string) => void,
+): Promise<Record<string, string>> {
   const variables: Record<string, string> = {};
   for (const where of new Set([resolve("."), folder])) {
     Object.assign(variables, await readEnvFile(shownPath(join(where, ".env")), { env, notify }));
