@@ -1,0 +1,81 @@
+import { kendall, pearson, spearman } from "../correlation.ts";
+import { type Interval, meanOf, Sample, wilson, z95 } from "../statistics.ts";
+import { boundedInterval } from "./corrected.ts";
+
+/** A figure with its 95% interval. What the data leave undefined is null. */
+export interface Estimate {
+  readonly value: number | null;
+  readonly interval: Interval | null;
+}
+
+/** Two grades given to one answer. */
+export type GradePair = readonly [first: number, second: number];
+
+export interface Concordance {
+  readonly agreement: { readonly value: number; readonly interval: Interval };
+  readonly kappa: Estimate;
+  readonly quadraticKappa: Estimate;
+}
+
+const undefinedEstimate: Estimate = { value: null, interval: null };
+
+/** How often two sides give the same grade. Each case weighs the same, however many pairs it has. */
+export function concordanceOf(cases: readonly (readonly GradePair[])[], grades: readonly number[]): Concordance {
+  const width = Math.max(...grades) - Math.min(...grades);
+  const differs = (a: number, b: number): number => Number(a !== b);
+  const squared = (a: number, b: number): number => ((a - b) / width) ** 2;
+  const observed = (distance: typeof differs): Sample =>
+    Sample.of(cases.map((pairs) => meanOf(pairs.map(([a, b]) => distance(a, b)))));
+  const [first, second] = [sharesOf(cases, 0), sharesOf(cases, 1)];
+
+  /** Kappa is one minus the distance observed over that expected by chance. Its interval takes the latter as known. */
+  function kappaOn(distance: typeof differs, mean: number, { low, high }: Interval): Estimate {
+    let chance = 0;
+    for (const [a, p] of first) for (const [b, q] of second) chance += p * q * distance(a, b);
+    if (chance === 0) return undefinedEstimate;
+    return { value: 1 - mean / chance, interval: { low: Math.max(-1, 1 - high / chance), high: 1 - low / chance } };
+  }
+
+  const [misses, squares, n] = [observed(differs), observed(squared), cases.length];
+  const agreement = meanOf(cases.map((pairs) => meanOf(pairs.map(([a, b]) => Number(a === b)))));
+  // Misses of many grades are rare and weigh much, so the spread allows for half a one that was not met.
+  const variance = n < 2 ? Infinity : (squares.std ** 2 + 0.5 / (4 * n)) / n;
+  const kappa = kappaOn(differs, misses.mean, wilson(misses.mean, n));
+  return {
+    agreement: { value: agreement, interval: wilson(agreement, n) },
+    kappa,
+    quadraticKappa:
+      grades.length > 2 ? kappaOn(squared, squares.mean, boundedInterval(squares.mean, variance, n)) : kappa,
+  };
+}
+
+function sharesOf(cases: readonly (readonly GradePair[])[], side: 0 | 1): Map<number, number> {
+  const shares = new Map<number, number>();
+  for (const pairs of cases) {
+    for (const { [side]: grade } of pairs)
+      shares.set(grade, (shares.get(grade) ?? 0) + 1 / pairs.length / cases.length);
+  }
+  return shares;
+}
+
+/** The variance of each correlation after Fisher's transformation: Fisher's, Bonett and Wright's, and Fieller's. */
+const correlations = {
+  pearson: { of: pearson, variance: (_: number, n: number): number => 1 / (n - 3) },
+  spearman: { of: spearman, variance: (r: number, n: number): number => (1 + r ** 2 / 2) / (n - 3) },
+  kendall: { of: kendall, variance: (_: number, n: number): number => 0.437 / (n - 4) },
+};
+
+/** A correlation on `cases` independent cases. A perfect one has no interval. */
+export function correlate(
+  kind: keyof typeof correlations,
+  a: readonly number[],
+  b: readonly number[],
+  cases: number,
+): Estimate {
+  const { of, variance } = correlations[kind];
+  const value = of(a, b);
+  if (value === undefined) return undefinedEstimate;
+  const [centre, half] = [Math.atanh(value), z95 * Math.sqrt(variance(value, cases))];
+  const bounded = Math.abs(value) < 1 - 1e-12 && Number.isFinite(half);
+  return { value, interval: bounded ? { low: Math.tanh(centre - half), high: Math.tanh(centre + half) } : null };
+}
