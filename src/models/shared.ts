@@ -15,10 +15,8 @@ export class Shared {
   readonly #kept = new Map<string, unknown>();
 
   constructor(surroundings: Surroundings) {
-    const { env, secrets } = surroundings;
-    for (const name of ["HTTPS_PROXY", "https_proxy", "HTTP_PROXY", "http_proxy"]) secrets.addFromUrl(env[name]);
     this.surroundings = surroundings;
-    this.transport = new Transport(env);
+    this.transport = new Transport(surroundings.env, surroundings.secrets);
   }
 
   /** The run's one thing under this key, made at the first asking. */

@@ -4,6 +4,7 @@ import type { Readable } from "node:stream";
 import { codeOf, messageOf } from "../core/errors.ts";
 import type { HttpReply, HttpRequest } from "../core/http.ts";
 import type { Environment } from "../core/resources.ts";
+import type { Secrets } from "../core/secrets.ts";
 import { Failure } from "./failure.ts";
 import { proxyAgent, proxyFor } from "./proxy.ts";
 
@@ -28,16 +29,21 @@ interface Route {
  */
 export class Transport {
   readonly #env: Environment;
+  readonly #secrets: Secrets;
   readonly #routes = new Map<string, Promise<Route>>();
 
-  constructor(env: Environment) {
+  constructor(env: Environment, secrets: Secrets) {
+    this.#secrets = secrets;
     this.#env = env;
   }
 
   /** Resolves with a reply of any status. A redirect is followed within its origin only, so keys go nowhere else. */
   async send(request: HttpRequest, redirects = 0): Promise<HttpReply> {
     const url = new URL(request.url);
-    const reply = await exchange(await this.#route(url), url, request);
+    const route = await this.#route(url);
+    this.#noteLogin(url);
+    if (route.proxy) this.#noteLogin(route.proxy);
+    const reply = await exchange(route, url, request);
     const { location } = reply.headers;
     const keepsMethod = reply.status === 307 || reply.status === 308 || request.method === "GET";
     if (!location || reply.status < 300 || reply.status > 399 || !keepsMethod) return reply;
@@ -50,6 +56,13 @@ export class Transport {
     for (const route of await Promise.allSettled(this.#routes.values())) {
       if (route.status === "fulfilled") route.value.agent.destroy();
     }
+  }
+
+  /** A login in an address is sent in Base64, and a server may echo it so. */
+  #noteLogin({ href, username, password }: URL): void {
+    if (!username && !password) return;
+    this.#secrets.addFromUrl(href);
+    this.#secrets.add(Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64"));
   }
 
   #route(url: URL): Promise<Route> {
