@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { StopRun } from "../../src/core/errors.ts";
 import { bareme, folder, rowsOf } from "../support/command.ts";
@@ -69,7 +70,7 @@ describe.runIf(llamaProgram)("llama.cpp", () => {
     });
 
     test("a wrong key stops the run, and the right one works", async () => {
-      const locked = await startLlama({ context: 512, apiKey: "right-0123456789" });
+      const locked = await startLlama("--api-key", "right-0123456789");
       onTestFinished(locked.stop);
       const withKey = async (LLAMA_API_KEY) =>
         ask(await open({ baseUrl: locked.url, api: "completion" }, { LLAMA_API_KEY }));
@@ -79,9 +80,16 @@ describe.runIf(llamaProgram)("llama.cpp", () => {
 
     describeData("elyza", "ELYZA-tasks-100", () => {
       test("its 100 tasks are answered and graded, by a judge held to its schema", { timeout: 900_000 }, async () => {
-        const cwd = folder();
-        const models = ["--model", "llamacpp:stories", "--model-url", server.url];
-        const judge = ["--judge", "llamacpp:stories", "--judge-url", server.url];
+        // To take one minute and not fifteen, the target stops at its first full stop, and the judge's server shows
+        // its model only the last line of each prompt.
+        const cwd = folder({ "last.jinja": "{{ messages[-1].content.split('\\n')[-1] }}" });
+        const servers = [
+          await startLlama("--reverse-prompt", "."),
+          await startLlama("--chat-template-file", join(cwd, "last.jinja")),
+        ];
+        for (const { stop } of servers) onTestFinished(stop);
+        const models = ["--model", "llamacpp:stories", "--model-url", servers[0].url];
+        const judge = ["--judge", "llamacpp:stories", "--judge-url", servers[1].url];
         const cases = ["--cases", dataPath("elyza", "test.csv")];
         const run = await bareme(cwd, ["run", "elyza", ...cases, ...models, ...judge, "--concurrency", "2", "--json"]);
 
@@ -92,7 +100,7 @@ describe.runIf(llamaProgram)("llama.cpp", () => {
         expect(grades.every((grade) => [1, 2, 3, 4, 5].includes(grade))).toBe(true);
         expect(metrics.elyza.mean).toBeCloseTo(grades.reduce((sum, grade) => sum + grade) / 100, 6);
         expect(latency.mean).toBeGreaterThan(0);
-        expect(usage).toMatchObject({ inputTokens: expect.toSatisfy((tokens) => tokens > 100_000), cost: null });
+        expect(usage).toMatchObject({ inputTokens: expect.toSatisfy((tokens) => tokens > 30_000), cost: null });
       });
     });
   });

@@ -15,14 +15,14 @@ async function freePort() {
 }
 
 /** Starts `llama-server` on loopback with a 1 MB model, and resolves with `{ url, stop }` once it is ready. */
-export async function startLlama({ context = 16384, apiKey = undefined } = {}) {
-  const port = await freePort();
+export async function startLlama(...flags) {
+  const [port, context] = [await freePort(), 8192];
   const args = [
     ["--model", dataPath("gguf", "stories260K.gguf"), "--host", "127.0.0.1", "--port", port],
-    // The model knows no Japanese, so each character takes three tokens and a judge's prompt outgrows its own 2,048.
+    // The model knows no Japanese, so each character takes three tokens and a long task outgrows its own 2,048.
     ["--ctx-size", context, "--override-kv", `llama.context_length=int:${context}`],
     ["--parallel", 1, "--threads", 1, "--cache-ram", 0],
-    apiKey ? ["--api-key", apiKey] : [],
+    flags,
   ];
   const child = spawn(llamaProgram, args.flat().map(String), { stdio: ["ignore", "ignore", "pipe"] });
   let log = "";
