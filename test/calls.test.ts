@@ -107,6 +107,18 @@ describe("failures", () => {
     expect(server.requests).toHaveLength(300);
   });
 
+  test("a parameter that an error merely mentions is not given up", async () => {
+    const server = await serve((request) =>
+      promptOf(request) === "Hello"
+        ? completion("Hi")
+        : reply(400, { error: `Unsupported prompt: ${promptOf(request)}` }),
+    );
+    const models = modelsIn();
+    const model = await modelAt(server.url, { temperature: 0 }, models);
+    expect((await ask(model, "the temperature")).error.message).toContain("Unsupported prompt");
+    expect([(await ask(model)).spans[0].input.temperature, models.notices]).toEqual([0, []]);
+  });
+
   test("x-should-retry overrules the status", async () => {
     const replies = [reply(400, "", { "x-should-retry": "true" }), reply(500, "", { "x-should-retry": "false" })];
     const server = await serve(() => replies.shift());

@@ -75,6 +75,14 @@ describe("building a model", () => {
   });
 });
 
+test("a header of the user's own can stand in for a provider's key", async () => {
+  const server = await serve(() => completion("Hi"));
+  const model = await modelsIn().model({ id: "azure:d", baseUrl: server.url, headers: { Authorization: "Bearer t" } });
+  expect((await ask(model)).text).toBe("Hi");
+  expect(server.requests[0].headers.authorization).toBe("Bearer t");
+  expect(server.requests[0].headers).not.toHaveProperty("api-key");
+});
+
 describe("endpoint", () => {
   async function sentTo(path, options, answer = { generated_text: "Oui" }) {
     const server = await serve(() => answer);

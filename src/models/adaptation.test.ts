@@ -1,14 +1,12 @@
 import { expect, test } from "vitest";
-import { Adaptations, merged } from "./adaptation.ts";
+import { changeFor, merged } from "./adaptation.ts";
 import { providerFailure } from "./failure.ts";
 
 const sent = { max_tokens: 32768, temperature: 0.1, top_p: 0.9, response_format: { type: "json_schema" } };
 
 function adapted(body, status = 400) {
-  const adaptations = new Adaptations();
   const text = JSON.stringify(typeof body === "string" ? { error: { message: body } } : body);
-  adaptations.learn(sent, providerFailure({ status, headers: {}, text }));
-  return adaptations.apply(sent);
+  return changeFor(sent, providerFailure({ status, headers: {}, text }))?.apply(sent) ?? sent;
 }
 
 test.each([

@@ -35,46 +35,30 @@ const optional: readonly (readonly [name: string, sign: RegExp, paths: readonly 
   ["logprobs", /logprobs/i, ["logprobs", "top_logprobs"]],
 ];
 
-const refusal =
-  /unsupported|n[o']t (be )?(\w+ )?(support|allow|permit|enabled|available|accept|implement)|unknown|unrecogni[sz]ed|unexpected|invalid|unavailable|deprecated|cannot|(must|should) be|only|failed to/i;
-
 const contextSize =
   /(?:context limit:.*> |context (?:length|size|window)\D{1,12}|max_model_len\D{1,20}|\+ \S+ must be <= )(\d+)/i;
 
-interface Change {
-  /** What the user is told. */
+/** A way round a refusal. */
+export interface Change {
+  /** What the user is told. It also tells one change from another. */
   readonly notice: string;
   apply(body: JsonObject): JsonObject;
 }
 
-/** What a model has refused, so that each refusal costs one wave of requests and not one per case. */
-export class Adaptations {
-  readonly #changes = new Map<string, Change>();
-
-  apply(body: JsonObject): JsonObject {
-    let adapted = body;
-    for (const change of this.#changes.values()) adapted = change.apply(adapted);
-    return adapted;
-  }
-
-  /** Remembers the change that answers this failure, if there is one, and returns what to tell the user. */
-  learn(sent: JsonObject, { reply }: Failure): string | undefined {
-    if (!reply || ![400, 422, 500, 501].includes(reply.status)) return undefined;
-    const complaint = complaintIn(reply.text);
-    // A server's crash may mention anything, but some do crash on a schema.
-    const change =
-      reply.status === 500
-        ? dropped(sent, complaint, optional.slice(0, 1))
-        : (changedCap(sent, complaint) ?? dropped(sent, complaint, optional));
-    if (change) this.#changes.set(change.notice, change);
-    return change?.notice;
-  }
+/** The change that may answer a failure, going by what its message names. */
+export function changeFor(sent: JsonObject, { reply }: Failure): Change | undefined {
+  if (!reply) return undefined;
+  const complaint = complaintIn(reply.text);
+  if ([400, 422, 501].includes(reply.status)) return changedCap(sent, complaint) ?? dropped(sent, complaint, optional);
+  // A server's crash may mention anything, but some do answer 500 to a schema.
+  const refuses = reply.status === 500 && /invalid|support|failed to/i.test(complaint);
+  return refuses ? dropped(sent, complaint, optional.slice(0, 1)) : undefined;
 }
 
 function dropped(sent: JsonObject, complaint: string, candidates: typeof optional): Change | undefined {
   const held = (path: string): boolean => valueAt(sent, path) !== undefined;
   const found = candidates.find(([, sign, paths]) => sign.test(complaint) && paths.some(held));
-  if (!found || !refusal.test(complaint)) return undefined;
+  if (!found) return undefined;
   const [name, , paths] = found;
   const sentPaths = paths.filter(held);
   const label = name === "structured output" ? `${name} (${sentPaths[0]})` : name;
@@ -95,7 +79,7 @@ function changedCap(sent: JsonObject, complaint: string): Change | undefined {
       apply: (body) => (Number(valueAt(body, path)) > limit ? withValue(body, path, limit) : body),
     };
   }
-  if (path !== "max_tokens" || !complaint.includes("max_completion_tokens") || !refusal.test(complaint))
+  if (path !== "max_tokens" || !complaint.includes("max_completion_tokens") || contextSize.test(complaint))
     return undefined;
   return {
     notice: "refuses max_tokens, so max_completion_tokens is sent",

@@ -3,7 +3,7 @@ import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import type { ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import type { StepContext } from "../core/step.ts";
-import { type Adaptations, merged } from "./adaptation.ts";
+import { type Change, changeFor, merged } from "./adaptation.ts";
 import { Failure, jsonIn, providerFailure, serverFailure, succeeded } from "./failure.ts";
 import type { Call, Headers } from "./provider.ts";
 import { type Attempts, noAttempts, type Retrier } from "./retry.ts";
@@ -18,7 +18,8 @@ export interface Line {
   readonly options: ModelOptions;
   readonly shared: Shared;
   readonly retrier: Retrier;
-  readonly adaptations: Adaptations;
+  /** The changes that have worked, so that a refusal costs one wave of requests and not one for each case. */
+  readonly changes: Map<string, Change>;
 }
 
 /** One call to a model. It keeps what was really sent, for the span. */
@@ -49,31 +50,36 @@ export class ModelCall implements Call {
       const reply = await this.#request(url, { ...headers, ...this.#line.options.headers }, adapted);
       if (!succeeded(reply)) throw providerFailure(reply);
       const json = jsonIn(reply.text) ?? reply.text;
-      if (isErrorInDisguise(json))
-        throw providerFailure({ ...reply, status: Number(valueAt(json, "error.code")) || 500 });
+      const status = disguisedStatus(json);
+      if (status) throw providerFailure({ ...reply, status });
       return json;
     });
   }
 
+  /** A change is kept only once it has worked, since an error may name a parameter without refusing it. */
   async send<T>(body: JsonObject, attempt: (body: JsonObject) => Promise<T>): Promise<T> {
-    const { retrier, adaptations } = this.#line;
-    const tried = new Set<string>();
+    const { retrier, changes } = this.#line;
+    const trials: Change[] = [];
     for (;;) {
       try {
-        return await retrier.run({
+        const result = await retrier.run({
           step: this.#step,
           attempts: this.attempts,
           delay: this.#delay,
           attempt: () => {
-            this.sent = adaptations.apply(body);
+            this.sent = [...changes.values(), ...trials].reduce((changed, { apply }) => apply(changed), body);
             return attempt(this.sent);
           },
         });
+        for (const change of trials) {
+          changes.set(change.notice, change);
+          this.warn(change.notice);
+        }
+        return result;
       } catch (error) {
-        const change = error instanceof Failure && this.sent && adaptations.learn(this.sent, error);
-        if (!change || tried.has(change)) throw error;
-        tried.add(change);
-        this.warn(change);
+        const change = error instanceof Failure && this.sent && changeFor(this.sent, error);
+        if (!change || trials.some(({ notice }) => notice === change.notice)) throw error;
+        trials.push(change);
       }
     }
   }
@@ -120,6 +126,8 @@ export class ModelCall implements Call {
 }
 
 /** Gateways that have already sent status 200 report the model's failure in the body. */
-function isErrorInDisguise(reply: Json): boolean {
-  return isObject(reply) && Boolean(reply.error) && valueAt(reply, "choices.0") === undefined;
+function disguisedStatus(reply: Json): number | undefined {
+  if (!isObject(reply) || !reply.error || valueAt(reply, "choices.0")) return undefined;
+  const code = Number(valueAt(reply, "error.code"));
+  return code >= 400 && code < 600 ? code : 500;
 }

@@ -4,7 +4,7 @@ import { suggest } from "../core/names.ts";
 import type { Environment } from "../core/resources.ts";
 import { isWebAddress, publicAddress } from "./address.ts";
 import type { Lasting } from "./failure.ts";
-import { type Driver, firstSet, type Provider } from "./provider.ts";
+import { type Driver, firstSet, type Provider, signsItself } from "./provider.ts";
 import { providers } from "./providers/index.ts";
 import { sdkModelDriver } from "./sdk-model.ts";
 import type { Surroundings } from "./shared.ts";
@@ -45,6 +45,7 @@ export async function connect(options: ModelOptions, surroundings: Surroundings)
   const url = addressOf(id, provider, options, surroundings);
   const driver = await provider.open({ ...surroundings, name, options, url, key });
   const keySource = sourceOf(key, provider, env);
+  const hint = provider.notFoundHint ? ` ${provider.notFoundHint}` : "";
   return {
     id,
     name,
@@ -54,9 +55,9 @@ export async function connect(options: ModelOptions, surroundings: Surroundings)
     fixes: {
       key: driver.keyFix ?? `${key ? "Check" : "Set"} ${keySource}.`,
       credit: `${credit} The key is ${key ? `that in ${keySource}` : "not set"}.`,
-      missing: `Check the model's name, "${name}", and its address (${urlSources(provider)}).`,
+      missing: `Check the model's name, "${name}", and its address (${urlSources(provider)}).${hint}`,
     },
-    obstacle: keyObstacle(key, provider, keySource),
+    obstacle: keyObstacle(key, Boolean(provider.needsKey) && !signsItself(options), keySource),
   };
 }
 
@@ -83,7 +84,7 @@ function addressOf(id: string, provider: Provider, options: ModelOptions, { env,
 }
 
 function urlSources(provider: Provider): string {
-  return `${["baseUrl", "--model-url", "--judge-url"].join(", ")} or ${provider.urlVariables[0]}`;
+  return `baseUrl, --model-url, --judge-url or ${provider.urlVariables[0]}`;
 }
 
 /** The variable to fix. A key written as `${NAME}` arrives as its value, so the name is found by that. */
@@ -92,7 +93,7 @@ function sourceOf(key: string | undefined, { keyVariables }: Provider, env: Envi
   return [...keyVariables, ...Object.keys(env)].find((name) => env[name]?.trim() === key) ?? "the model's apiKey";
 }
 
-function keyObstacle(key: string | undefined, provider: Provider, source: string): string | undefined {
-  if (key === undefined) return provider.needsKey ? `has no key. Set ${source}.` : undefined;
+function keyObstacle(key: string | undefined, needed: boolean, source: string): string | undefined {
+  if (key === undefined) return needed ? `has no key. Set ${source}.` : undefined;
   return /[^\x20-\x7e]/.test(key) ? `has a key with a character that no key holds. Check ${source}.` : undefined;
 }

@@ -85,7 +85,10 @@ function complaintOf(body: Json | undefined): string {
   if (typeof body === "string") return body;
   if (isList(body)) return body.map(complaintOf).filter(Boolean).join("; ");
   if (!isObject(body)) return "";
-  const said = [body.error, body.message, body.detail, body.msg].map(complaintOf).filter(Boolean).join(": ");
+  const said = [body.error, body.message, body.detail, body.msg, valueAt(body, "metadata.raw")]
+    .map(complaintOf)
+    .filter(Boolean)
+    .join(": ");
   const subject = isList(body.loc) ? body.loc.join(".") : body.param;
   return typeof subject === "string" && !said.includes(subject) ? `${subject}: ${said}` : said;
 }

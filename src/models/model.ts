@@ -5,7 +5,6 @@ import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import { isSecretName } from "../core/secrets.ts";
 import type { Span, StepContext, Usage } from "../core/step.ts";
-import { Adaptations } from "./adaptation.ts";
 import { type Line, ModelCall } from "./call.ts";
 import { type Connection, connect } from "./connection.ts";
 import { Failure } from "./failure.ts";
@@ -71,7 +70,7 @@ function lineTo({ id, address, fixes }: Connection, options: ModelOptions, share
     options,
     shared,
     retrier: shared.retrier(origin, { name, fixes, retries: options.retries }),
-    adaptations: shared.one(`adaptations ${name}`, () => new Adaptations()),
+    changes: shared.one(`changes ${name}`, () => new Map()),
   };
 }
 

@@ -2,6 +2,7 @@ import type { Json, JsonObject } from "../core/json.ts";
 import type { Message, ModelReply, ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import type { Environment } from "../core/resources.ts";
+import { isSecretName } from "../core/secrets.ts";
 import type { Surroundings } from "./shared.ts";
 
 export type Headers = Readonly<Record<string, string>>;
@@ -16,6 +17,8 @@ export interface Provider {
   readonly otherVariables?: readonly string[];
   /** Completes the address that the user gave, or gives the service's own. */
   address?(given: string | undefined, options: ModelOptions, env: Environment): string | undefined;
+  /** The likely fix when it does not know a model or a path. */
+  readonly notFoundHint?: string;
   /** Its name in the price list. Without one, a model's price is unknown unless set. */
   readonly priceList?: string;
   /** Offline and light: libraries are loaded by the first call. */
@@ -68,6 +71,11 @@ export interface Completion extends ModelReply {
 }
 
 export const bearer = (key: string | undefined): Headers => (key ? { authorization: `Bearer ${key}` } : {});
+
+/** Whether the user signs requests with a header of their own, as gateways and Entra ID need. */
+export function signsItself({ headers = {} }: ModelOptions): boolean {
+  return Object.keys(headers).some(isSecretName);
+}
 
 /** The first of these variables that is set. */
 export function firstSet(env: Environment, variables: readonly string[]): string | undefined {

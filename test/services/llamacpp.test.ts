@@ -80,7 +80,7 @@ describe.runIf(llamaProgram)("llama.cpp", () => {
 
     describeData("elyza", "ELYZA-tasks-100", () => {
       test("its 100 tasks are answered and graded, by a judge held to its schema", { timeout: 900_000 }, async () => {
-        // To take one minute and not fifteen, the target stops at its first full stop, and the judge's server shows
+        // To take half a minute and not ten, the target stops at its first full stop, and the judge's server shows
         // its model only the last line of each prompt.
         const cwd = folder({ "last.jinja": "{{ messages[-1].content.split('\\n')[-1] }}" });
         const servers = [

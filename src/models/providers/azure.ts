@@ -15,10 +15,11 @@ export const azure: Provider = {
   address(given, _, { AZURE_RESOURCE_NAME: resource }) {
     return given ?? (resource ? `https://${resource}.openai.azure.com` : undefined);
   },
+  notFoundHint: "The name must be that of a deployment.",
   priceList: "azure",
   open(setup) {
     const url = chatUrl(setup);
-    const headers = { "api-key": setup.key ?? "" };
+    const headers = setup.key ? { "api-key": setup.key } : undefined;
     return sdkDriver(setup, gpt(setup.name), (call, { body }) => call.post(url, body, headers));
   },
 };

@@ -6,5 +6,6 @@ import type { Provider } from "../provider.ts";
 export const compatible: Provider = {
   keyVariables: ["COMPATIBLE_API_KEY"],
   urlVariables: ["COMPATIBLE_BASE_URL"],
+  notFoundHint: "The address usually ends in /v1.",
   open: (setup) => chatCompletions(join(without(setup.url, /\/chat\/completions$/), "/chat/completions"), setup),
 };

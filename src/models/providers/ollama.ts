@@ -11,6 +11,7 @@ export const ollama: Provider = {
     const host = given.replace(/(?<=^|\/\/)0\.0\.0\.0/, "127.0.0.1");
     return host.includes("://") ? host : `http://${host}${/:\d+/.test(host) ? "" : ":11434"}`;
   },
+  notFoundHint: '"ollama list" shows the models, and "ollama pull" fetches one.',
   open({ name, url, key, options }) {
     const { temperature, topP, maxTokens, seed, stop, contextSize } = options;
     const address = join(without(url, /\/(v1|api|api\/chat)$/), "/api/chat");

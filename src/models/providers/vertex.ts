@@ -2,7 +2,7 @@ import { codeOf, messageOf, StopRun } from "../../core/errors.ts";
 import type { ModelOptions } from "../../core/model-spec.ts";
 import type { Environment } from "../../core/resources.ts";
 import { join, versioned } from "../address.ts";
-import { bearer, type Call, firstSet, type Headers, type Provider, type Setup } from "../provider.ts";
+import { bearer, type Call, firstSet, type Headers, type Provider, type Setup, signsItself } from "../provider.ts";
 import { sdkDriver } from "../sdk.ts";
 import { claude } from "./anthropic.ts";
 import { gemini } from "./google.ts";
@@ -55,16 +55,14 @@ function hostIn(location: string): string {
 /** A token, else a key, else the machine's own credentials. Only a key works without a project. */
 function credentials({ name, url, key, options, env, secrets }: Setup): (call: Call) => Promise<Headers> {
   const token = options.accessToken?.trim() || firstSet(env, variables.token);
-  const inHeaders = Object.keys(options.headers ?? {}).some((header) => header.toLowerCase() === "authorization");
   secrets.add(token);
   let library: Promise<Authority> | undefined;
   return async (call) => {
-    if (inHeaders) return {};
     if (key && (options.apiKey || !token)) return { "x-goog-api-key": key };
     if (!/\/(projects|publishers)\//.test(url)) {
       throw new StopRun(`vertex:${name} has no project. Set GOOGLE_VERTEX_PROJECT, and ${ways}.`);
     }
-    if (token) return bearer(token);
+    if (token || signsItself(options)) return bearer(token);
     library ??= loadAuthority(env);
     const found = await call.wait(library.then((authority) => authority.getAccessToken())).catch((error) => {
       throw new StopRun(`vertex:${name} has no credentials. Set ${ways}, or ${discoveryFix(error)}`);
