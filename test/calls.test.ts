@@ -131,6 +131,12 @@ describe("failures", () => {
     expect(error.message).toMatch(/cannot be reached \(connect ECONNREFUSED/);
   });
 
+  test("https to a server that speaks http says so", async () => {
+    const server = await serve(() => completion("Hi"));
+    const model = await modelAt(server.url.replace("http", "https"), { retries: 0 });
+    expect((await ask(model)).error.message).toContain("it seems to speak http, not https");
+  });
+
   test("a gateway that answers 503 to everything stops the run", async () => {
     const server = await serve(() => reply(503, "<h1>Service Unavailable</h1>"));
     const model = await modelAt(server.url, { retries: 0, concurrency: 1 });

@@ -51,6 +51,7 @@ test("with nothing to call, it lists the variables that are set and missing, and
   expect(all).toMatch(/^openai +OPENAI_API_KEY, OPENAI_BASE_URL$/m);
   expect(all).toMatch(/^azure +AZURE_API_KEY +AZURE_OPENAI_ENDPOINT$/m);
   expect(all).toMatch(/^anthropic +- +ANTHROPIC_API_KEY$/m);
+  expect(all).toMatch(/^vertex +- +GOOGLE_VERTEX_PROJECT$/m);
   expect(all).not.toContain(key);
 });
 

@@ -30,16 +30,18 @@ export interface ProviderSetup {
 }
 
 export function providerSetups(env: Environment): ProviderSetup[] {
-  return [...providers].map(([provider, { keyVariables, urlVariables, otherVariables = [], needsKey, address }]) => {
-    const lacksKey = needsKey && !firstSet(env, keyVariables);
-    const given = firstSet(env, urlVariables);
-    const lacksAddress = !given && !address?.(given, { id: provider }, env);
+  return [...providers].map(([name, provider]) => {
+    const { keyVariables, urlVariables, otherVariables = [] } = provider;
+    const hasKey = !provider.needsKey || firstSet(env, keyVariables);
+    const hasAddress = firstSet(env, urlVariables) || provider.address?.(undefined, { id: name }, env);
     return {
-      provider,
-      set: [...keyVariables, ...urlVariables, ...otherVariables].filter((name) => env[name]?.trim()),
-      missing: [lacksKey && keyVariables[0], lacksAddress && urlVariables[0]].filter(
-        (name) => typeof name === "string",
-      ),
+      provider: name,
+      set: [...keyVariables, ...urlVariables, ...otherVariables].filter((variable) => env[variable]?.trim()),
+      missing: [
+        ...(hasKey ? [] : keyVariables.slice(0, 1)),
+        ...(hasAddress ? [] : urlVariables.slice(0, 1)),
+        ...(provider.lacks?.(env) ?? []),
+      ],
     };
   });
 }

@@ -15,6 +15,8 @@ export interface Provider {
   readonly urlVariables: readonly string[];
   /** The other variables that it reads, for `doctor` to list. */
   readonly otherVariables?: readonly string[];
+  /** The variables that it still needs, where a key and an address are not the whole story. */
+  lacks?(env: Environment): readonly string[];
   /** Completes the address that the user gave, or gives the service's own. */
   address?(given: string | undefined, options: ModelOptions, env: Environment): string | undefined;
   /** The likely fix when it does not know a model or a path. */

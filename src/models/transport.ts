@@ -153,6 +153,7 @@ function networkFailure(error: unknown, proxy: URL | undefined): Failure {
   const code = codeOf(error) ?? "";
   const cause = messageOf(error instanceof AggregateError ? error.errors[0] : error).trim();
   const message = proxy ? `${cause}, through the proxy ${proxy.host} (see NO_PROXY)` : cause;
+  if (cause.includes("wrong version number")) return new Failure("unreachable", "it seems to speak http, not https");
   if (/CERT|SIGNATURE/.test(code)) {
     return new Failure("unreachable", `${message} (NODE_EXTRA_CA_CERTS can name a certificate to trust)`);
   }

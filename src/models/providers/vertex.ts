@@ -20,6 +20,7 @@ export const vertex: Provider = {
   keyVariables: ["GOOGLE_VERTEX_API_KEY"],
   urlVariables: ["GOOGLE_VERTEX_BASE_URL"],
   otherVariables: Object.values(variables).flat(),
+  lacks: (env) => (firstSet(env, ["GOOGLE_VERTEX_API_KEY", ...variables.project]) ? [] : ["GOOGLE_VERTEX_PROJECT"]),
   address(given, options, env) {
     if (given?.includes("/publishers/") || given?.includes("/projects/")) return given;
     const location = locationOf(options, env);
