@@ -32,8 +32,9 @@ export async function doctor(source?: SuiteSource, options: DoctorOptions = {}):
   if (options.modelUrl || options.judge || options.judgeUrl) {
     throw invalid("there is no model to call", { fix: "name a suite, or add --model provider:model" });
   }
-  const dotEnv = await readDotEnv(resolve("."), (message) => options.onEvent?.({ type: "notice", message }));
-  const providers = providerSetups({ ...dotEnv, ...(options.env ?? process.env) });
+  const env = options.env ?? process.env;
+  const dotEnv = await readDotEnv(resolve("."), env, (message) => options.onEvent?.({ type: "notice", message }));
+  const providers = providerSetups({ ...dotEnv, ...env });
   return { format: 1, ok: true, models: [], providers, notices: [] };
 }
 
