@@ -38,7 +38,9 @@ export function hardestCases(run: RunReader, most: number): HardCase[] {
     hardest.sort(order).splice(most);
   }
   return hardest.map(({ attempts }) => {
-    const repeats = attempts.map((attempt) => standingOf([attempt], graded)).filter(({ share }) => share < 1);
+    const repeats = attempts
+      .map((attempt) => standingOf([attempt], graded))
+      .filter(({ share }) => !Number.isNaN(share));
     return {
       means: Object.fromEntries(reader.metrics.map(({ name }) => [name, orNull(meanOf(scoresOf(attempts, name)))])),
       worst: rowOf(run, reader, repeats.sort(order)[0]?.attempts[0] as Attempt),

@@ -29,6 +29,8 @@ export interface Correlations {
   readonly names: readonly string[];
   /** Pearson's r for each two names, on the cases that have both. Null where it is undefined. */
   readonly matrix: readonly (readonly (number | null)[])[];
+  /** The fewest cases that any of them rests on. */
+  readonly cases: number;
 }
 
 export function correlationsOf(columns: Readonly<Record<string, ScoreColumn>>): Correlations {
@@ -38,6 +40,7 @@ export function correlationsOf(columns: Readonly<Record<string, ScoreColumn>>): 
   return {
     names: Object.keys(columns),
     matrix: lists.map((a) => lists.map((b) => pearson(shared(a, b), shared(b, a)) ?? null)),
+    cases: Math.min(...lists.flatMap((a) => lists.map((b) => shared(a, b).length))),
   };
 }
 

@@ -23,7 +23,10 @@ export function gridOf<Item>(columns: readonly Column<Item>[], items: Iterable<I
 
 /** A row for each case and repeat, with a column for each metric and for each of the cases' own fields. */
 export function caseGrid(run: RunReader): Grid {
-  const metrics = metricsOf(run.info).map(({ name }): Column<Row> => [name, ({ scores }) => scores[name]]);
+  const metrics = metricsOf(run.info).flatMap(({ name, labels }): Column<Row>[] => {
+    const score: Column<Row> = [name, (row) => row.scores[name]];
+    return labels ? [score, [`${name} label`, (row) => row.labels[name]]] : [score];
+  });
   const fields = fieldNames(run).map(
     (name): Column<Row> => [name, (row) => (Object.hasOwn(row.fields, name) ? cellOf(row.fields[name]) : null)],
   );
@@ -34,6 +37,10 @@ export function caseGrid(run: RunReader): Grid {
     ["status", (row) => row.status],
     ...metrics,
     ...storyColumns,
+    ["criterion", ({ expected }) => expected.criterion],
+    ["must_include", ({ expected }) => expected.must_include.join("\n")],
+    ["must_not_include", ({ expected }) => expected.must_not_include.join("\n")],
+    ["sources", ({ expected }) => expected.sources.join("\n")],
     ["retrieved", ({ sources }) => sources?.map((source) => documentOf(source) ?? "?").join("\n")],
     ["latency", (row) => row.latency],
     ["finish", (row) => row.finish],
@@ -64,7 +71,11 @@ function cellOf(value: Json | undefined): Cell {
 }
 
 function linesOf(texts: Readonly<Record<string, string>>): string {
+  // A judge's own reason already quotes those of its criteria.
+  const isQuoted = (name: string, text: string): boolean =>
+    Object.entries(texts).some(([whole, quoting]) => name.startsWith(`${whole}.`) && quoting.includes(text));
   return Object.entries(texts)
+    .filter(([name, text]) => !isQuoted(name, text))
     .map(([name, text]) => `${name}: ${text}`)
     .join("\n");
 }

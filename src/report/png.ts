@@ -98,9 +98,9 @@ function correlations(run: RunReader, metrics: readonly Shown[]): Chart | undefi
   if (chosen.length < 2) return undefined;
   const names = chosen.slice(0, most.correlated).map(({ name }) => name);
   const part = names.length < chosen.length ? `the first ${names.length} ` : "";
-  const { matrix } = correlationsOf(scoreColumns(run, names));
+  const found = correlationsOf(scoreColumns(run, names));
   const [judge, other] = new Set(chosen.map(({ scorer }) => scorer?.name));
-  if (chosen !== criteria || other) return heatmapChart({ title: `Correlation of ${part}metrics`, names, matrix });
+  if (chosen !== criteria || other) return heatmapChart({ title: `Correlation of ${part}metrics`, ...found });
   const keys = names.map((name) => name.replace(`${judge}.`, ""));
-  return heatmapChart({ title: `Correlation of ${part}criteria of ${judge}`, names: keys, matrix });
+  return heatmapChart({ title: `Correlation of ${part}criteria (${judge})`, ...found, names: keys });
 }

@@ -7,15 +7,32 @@ export const namespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/m
 /** Excel's limit, in UTF-16 units. */
 const longestCell = 32_767;
 const cutMark = "… [cut]";
-const widths = { least: 8, most: 60, filterButton: 3, margin: 2 };
+const widths = { least: 7, most: 56, filterButton: 2, margin: 4 };
 const line = { points: 15, most: 8 };
 
-/** Positions in `cellXfs`, below. */
-const style = { plain: 1, header: 2, decimal: 3, literal: 4 };
+const left = '<alignment horizontal="left" indent="1" vertical="top" wrapText="1"/>';
+/** The indent keeps a header clear of its filter button. */
+const right = '<alignment horizontal="right" indent="2" vertical="top"/>';
+const body = 'fontId="0" fillId="0" borderId="1"';
+const header = 'numFmtId="0" fontId="1" fillId="2" borderId="0" applyFont="1" applyFill="1"';
 
-const font = (extra = ""): string => `<font>${extra}<name val="Calibri"/><family val="2"/></font>`;
-const cellFormat = (attributes: string): string =>
-  `<xf ${attributes} xfId="0" applyAlignment="1"><alignment vertical="top" wrapText="1"/></xf>`;
+/** The attributes and the alignment of each look that a cell can have. */
+const looks = {
+  default: ['numFmtId="0" fontId="0" fillId="0" borderId="0"', ""],
+  text: [`numFmtId="0" ${body}`, left],
+  /** Text is never computed on opening. This keeps it so when someone edits the cell. */
+  literal: [`numFmtId="0" ${body} quotePrefix="1"`, left],
+  whole: [`numFmtId="0" ${body}`, right],
+  decimal: [`numFmtId="164" ${body} applyNumberFormat="1"`, right],
+  textHeader: [header, left],
+  numberHeader: [header, right],
+};
+const lookNames = Object.keys(looks);
+
+const font = (extra: string): string => `<font>${extra}<name val="Calibri"/><family val="2"/></font>`;
+const cellFormats = Object.values(looks).map(
+  ([attributes, alignment]) => `<xf ${attributes} xfId="0" applyAlignment="1">${alignment}</xf>`,
+);
 
 export const styles = `<styleSheet xmlns="${namespace}">
 <numFmts count="1"><numFmt numFmtId="164" formatCode="0.000"/></numFmts>
@@ -24,11 +41,7 @@ export const styles = `<styleSheet xmlns="${namespace}">
 <fill><patternFill patternType="solid"><fgColor rgb="FF1E293B"/></patternFill></fill></fills>
 <borders count="2"><border/><border><bottom style="thin"><color rgb="FFE2E8F0"/></bottom></border></borders>
 <cellStyleXfs count="1"><xf numFmtId="0" fontId="0" fillId="0" borderId="0"/></cellStyleXfs>
-<cellXfs count="5"><xf numFmtId="0" fontId="0" fillId="0" borderId="0" xfId="0"/>
-${cellFormat('numFmtId="0" fontId="0" fillId="0" borderId="1"')}
-${cellFormat('numFmtId="0" fontId="1" fillId="2" borderId="0" applyFont="1" applyFill="1"')}
-${cellFormat('numFmtId="164" fontId="0" fillId="0" borderId="1" applyNumberFormat="1"')}
-${cellFormat('numFmtId="0" fontId="0" fillId="0" borderId="1" quotePrefix="1"')}</cellXfs>
+<cellXfs count="${cellFormats.length}">${cellFormats.join("")}</cellXfs>
 <cellStyles count="1"><cellStyle name="Normal" xfId="0" builtinId="0"/></cellStyles>
 </styleSheet>`;
 
@@ -36,8 +49,8 @@ export interface Column {
   readonly name: string;
   /** In characters. */
   readonly width: number;
-  /** Whether it holds fractions, and so shows three decimals. */
-  readonly decimal: boolean;
+  /** A column with any fraction shows three decimals throughout. */
+  readonly kind: "text" | "whole" | "decimal";
 }
 
 /** Fits each column to its name and to a sample of the rows. */
@@ -47,7 +60,8 @@ export function columnsOf(head: readonly string[], sample: readonly (readonly Ce
     const decimal = cells.some((cell) => Number.isFinite(cell) && !Number.isInteger(cell));
     const shown = cells.map((cell) => (decimal && typeof cell === "number" ? cell.toFixed(3) : String(cell ?? "")));
     const widest = Math.max(widths.least, widthOf(name) + widths.filterButton, ...shown.flatMap(lineWidths));
-    return { name, width: Math.min(widest, widths.most) + widths.margin, decimal };
+    const kind = decimal ? "decimal" : cells.some(Number.isFinite) ? "whole" : "text";
+    return { name, width: Math.min(widest, widths.most) + widths.margin, kind };
   });
 }
 
@@ -64,23 +78,23 @@ export function* worksheet(columns: readonly Column[], rows: Iterable<readonly C
   let number = 1;
   yield rowXml(columns, names, number);
   for (const row of rows) yield rowXml(columns, row, ++number);
-  yield `</sheetData><autoFilter ref="A1:${lettersOf(columns.length - 1)}${number}"/>`;
+  yield `</sheetData><autoFilter ref="A1:${lettersOf(columns.length - 1)}1"/>`;
   yield '<pageSetup orientation="landscape" fitToHeight="0"/></worksheet>';
 }
 
 function rowXml(columns: readonly Column[], cells: readonly Cell[], number: number): string {
   let lines = 1;
-  const xml = columns.map(({ width, decimal }, index) => {
+  const xml = columns.map(({ width, kind }, index) => {
     const cell = cells[index];
-    const open = (look: number): string =>
-      `<c r="${lettersOf(index)}${number}" s="${number > 1 ? look : style.header}"`;
-    if (typeof cell === "boolean") return `${open(style.plain)} t="b"><v>${Number(cell)}</v></c>`;
-    if (Number.isFinite(cell)) return `${open(decimal ? style.decimal : style.plain)}><v>${cell}</v></c>`;
-    if (typeof cell !== "string" || cell === "") return `${open(style.plain)}/>`;
+    const heading = number === 1 && (kind === "text" ? "textHeader" : "numberHeader");
+    const open = (look: keyof typeof looks): string =>
+      `<c r="${lettersOf(index)}${number}" s="${lookNames.indexOf(heading || look)}"`;
+    if (typeof cell === "boolean") return `${open("text")} t="b"><v>${Number(cell)}</v></c>`;
+    if (Number.isFinite(cell)) return `${open(kind === "decimal" ? kind : "whole")}><v>${cell}</v></c>`;
+    if (typeof cell !== "string" || cell === "") return `${open("text")}/>`;
     lines = Math.max(lines, linesOf(cell, width - widths.margin));
-    // Text is never computed on opening. The literal style keeps it so when someone edits the cell.
-    const look = looksLikeFormula(cell) ? style.literal : style.plain;
-    return `${open(look)} t="inlineStr"><is><t xml:space="preserve">${escapeText(cut(cell))}</t></is></c>`;
+    const text = `<is><t xml:space="preserve">${escapeText(cut(cell))}</t></is>`;
+    return `${open(looksLikeFormula(cell) ? "literal" : "text")} t="inlineStr">${text}</c>`;
   });
   // Left to the spreadsheet, one long answer would make a row as tall as the screen.
   const height = Math.min(lines, line.most) * line.points + 3;
@@ -113,6 +127,6 @@ export function escapeText(text: string): string {
     .replace(/[&<>"\ufffe\uffff]|[^\P{Cc}\n\t]|_(?=x[\dA-Fa-f]{4})/gu, (found) => entities[found] ?? coded(found));
 }
 
-function lettersOf(index: number): string {
+export function lettersOf(index: number): string {
   return (index < 26 ? "" : lettersOf(Math.floor(index / 26) - 1)) + String.fromCharCode(65 + (index % 26));
 }

@@ -29,15 +29,16 @@ export function distributionChart(data: Distributions): Chart {
   const rows = Math.ceil(figures.length / fitting);
   const across = Math.ceil(figures.length / rows);
   const width = Math.min(panel.most, room / across - panel.gap);
+  const height = figures.some(([, { distribution }]) => distribution) ? panel.height : panel.header + 12;
   const panels = figures.map(([name, figure], index) => ({
     name,
     figure,
     bins: figure.distribution ?? [],
     left: margin + (index % across) * (width + panel.gap),
-    top: contentTop + Math.floor(index / across) * panel.height,
+    top: contentTop + Math.floor(index / across) * height,
   }));
 
-  return framed(data, "How many answers got each score.", contentTop + rows * panel.height, {
+  return framed(data, "How many answers got each score.", contentTop + rows * height, {
     captions: panels.flatMap(({ name, figure, left, top }) => [
       caption(name, "name", { left, top, width }),
       caption(describeMean(figure), "note", { left, top: top + 22, width }),

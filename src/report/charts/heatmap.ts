@@ -1,11 +1,11 @@
 import type { Correlations } from "../../analysis/correlation.ts";
+import { count } from "../../core/wording.ts";
 import { none } from "../phrases.ts";
 import { type Chart, colours, contentTop, defaultWidth, framed, type Heading, looks, margin } from "./chart.ts";
 import { fit, widest } from "./label.ts";
 
 const gap = 14;
 const widestCell = 150;
-const explanation = "Pearson's r, on the cases that have both scores: blue is positive, and orange negative.";
 
 /** The correlation of each two metrics. */
 export function heatmapChart(data: Heading & Correlations): Chart {
@@ -22,7 +22,8 @@ export function heatmapChart(data: Heading & Correlations): Chart {
   const footer = gap + (upright ? widest(columns, looks.note.fontSize) : 16 * Math.max(...columns.map(linesIn), 1));
   const height = cell.height * names.length;
   const axis = { type: "category", axisLine: { show: false }, axisTick: { show: false } } as const;
-  const caveat = matrix.flat().includes(null) ? " A dash marks a score that does not vary." : "";
+  const explanation = `Pearson's r, each on at least ${count(data.cases, "case")} with both scores: blue is positive, and orange negative.`;
+  const caveat = matrix.flat().includes(null) ? " A dash means that a score does not vary." : "";
 
   return framed(data, explanation + caveat, contentTop + height + footer + 28, {
     grid: { left, top: contentTop, width: cell.width * names.length, height, outerBoundsMode: "none" },

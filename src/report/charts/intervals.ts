@@ -36,7 +36,7 @@ export function intervalChart(data: Intervals): Chart {
   const countOf = (figure: Figure): string =>
     [`n = ${grouped(figure.cases)}`, describeMissing(figure).join(", ")].filter(Boolean).join(separator);
   const counts = data.panels.flatMap(({ figures }) => figures.map(countOf));
-  const height = labels.length * ([...labels, ...counts].some((text) => text.includes("\n")) ? 38 : 30);
+  const height = labels.length * (labels.some((label) => label.includes("\n")) ? 40 : 32);
   const top = contentTop + (data.panels.some(({ name }) => name) ? 26 : 0);
   const share = (room - labelWidth) / data.panels.length;
   const width = share - 2 * gap - meanWidth - widest(counts, looks.note.fontSize);
@@ -55,6 +55,7 @@ export function intervalChart(data: Intervals): Chart {
     axisTick: { show: false },
     axisLabel: { interval: 0, ...axisLabel },
   });
+  const stripes = { show: labels.length > 3, interval: 0, areaStyle: { color: [colours.stripe, colours.paper] } };
   const rough = panels.some(({ figures }) => figures.some((figure) => figure.rough && figure.mean !== null));
   const caveat = rough ? ` A hollow point marks a rough interval, on fewer than ${roughBelow} cases.` : "";
 
@@ -82,9 +83,10 @@ export function intervalChart(data: Intervals): Chart {
           { ...looks.name, fontSize: 13, align: "right", margin: gap + meanWidth - 12 },
         ),
       ),
-      ...panels.map(({ figures }, index) =>
-        column(index, figures.map(countOf), { ...looks.note, lineHeight: 14, margin: gap + meanWidth }),
-      ),
+      ...panels.map(({ figures }, index) => ({
+        ...column(index, figures.map(countOf), { ...looks.note, lineHeight: 14, margin: gap + meanWidth }),
+        splitArea: stripes,
+      })),
       {
         ...column(0, labels, { ...looks.label, lineHeight: 16, align: "left", margin: labelWidth + gap }),
         position: "left",
