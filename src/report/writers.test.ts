@@ -21,7 +21,7 @@ const grid = { head: ["id", "input", "=note"], rows: texts.map((text, index) => 
 async function readBack(name, content) {
   const file = join(folder({ [name]: content }), name);
   const records = [];
-  for await (const { values } of readRecords({ file }, { notify() {} })) records.push(values);
+  for await (const { values } of readRecords({ file }, { notify: expect.unreachable })) records.push(values);
   return records;
 }
 

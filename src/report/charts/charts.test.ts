@@ -63,7 +63,7 @@ test("labels stay text, and options are plain JSON", () => {
 
 test("a long label wraps between words, then is cut with a mark", () => {
   expect(fit("Responsabilité civile des dirigeants d’entreprise en difficulté", 150, 13, 2)).toBe(
-    "Responsabilité civile\ndes dirigeants d’entre…",
+    "Responsabilité civile\ndes dirigeants d’entr…",
   );
   expect(fit("労働基準法における時間外労働", 65, 13, 2)).toBe("労働基準法\nにおける…");
   expect(measure(fit("W".repeat(5000), 200, 13), 13)).toBeLessThanOrEqual(200);

@@ -14,6 +14,7 @@ import {
   margin,
 } from "./chart.ts";
 import { describeMissing } from "./intervals.ts";
+import { widest } from "./label.ts";
 
 export interface Distributions extends Heading {
   readonly figures: Readonly<Record<string, Figure>>;
@@ -25,7 +26,9 @@ const panel = { least: 260, most: 640, gap: 40, header: 76, plot: 120, height: 2
 export function distributionChart(data: Distributions): Chart {
   const figures = Object.entries(data.figures);
   const room = (data.width ?? defaultWidth) - 2 * margin + panel.gap;
-  const fitting = Math.max(1, Math.floor(room / (panel.least + panel.gap)));
+  const longestName = widest(Object.keys(data.figures), looks.name.fontSize);
+  const needed = Math.max(panel.least, Math.min(longestName, room / 2 - panel.gap));
+  const fitting = Math.max(1, Math.floor(room / (needed + panel.gap)));
   const rows = Math.ceil(figures.length / fitting);
   const across = Math.ceil(figures.length / rows);
   const width = Math.min(panel.most, room / across - panel.gap);
