@@ -15,11 +15,11 @@ const common: InlineConfig = {
   checks: { pluginTimings: false },
 };
 
-const library = { index: "src/index.ts" };
+const library = { index: "src/index.ts", lae: "src/lae/index.ts" };
 
 const bundles = await build({
   ...common,
-  entry: { ...library, bareme: "src/cli/main.ts" },
+  entry: { ...library, bareme: "src/cli/main.ts", "lae-eval": "src/lae/main.ts" },
   dts: false,
   minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
 });

@@ -7,8 +7,13 @@ import { Store } from "../store/store.ts";
 import type { RunOptions, StoreOptions } from "./options.ts";
 import { readVerified, type Session } from "./session.ts";
 
-export function selectionOf({ only, limit, shard }: Selection): Selection {
-  return { ...(only && { only }), ...(limit && { limit }), ...(shard && { shard }) };
+export function selectionOf({ only, offset, limit, shard }: Selection): Selection {
+  return {
+    ...(only && { only }),
+    ...(offset !== undefined && { offset }),
+    ...(limit && { limit }),
+    ...(shard && { shard }),
+  };
 }
 
 /** The plan of a run of this suite. `target` stands in when the suite's own is not to be called. */

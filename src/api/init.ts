@@ -10,7 +10,7 @@ import { explainSystemError } from "../files/system-error.ts";
 const starters: Readonly<Record<string, readonly string[]>> = {
   rag: ["examples", "hr-assistant"],
   qa: ["examples", "qa"],
-  legal: ["presets", "legal"],
+  legal: ["examples", "legal"],
   elyza: ["presets", "elyza"],
 };
 

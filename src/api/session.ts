@@ -84,11 +84,13 @@ export async function readVerified(
 
 export const isError = (problem: Problem): boolean => problem.severity === "error";
 
-function checkNumbers({ concurrency, repeats, limit, timeout, budget, shard }: RunOptions): void {
+function checkNumbers({ concurrency, repeats, offset, limit, timeout, budget, shard }: RunOptions): void {
   for (const [name, value] of Object.entries({ concurrency, repeats, limit })) {
     if (value !== undefined && !(Number.isSafeInteger(value) && value > 0))
       throw invalid(`${name} must be a whole number from 1`);
   }
+  if (offset !== undefined && !(Number.isSafeInteger(offset) && offset >= 0))
+    throw invalid("offset must be a whole number from 0");
   for (const [name, value] of Object.entries({ timeout, budget })) {
     if (value !== undefined && !(value > 0)) throw invalid(`${name} must be a number above 0`);
   }

@@ -39,9 +39,10 @@ export class Columns {
   readonly #names = new Set<string>();
   #hasInput = false;
 
-  constructor({ fields = {}, keep = [] }: ColumnOptions) {
-    this.#mapping = new Map(Object.entries(fields));
-    this.#unmet = new Map(this.#mapping);
+  constructor({ fields = {}, optional = {}, keep = [] }: ColumnOptions) {
+    const entries = Object.entries(fields);
+    this.#mapping = new Map([...Object.entries(optional), ...entries]);
+    this.#unmet = new Map(entries);
     this.#kept = new Set(keep.map(nameKey));
   }
 

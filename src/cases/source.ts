@@ -7,6 +7,7 @@ const columns = {
     .record(name, name)
     .optional()
     .describe("The column, or nested path, that fills each field of a case, as in { input: Frage }"),
+  optional: z.record(name, name).optional().describe("Like fields, for columns that the source may lack"),
   keep: z
     .array(name)
     .optional()

@@ -28,6 +28,8 @@ export interface PlannedScorer extends PlannedPart {
 /** Which of a suite's cases a run takes. */
 export interface Selection {
   readonly only?: Where;
+  /** How many of the matching cases to pass over first. */
+  readonly offset?: number;
   readonly limit?: number;
   /** `index` counts from 1. */
   readonly shard?: { readonly index: number; readonly count: number };

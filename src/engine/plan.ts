@@ -36,12 +36,12 @@ export function scoreKey(
 }
 
 /** Says of each case, in order, whether a run takes it. The limit counts before the shards share the cases out. */
-export function selector({ only, limit = Infinity, shard }: Selection): (testCase: Case) => boolean {
+export function selector({ only, offset = 0, limit = Infinity, shard }: Selection): (testCase: Case) => boolean {
   const matches = matcher(only);
-  let taken = 0;
+  let taken = -offset;
   return (testCase) => {
     if (taken >= limit || !matches(testCase)) return false;
     taken++;
-    return shard === undefined || (taken - 1) % shard.count === shard.index - 1;
+    return taken > 0 && (shard === undefined || (taken - 1) % shard.count === shard.index - 1);
   };
 }

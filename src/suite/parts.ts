@@ -4,7 +4,10 @@ import { isLatency } from "../core/gate.ts";
 import type { Resources, ScorerKind, TargetKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
 import type { SuiteTarget } from "../core/suite.ts";
+import type { Target } from "../core/target.ts";
 import { functionScorer, scorerKinds } from "../scorers/index.ts";
+import { cleaning } from "../targets/clean.ts";
+import { retryingLoops } from "../targets/clean-loops.ts";
 import { functionTarget, targetKinds } from "../targets/index.ts";
 import type { SuiteDocument } from "./document.ts";
 import type { SuiteConfig, TargetConfig } from "./schema.ts";
@@ -29,7 +32,7 @@ export async function buildTarget(
   resources: Resources,
 ): Promise<SuiteTarget> {
   if (typeof config === "function") return Object.assign(functionTarget(config), { name: "target", fields: [] });
-  const { name = "target", fields = [], concurrency, timeout, ...options } = config as TargetConfig;
+  const { name = "target", fields = [], concurrency, timeout, clean, retryLoops, ...options } = config as TargetConfig;
   const kinds = Object.entries<TargetKind>(targetKinds);
   const named = kinds.filter(([key]) => key in options);
   const [first, second] = named;
@@ -37,7 +40,9 @@ export async function buildTarget(
     throw invalid("the target is of no kind", { fix: `give it one of ${kinds.map(([key]) => key).join(", ")}` });
   if (second) throw invalid(`the target is both ${first[0]} and ${second[0]}`, { fix: "keep one" });
   const [, kind] = first;
-  const target = await kind.build(validate(z.strictObject(kind.shape), options, document, ["target"]), resources);
+  const build = async (own: typeof options): Promise<Target> =>
+    cleaning(await kind.build(validate(z.strictObject(kind.shape), own, document, ["target"]), resources), clean);
+  const target = await retryingLoops(build, options, retryLoops);
   return Object.assign(target, { name, fields, concurrency, timeout });
 }
 

@@ -3,6 +3,8 @@ import { caseSource, verifyOptions } from "../cases/source.ts";
 import { knownField } from "../core/case-field.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
 import { type ScorerDefinition, type ScorerFunction, scorerKinds } from "../scorers/index.ts";
+import { cleanOptions } from "../targets/clean.ts";
+import { retryLoops } from "../targets/clean-loops.ts";
 import { type TargetFunction, targetKinds } from "../targets/index.ts";
 
 type Every<Union> = (Union extends unknown ? (member: Union) => void : never) extends (all: infer All) => void
@@ -28,6 +30,10 @@ const target = z
     fields: z.array(z.string()).describe("The fields of a case that the target may see besides its input"),
     concurrency: z.int().positive().describe("The most questions put to the target at once"),
     timeout: z.number().positive().describe("The seconds allowed for one answer"),
+    clean: cleanOptions.describe("What is taken out of an answer before it is scored"),
+    retryLoops: retryLoops.describe(
+      "Asks again while an answer loops: how many times, or the model's settings for each",
+    ),
   })
   .partial();
 

@@ -41,11 +41,14 @@ export interface Fall {
   readonly confirmed: boolean;
 }
 
-/** The chances of a false alarm that each test may take, shared among the metrics compared. They add up to 1.5%. */
-const risk = { fallenCase: 0.005, lowTotal: 0.01 };
+/** The chances of a false alarm that each test may take, shared among the metrics compared. They add up to 2%. */
+const risk = { fallenCase: 0.005, lowTotal: 0.015 };
 
-/** A total this unlikely is looked at again. It is also the most often that an unchanged target pays for that. */
-const looksLow = 0.2;
+/**
+ * A total this unlikely is looked at again, so an unchanged target pays for that at most this often. It is just under
+ * the 1 in 4 of a lone failure after three passes, which re-asking that one case settles.
+ */
+const looksLow = 0.24;
 
 export const extraRepeats = 3;
 
