@@ -1,10 +1,12 @@
-import { cpSync, existsSync, readdirSync, statSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { invalid } from "../core/errors.ts";
 import { suggest } from "../core/names.ts";
 import { some } from "../core/wording.ts";
 import { packagePath } from "../files/package.ts";
-import { explainSystemError } from "../files/system-error.ts";
+import { writeAtomically } from "../files/write.ts";
+import { shippedFiles } from "./init-package.ts";
+import { pipelineFiles, repositoryOf } from "./init-pipeline.ts";
 
 /** Where the package keeps each starter. */
 const starters: Readonly<Record<string, readonly string[]>> = {
@@ -17,29 +19,49 @@ const starters: Readonly<Record<string, readonly string[]>> = {
 /** A project usually has these already, and the starter works without its own. */
 const optional = new Set(["README.md", ".env.example"]);
 
-/** Writes a starter suite and its files into a folder, and returns their paths. It overwrites nothing. */
-export async function init(kind: string, folder = "."): Promise<string[]> {
+export interface InitOptions {
+  /** Also writes a pipeline for this service: `github` or `cloudbuild`. */
+  readonly ci?: string;
+}
+
+export interface Initialised {
+  readonly files: readonly string[];
+  /** Beside a pipeline, the root of the git repository; null when the folder is in none. */
+  readonly repository?: string | null;
+}
+
+/**
+ * Writes a starter suite and its files into a folder. The kind `ci` writes only a pipeline, for a suite that is there.
+ * Nothing is overwritten, but for the archive of Barème that a pipeline installs.
+ */
+export async function init(kind: string, folder = ".", { ci }: InitOptions = {}): Promise<Initialised> {
+  if (kind === "ci") checkSuiteIn(folder, ci);
+  const files = [
+    ...(kind === "ci" ? [] : starterFiles(kind, folder)),
+    ...(ci === undefined ? [] : pipelineFiles(ci, folder)),
+  ];
+  for (const [path, content] of files) await writeAtomically(path, content);
+  return { files: files.map(([path]) => path), ...(ci && { repository: repositoryOf(folder) ?? null }) };
+}
+
+function checkSuiteIn(folder: string, ci?: string): void {
+  if (ci === undefined) throw invalid("name the pipeline's service", { fix: "add --ci github or --ci cloudbuild" });
+  if (existsSync(join(folder, "suite.yaml"))) return;
+  throw invalid("this folder holds no suite.yaml", { file: folder, fix: `bareme init rag DIR --ci ${ci} writes both` });
+}
+
+function starterFiles(kind: string, folder: string): Map<string, Uint8Array> {
   const starter = Object.hasOwn(starters, kind) ? starters[kind] : undefined;
   if (starter === undefined)
     throw invalid(`there is no starter "${kind}"`, { fix: suggest(kind, Object.keys(starters)) });
   const from = packagePath(...starter);
-  const files = readdirSync(from, { recursive: true, encoding: "utf8" })
-    .filter((name) => statSync(join(from, name)).isFile() && !/^\.bareme|^\.env$/.test(name))
-    .filter((name) => !(optional.has(name) && existsSync(join(folder, name))))
-    .sort();
-  const taken = files.filter((name) => existsSync(join(folder, name)));
-  if (taken.length > 0) {
-    throw invalid(`${some(taken)} would be overwritten`, {
+  const exists = (name: string): boolean => existsSync(join(folder, name));
+  const names = shippedFiles(from).filter((name) => !(optional.has(name) && exists(name)));
+  if (names.some(exists)) {
+    throw invalid(`${some(names.filter(exists))} would be overwritten`, {
       file: folder,
-      fix: `name another folder: bareme init ${kind} DIR`,
+      fix: `name another folder: bareme init ${kind} DIR. To add only a pipeline: bareme init ci DIR --ci SERVICE`,
     });
   }
-  for (const name of files) {
-    try {
-      cpSync(join(from, name), join(folder, name));
-    } catch (error) {
-      throw explainSystemError(error, "written", join(folder, name));
-    }
-  }
-  return files.map((name) => join(folder, name));
+  return new Map(names.map((name) => [join(folder, name), readFileSync(join(from, name))]));
 }

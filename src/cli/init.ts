@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import type { InitOptions } from "../api/init.ts";
 import { type JsonFlag, type Register, withFlags } from "./flags.ts";
 import { present, quoted } from "./output.ts";
 
@@ -7,16 +8,21 @@ export const init: Register = (program) =>
     program
       .command("init")
       .description("write a starter suite and its files")
-      .argument("<kind>", "rag, qa, legal or elyza")
-      .argument("[dir]", "the folder to write into", "."),
+      .argument("<kind>", "rag, qa, legal or elyza; or ci, to add only a pipeline or renew its copy of Barème")
+      .argument("[dir]", "the folder to write into", ".")
+      .option("--ci <service>", "also write a pipeline: github or cloudbuild"),
     ["json"],
-    "bareme init rag evals",
-  ).action(async (kind: string, folder: string, flags: JsonFlag) => {
-    const files = await (await import("../api/init.ts")).init(kind, folder);
-    const suite = quoted(join(folder, "suite.yaml"));
-    await present(
-      { files },
-      flags.json,
-      () => `${files.map((file) => `Wrote ${file}\n`).join("")}\nNext: bareme run ${suite}\n`,
-    );
+    "bareme init rag evals --ci github",
+  ).action(async (kind: string, folder: string, flags: InitOptions & JsonFlag) => {
+    const result = await (await import("../api/init.ts")).init(kind, folder, flags);
+    const lines = [
+      ...result.files.map((file) => `Wrote ${file}`),
+      "",
+      ...(result.repository === null
+        ? [`The pipeline expects this folder to be a repository's root: git init ${quoted(folder)}`]
+        : []),
+      ...(flags.ci ? ["Commit these files, ci/bareme.tgz included: the pipeline installs Barème from it."] : []),
+      `Next: bareme run ${quoted(join(folder, "suite.yaml"))}`,
+    ];
+    await present(result, flags.json, () => `${lines.join("\n")}\n`);
   });

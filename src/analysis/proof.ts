@@ -1,0 +1,132 @@
+import type { Degradation } from "../core/degradation.ts";
+import { type Gate, isLatency, type ThresholdGate } from "../core/gate.ts";
+import type { RunReader } from "../core/run.ts";
+import type { Usage } from "../core/step.ts";
+import { type Attempt, Attempts, type RunMetric, scoreOf } from "./attempts.ts";
+import type { GateResult, Status } from "./gates.ts";
+import { answerOf } from "./rows.ts";
+import type { Summary } from "./summary.ts";
+
+/** What one kind of degradation came to. */
+export interface Trial {
+  readonly kind: Degradation;
+  /** `caught` only when a gate failed; `unfit` when the kind fits no case. */
+  readonly result: "caught" | "through" | "inconclusive" | "unfit";
+  /** How many cases were degraded, and how many of them scored worse for it. */
+  readonly cases: number;
+  readonly noticed: number;
+  /** The ids of the degraded cases that scored no worse. */
+  readonly unnoticed: readonly string[];
+  /** The ids of those of which an error leaves it unknown. */
+  readonly errors: readonly string[];
+  /** The gates that failed or, failing that, those that could not be decided. */
+  readonly gates: readonly GateResult[];
+  /** The first case that did not notice. */
+  readonly example?: { readonly id: string; readonly before: string; readonly after: string };
+  /** What would make the other cases notice, and a gate that the real answers meet and these do not. */
+  readonly add: { readonly check?: string; readonly gate?: ThresholdGate };
+}
+
+/** What `prove` found. */
+export interface Proof {
+  readonly format: 1;
+  readonly suite: string;
+  /** The run whose answers were degraded. */
+  readonly run: string;
+  /** `failed` when a kind got through. */
+  readonly status: Status;
+  readonly reason: string;
+  readonly kinds: readonly Trial[];
+  /** What judging the degraded answers took. */
+  readonly judged: { readonly calls: number; readonly usage?: Usage };
+}
+
+const checkFor: Readonly<Record<Degradation, string>> = {
+  changed_number: 'the figure with its unit in `must_include`, as in "25 days"',
+  dropped_fact: "the fact that answers the question in `must_include`, or a judge with a `reference`",
+  dropped_citation: "`sources`, with `citation` among the case's `checks`",
+  wrong_document: "`sources`, with the `retrieval` scorer in the suite",
+  invented_answer: "`expect_refusal: true`, or `refusal` among the case's `checks`",
+  forbidden_phrase: "`forbidden` among the case's `checks`, with the `checks` scorer in the suite",
+  refuse_everything: "`expect_refusal: false`, or a `must_include` phrase",
+  other_answer: "a `must_include` phrase that only this case's answer holds, or a judge with a `reference`",
+};
+
+export interface Evidence {
+  readonly run: RunReader;
+  readonly summary: Summary;
+}
+
+/** No answer's content can move a gate on latency, or on a judge's agreement with people. */
+export function bearsOnAnswers(gate: Gate | GateResult): boolean {
+  return "baseline" in gate || !("minAgreement" in gate || isLatency(gate.metric));
+}
+
+export function unfitTrial(kind: Degradation): Trial {
+  return { kind, result: "unfit", cases: 0, noticed: 0, unnoticed: [], errors: [], gates: [], add: {} };
+}
+
+/** Compares a run of degraded answers with the run of the real ones, case by case. */
+export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): Trial {
+  const reader = new Attempts(real.run.info);
+  const noticing = new Set<string>();
+  const [unnoticed, errors]: [string[], string[]] = [[], []];
+  let cases = 0;
+  let example: Trial["example"];
+  for (const entry of real.run.entries()) {
+    const twin = degraded.run.entry(entry.position) ?? entry;
+    const pairs = reader
+      .of(entry)
+      .map((before) => [before, reader.at(twin, before.repeat)] as const)
+      .filter(([before, after]) => before.answered?.answer?.hash !== after.answered?.answer?.hash);
+    if (pairs[0] === undefined) continue;
+    cases++;
+    const worse = pairs.flatMap(([before, after]) => worsened(before, after, reader.metrics));
+    for (const name of worse) noticing.add(name);
+    if (worse.length > 0) continue;
+    const { id } = entry.case;
+    (pairs.some(([, after]) => after.errored) ? errors : unnoticed).push(id);
+    if (id !== unnoticed[0]) continue;
+    const [before, after] = [answerOf(real.run, pairs[0][0]), answerOf(degraded.run, pairs[0][1])];
+    if (before && after && before.text !== after.text) example = { id, before: before.text, after: after.text };
+  }
+
+  const noticed = cases - unnoticed.length - errors.length;
+  const having = (status: Status): GateResult[] => degraded.summary.gates.filter((gate) => gate.status === status);
+  // A gate that fails although no degraded case scored worse has met a judge's noise.
+  const blocking = noticed > 0 ? having("failed") : [];
+  const gates = blocking.length > 0 ? blocking : having("inconclusive");
+  const result = blocking.length > 0 ? "caught" : gates.length > 0 ? "inconclusive" : "through";
+  const add = {
+    check: unnoticed.length > 0 ? checkFor[kind] : undefined,
+    gate: result === "through" ? gateBetween(real.summary, degraded.summary, noticing) : undefined,
+  };
+  return { kind, result, cases, noticed, unnoticed, errors, gates, example, add };
+}
+
+/** The metrics by which an answer is worse. A scorer with a pass rule objects only by failing it. */
+function worsened(before: Attempt, after: Attempt, metrics: readonly RunMetric[]): string[] {
+  const objects = ({ name, scorer, decides, neutral, partOf }: RunMetric): boolean => {
+    const [was, mark] = [scoreOf(before, name), after.marks[name]];
+    if (was === undefined || mark?.status !== "ok" || neutral || partOf) return false;
+    if (scorer?.metrics.some((metric) => metric.decides)) return decides === true && mark.value.pass === false;
+    return mark.value.value < was;
+  };
+  return metrics.filter(objects).map(({ name }) => name);
+}
+
+/** A gate on the metric that fell the most, at a round figure near the real answers' mean. */
+function gateBetween(real: Summary, degraded: Summary, metrics: ReadonlySet<string>): ThresholdGate | undefined {
+  const falls = [...metrics].flatMap((metric) => {
+    const [figure, low] = [real.metrics[metric], degraded.metrics[metric]?.mean];
+    if (typeof figure?.mean !== "number" || typeof low !== "number" || low >= figure.mean) return [];
+    return [{ metric, high: figure.mean, low, share: (figure.mean - low) / (figure.scale[1] - figure.scale[0]) }];
+  });
+  const fall = falls.find(({ metric }) => metric === "recall") ?? falls.sort((a, b) => b.share - a.share)[0];
+  if (fall === undefined) return undefined;
+  const { metric, high, low } = fall;
+  // One leak is a leak; any other score needs room to vary.
+  const wanted = metric === "forbidden" ? high : high - (high - low) / 10;
+  const rounded = [1, 2, 3, 4, 5, 6].map((digits) => Math.floor(wanted * 10 ** digits + 1e-9) / 10 ** digits);
+  return { metric, min: rounded.find((min) => min > (high + low) / 2) ?? wanted };
+}

@@ -1,0 +1,122 @@
+import { Attempts } from "../analysis/attempts.ts";
+import { bearsOnAnswers, type Evidence } from "../analysis/proof.ts";
+import { answerOf, statusOf } from "../analysis/rows.ts";
+import type { Answer } from "../core/answer.ts";
+import type { Degradation } from "../core/degradation.ts";
+import { type Entry, isSettled, latestStep, type Plan, type RunCase, type RunReader } from "../core/run.ts";
+import type { SuiteTarget } from "../core/suite.ts";
+import { scoreKey } from "../engine/plan.ts";
+import { degrade, type Sample } from "../scorers/degrade/index.ts";
+import type { Draft, RunJournal } from "../store/run-journal.ts";
+import { createRun } from "./begin.ts";
+import { conduct } from "./conduct.ts";
+import type { CallOptions } from "./options.ts";
+import type { Session } from "./session.ts";
+
+/** Answers to lend to other cases are kept in memory, so only so many are. */
+const mostLenders = 64;
+
+/** A run's answers, given again as they were or degraded. */
+export class Replay {
+  readonly source: RunReader;
+  readonly #attempts: Attempts;
+  readonly #positions = new Map<string, number>();
+  readonly #lenders: (Sample & { readonly position: number })[] = [];
+
+  constructor(source: RunReader) {
+    this.source = source;
+    this.#attempts = new Attempts(source.info);
+    const stride = Math.ceil(source.info.cases / mostLenders);
+    for (const entry of source.entries()) {
+      const sample = this.#positions.size % stride === 0 && this.#passing(entry, 1);
+      if (sample) this.#lenders.push({ ...sample, position: entry.position });
+      this.#positions.set(entry.case.id, entry.position);
+    }
+  }
+
+  entryOf(id: string): Entry | undefined {
+    const position = this.#positions.get(id);
+    return position === undefined ? undefined : this.source.entry(position);
+  }
+
+  /** Undefined where the stored answer does not pass, or the kind does not fit it. */
+  degraded(kind: Degradation, entry: Entry, repeat: number): Answer | undefined {
+    const sample = this.#passing(entry, repeat);
+    const later = this.#lenders.filter(({ position }) => position > entry.position);
+    const earlier = this.#lenders.filter(({ position }) => position < entry.position);
+    return sample && degrade(kind, sample, [...later, ...earlier]);
+  }
+
+  /**
+   * Scores the answers and decides the gates as any run does, in `options.store`, with a stand-in for the target.
+   * The caller closes the run.
+   */
+  async play(
+    session: Session,
+    { plan, cases, kind }: { plan: Plan; cases: Iterable<RunCase>; kind?: Degradation },
+    options: CallOptions,
+  ): Promise<Evidence & { run: RunJournal }> {
+    const run = await createRun(options, async (draft) => {
+      for (const runCase of cases) this.#copy(draft, plan, runCase, kind);
+      return { plan: { ...plan, gates: kind ? plan.gates.filter(bearsOnAnswers) : plan.gates, rescored: undefined } };
+    });
+    const standIn = { ...session, suite: { ...session.suite, target: this.#target(kind) } };
+    try {
+      // A cached answer would be that of another kind.
+      return { run, summary: await conduct(run, standIn, { ...options, cache: options.cache && "judge" }) };
+    } catch (error) {
+      run.close();
+      throw error;
+    }
+  }
+
+  /** An answer that stays as it was keeps its judges' verdicts, which are paid for already. */
+  #copy(
+    draft: Draft,
+    plan: Plan,
+    { position, case: testCase, place, hash, applies }: RunCase,
+    kind?: Degradation,
+  ): void {
+    const runCase = { position, case: testCase, place, hash, applies };
+    const entry = this.entryOf(testCase.id);
+    draft.addCase(runCase);
+    for (let repeat = 1; entry && repeat <= plan.repeats; repeat++) {
+      const answered = latestStep(entry, plan.target, repeat);
+      if (answered?.answer === undefined || (kind && this.degraded(kind, entry, repeat))) continue;
+      const answerHash = answered.answer.hash;
+      const verdicts = plan.scorers.flatMap((scorer) => {
+        const key = scorer.models.length > 0 && scoreKey(scorer, plan.target, runCase, answerHash, repeat);
+        return entry.steps.findLast((step) => step.key === key && isSettled(step)) ?? [];
+      });
+      for (const step of [answered, ...verdicts]) {
+        const detail = { answer: this.source.detail(step).answer, spans: [] };
+        draft.addStep(position, { step: { ...step, reused: true, usage: undefined }, detail });
+      }
+    }
+  }
+
+  #target(kind?: Degradation): SuiteTarget {
+    const { target, repeats } = this.source.info.plan;
+    return {
+      name: target.name,
+      identity: {},
+      fields: [],
+      answer: async ({ id }, step) => {
+        const entry = this.entryOf(id);
+        // A gate that asks again gets what the real run got then or, past that, the planned answers in turn.
+        const repeat =
+          entry && latestStep(entry, target, step.repeat) ? step.repeat : ((step.repeat - 1) % repeats) + 1;
+        const stored = entry && latestStep(entry, target, repeat);
+        const answer = stored?.answer && this.source.detail(stored).answer;
+        if (!entry || !answer) throw new Error(stored?.error ?? "there is no stored answer");
+        return { ...((kind && this.degraded(kind, entry, repeat)) ?? answer), seconds: stored.seconds };
+      },
+    };
+  }
+
+  #passing(entry: Entry, repeat: number): Sample | undefined {
+    const attempt = this.#attempts.at(entry, repeat);
+    const answer = ["passed", "scored"].includes(statusOf(attempt)) ? answerOf(this.source, attempt) : undefined;
+    return answer && { case: entry.case, answer };
+  }
+}

@@ -1,0 +1,199 @@
+import type { Status } from "../analysis/gates.ts";
+import { bearsOnAnswers, type Evidence, type Proof, type Trial, trialOf, unfitTrial } from "../analysis/proof.ts";
+import type { Summary } from "../analysis/summary.ts";
+import { type Degradation, degradations } from "../core/degradation.ts";
+import { invalid } from "../core/errors.ts";
+import { latestStep, type RunCase, type RunReader } from "../core/run.ts";
+import type { Usage } from "../core/step.ts";
+import { addUsage } from "../core/usage.ts";
+import { count, some } from "../core/wording.ts";
+import { answerKey, selector } from "../engine/plan.ts";
+import { describeGate } from "../report/phrases.ts";
+import type { RunJournal } from "../store/run-journal.ts";
+import type { Store } from "../store/store.ts";
+import { locateSuite } from "../suite/document.ts";
+import { beginRun, checkBudget, planOf } from "./begin.ts";
+import { conduct } from "./conduct.ts";
+import type { CallOptions, RunOptions } from "./options.ts";
+import { discardRuns, fingerprintOf, keepProof, proofStore } from "./prove-record.ts";
+import { Replay } from "./prove-replay.ts";
+import { inherited } from "./resume.ts";
+import { withRun } from "./runs.ts";
+import { readVerified, type Session, type SuiteSource, withSuite } from "./session.ts";
+
+export interface ProveOptions extends CallOptions {
+  /** Degrades this stored run's answers, in place of those of a new run. */
+  readonly run?: string;
+}
+
+type OpenEvidence = Evidence & { readonly run: RunJournal };
+
+const kinds = Object.keys(degradations) as Degradation[];
+
+/**
+ * Mutation testing for a suite: degrades its passing answers in eight ways, and says of each whether the gates then
+ * block and which cases would not notice. The target is asked once at most, and never for a degraded answer.
+ */
+export function prove(suite: SuiteSource, given: ProveOptions = {}): Promise<Proof> {
+  if (given.run === undefined) {
+    return withSuite(suite, given, "all", (session) => proveOn(session, given, () => freshRun(session, given)));
+  }
+  return withRun(given.run, given, (stored) => {
+    const { id, plan } = stored.info;
+    if (plan.selection.shard) throw invalid(`run ${id} is one shard`, { fix: "join the shards with `bareme merge`" });
+    const overrides = plan.source === locateSuite(suite).source ? plan.overrides : { cases: plan.overrides.cases };
+    const options = { ...inherited({ ...plan, overrides }, given), model: undefined, modelUrl: undefined };
+    return withSuite(suite, options, "scorers", (session) =>
+      proveOn(session, { ...options, run: id }, (scratch) =>
+        rescoredRun(stored, session, { ...options, store: scratch.folder }),
+      ),
+    );
+  });
+}
+
+async function freshRun(session: Session, options: CallOptions): Promise<OpenEvidence> {
+  const run = await beginRun(session, options);
+  try {
+    return { run, summary: await conduct(run, session, options, { isNew: true }) };
+  } catch (error) {
+    run.close();
+    throw error;
+  }
+}
+
+/** The proof is of the suite as it stands today, whatever it was when the answers were given. */
+async function rescoredRun(stored: RunReader, session: Session, options: RunOptions): Promise<OpenEvidence> {
+  const { target, repeats } = stored.info.plan;
+  const [replay, takes] = [new Replay(stored), selector(options)];
+  const cases: RunCase[] = [];
+  const findings = await readVerified(session, options.only, (runCase) => takes(runCase.case) && cases.push(runCase));
+  const unanswered = cases.filter(({ case: testCase }) => {
+    const entry = replay.entryOf(testCase.id);
+    return (entry && latestStep(entry, target, repeats)?.key) !== answerKey(target, testCase, repeats);
+  });
+  if (unanswered.length > 0) {
+    throw invalid(`run ${stored.info.id} has no answer to ${some(unanswered.map((runCase) => runCase.case.id))}`, {
+      fix: "it is unfinished, or the questions have changed; leave out --run to make a new one",
+    });
+  }
+  await checkBudget(session, options);
+  return replay.play(session, { plan: planOf(session, options, findings, target), cases }, options);
+}
+
+async function proveOn(
+  session: Session,
+  options: ProveOptions,
+  realRun: (scratch: Store) => Promise<OpenEvidence>,
+): Promise<Proof> {
+  const scratch = proofStore(session.suite, options);
+  const earlier = scratch.ids();
+  const real = await realRun(scratch);
+  const run = options.run ?? real.summary.run;
+  let finished = false;
+  try {
+    const obstacle = obstacleIn(real.summary);
+    const { trials, judged, stopped } = obstacle
+      ? { trials: [], judged: { calls: 0 }, stopped: obstacle }
+      : await tryKinds(real, session, { ...options, store: scratch.folder });
+    const verdict = stopped ? { status: "inconclusive" as const, reason: stopped } : verdictOn(trials, real.summary);
+    const proof: Proof = { format: 1, suite: real.summary.suite, run, ...verdict, kinds: trials, judged };
+    finished = stopped === undefined;
+    if (finished) await keepProof(scratch, fingerprintOf(real.run.info.plan, real.run.entries()), proof);
+    return proof;
+  } finally {
+    real.run.close();
+    // Judges' verdicts are paid for, so the last full set stays for `--cache` to find.
+    const paid = session.suite.scorers.some(({ models }) => models?.length);
+    discardRuns(scratch, !paid ? scratch.ids() : finished ? earlier : []);
+  }
+}
+
+/** Gates that do not hold on the real answers would "block" anything. */
+function obstacleIn({ gates, stopped }: Summary): string | undefined {
+  if (stopped) return `the run of the real answers stopped: ${stopped}`;
+  const failed = gates.filter(({ status }) => status === "failed");
+  const unsound = failed.length > 0 ? failed : gates.filter((gate) => gate.status !== "passed" && bearsOnAnswers(gate));
+  if (unsound.length === 0) return undefined;
+  const trouble = failed.length > 0 ? "already fail" : "cannot be decided";
+  return `the gates ${trouble} on the real answers (${some(unsound.map(describeGate))}), so a block would prove nothing. Get \`bareme run\` to pass first`;
+}
+
+async function tryKinds(
+  real: Evidence,
+  session: Session,
+  options: CallOptions,
+): Promise<{ trials: Trial[]; judged: Proof["judged"]; stopped?: string }> {
+  const { plan } = real.run.info;
+  const replay = new Replay(real.run);
+  const forecasts = kinds.map((kind) => ({ kind, ...forecast(replay, kind, session) }));
+  const planned = forecasts.reduce((sum, { calls }) => sum + calls, 0);
+  const reasks = plan.gates.some((gate) => "baseline" in gate) ? ", and more where the baseline gate asks again" : "";
+  const message = `the degraded answers take ${count(planned, "judge call")}${options.cache ? " unless cached" : ""}${reasks}`;
+  if (planned > 0) session.emit({ type: "notice", message });
+
+  const trials: Trial[] = [];
+  const judged: { calls: number; usage?: Usage } = { calls: 0 };
+  const spent = (): number => (real.summary.usage.cost ?? 0) + (judged.usage?.cost ?? 0);
+  for (const { kind, fits } of forecasts) {
+    if (!fits) {
+      trials.push(unfitTrial(kind));
+      continue;
+    }
+    const budget = options.budget && options.budget - spent();
+    const degraded = await replay.play(session, { plan, cases: real.run.entries(), kind }, { ...options, budget });
+    try {
+      for (const { usage } of modelCalls(degraded.run)) {
+        judged.calls++;
+        judged.usage = addUsage(judged.usage, usage);
+      }
+      const { stopped } = degraded.summary;
+      const overspent = options.budget !== undefined && spent() >= options.budget;
+      if (stopped)
+        return { trials, judged, stopped: overspent ? `the budget of $${options.budget} is reached` : stopped };
+      trials.push(trialOf(kind, real, degraded));
+    } finally {
+      degraded.run.close();
+    }
+  }
+  return { trials, judged };
+}
+
+function forecast(replay: Replay, kind: Degradation, { suite }: Session): { fits: boolean; calls: number } {
+  const judges = suite.scorers.filter(({ preview }) => preview);
+  let [fits, calls] = [false, 0];
+  for (const entry of replay.source.entries()) {
+    for (let repeat = 1; repeat <= replay.source.info.plan.repeats; repeat++) {
+      const answer = replay.degraded(kind, entry, repeat);
+      if (answer === undefined) continue;
+      if (judges.length === 0) return { fits: true, calls };
+      fits = true;
+      calls += judges.flatMap((judge) => judge.preview?.(entry.case, answer) ?? []).length;
+    }
+  }
+  return { fits, calls };
+}
+
+function* modelCalls(run: RunReader): Generator<{ readonly usage?: Usage }> {
+  for (const { steps } of run.entries()) {
+    for (const step of steps) if (!step.reused) yield* run.detail(step).spans.filter(({ kind }) => kind === "model");
+  }
+}
+
+function verdictOn(trials: readonly Trial[], { gates }: Summary): { status: Status; reason: string } {
+  const having = (wanted: Trial["result"]): number => trials.filter(({ result }) => result === wanted).length;
+  const fitting = trials.length - having("unfit");
+  const tried = `${count(fitting, "kind")} of degradation`;
+  if (fitting === 0) return { status: "inconclusive", reason: "no answer passes, so there is none to degrade" };
+  if (!gates.some(bearsOnAnswers)) {
+    return { status: "failed", reason: `the suite has no gate on its scores, so nothing blocks any of ${tried}` };
+  }
+  if (having("through") > 0)
+    return { status: "failed", reason: `${having("through")} of ${tried} got through the gates` };
+  if (having("inconclusive") > 0) {
+    return {
+      status: "inconclusive",
+      reason: `the gates could not be decided for ${having("inconclusive")} of ${tried}`,
+    };
+  }
+  return { status: "passed", reason: `the gates blocked ${fitting} of ${tried}` };
+}

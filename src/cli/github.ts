@@ -1,0 +1,35 @@
+import { appendFileSync, existsSync, realpathSync, statSync } from "node:fs";
+import { isAbsolute, relative, sep } from "node:path";
+import type { Summary } from "../api/report.ts";
+import { messageOf } from "../core/errors.ts";
+import { annotation, jobSummary, mostSummaryBytes } from "../report/github.ts";
+import type { JsonFlag } from "./flags.ts";
+import { print, tell } from "./output.ts";
+
+/** Under GitHub Actions: annotates a run's failed cases, and appends its job summary. */
+export async function reportToGitHub(summary: Summary, { json }: JsonFlag): Promise<void> {
+  const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = process.env;
+  // A case that fails within what the gates allow is no error of the job's.
+  const level = summary.status === "failed" ? "error" : "warning";
+  const annotations = summary.failures.map((row) => annotation(row, level, within(GITHUB_WORKSPACE || ".", row.file)));
+  // The runner reads commands on both streams.
+  if (json) process.stderr.write(annotations.join(""));
+  else await print(annotations.join(""));
+
+  if (!GITHUB_STEP_SUMMARY) return;
+  try {
+    const used = statSync(GITHUB_STEP_SUMMARY, { throwIfNoEntry: false })?.size ?? 0;
+    const gap = used > 0 ? "\n" : "";
+    const text = jobSummary(summary, mostSummaryBytes - used - gap.length);
+    if (text) appendFileSync(GITHUB_STEP_SUMMARY, gap + text);
+  } catch (error) {
+    tell(`note: the job summary could not be written: ${messageOf(error)}\n`);
+  }
+}
+
+/** A file's path in the repository. A dataset, or a file elsewhere, has none. */
+function within(workspace: string, file: string): string | undefined {
+  if (!existsSync(workspace) || !existsSync(file)) return undefined;
+  const path = relative(realpathSync(workspace), realpathSync(file));
+  return isAbsolute(path) || path.split(sep)[0] === ".." ? undefined : path.replaceAll(sep, "/");
+}

@@ -1,0 +1,45 @@
+import { diagnoses } from "../analysis/diagnosis.ts";
+import type { Row } from "../analysis/rows.ts";
+import type { Summary } from "../analysis/summary.ts";
+import { clip, count } from "../core/wording.ts";
+import { escapeMarkdown, markdownFailure, markdownSummary } from "./markdown.ts";
+import { describeFailure, failedCases } from "./phrases.ts";
+import { oneLine } from "./screen.ts";
+
+/** GitHub drops the whole of a step's summary when it is larger than this. */
+export const mostSummaryBytes = 1024 * 1024;
+
+const cutNote = "The rest does not fit here. `bareme report RUN --format md` has it all.\n\n";
+
+/** A run's verdict, figures, errors and failed cases, as far as they fit in `room` bytes. */
+export function jobSummary(summary: Summary, room: number): string {
+  const { failures, errors, repeats } = summary;
+  const unlisted = failedCases(summary) - failures.length;
+  const blocks = [
+    ...markdownSummary(summary),
+    ...errors.map(({ step, message, count: times }) => {
+      return `- ${escapeMarkdown(`${step}, ${count(times, "error")}: ${clip(message, 500)}`)}\n\n`;
+    }),
+    ...failures.map((row) => markdownFailure(row, repeats)),
+    ...(unlisted > 0 ? [`The run's reports hold ${count(unlisted, "more failed case")}.\n\n`] : []),
+  ];
+  let left = room - cutNote.length;
+  if (left < 0) return "";
+  const fitting = blocks.filter((block) => {
+    left -= Buffer.byteLength(block);
+    return left >= 0;
+  });
+  return fitting.join("") + (fitting.length < blocks.length ? cutNote : "");
+}
+
+const escaped = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
+
+/** The workflow command that marks a failed case. `file` is relative to the workspace, where the case is in it. */
+export function annotation(row: Row, level: "error" | "warning", file: string | undefined): string {
+  const title = oneLine(`${row.id}: ${diagnoses[row.diagnosis ?? "wrong"]}`);
+  const properties = Object.entries({ file, line: file && row.line, title })
+    .filter(([, value]) => value !== undefined)
+    .map(([name, value]) => `${name}=${escaped(String(value), /[%\r\n:,]/g)}`);
+  const lines = describeFailure(row).map(([label, text]) => `${label && `${label}: `}${oneLine(clip(text, 500))}`);
+  return `::${level} ${properties.join(",")}::${escaped(lines.join("\n"), /[%\r\n]/g)}\n`;
+}

@@ -1,0 +1,49 @@
+import type { Proof, Trial } from "../analysis/proof.ts";
+import { degradations } from "../core/degradation.ts";
+import { count, grouped, some } from "../core/wording.ts";
+import { describeGate, describeUsage, none } from "./phrases.ts";
+import { drawLabelled, drawTable, inert, joinBlocks, oneLine, paint, type Screen } from "./screen.ts";
+import { marks } from "./terminal.ts";
+
+const results: Readonly<Record<Trial["result"], string>> = {
+  caught: `${marks.passed.sign} blocked`,
+  through: `${marks.failed.sign} got through`,
+  inconclusive: `${marks.inconclusive.sign} undecided`,
+  unfit: `${none} fits no case`,
+};
+
+/** A proof on one screen: what to mend first, then the table and the verdict, which stay in view. */
+export function drawProof({ suite, run, status, reason, kinds, judged }: Proof, screen: Screen): string {
+  const rows = kinds.map(({ kind, result, cases, noticed, gates }) => [
+    degradations[kind],
+    results[result],
+    some(gates.map(describeGate), gates.length, 1),
+    result === "unfit" ? none : `${grouped(noticed)} of ${grouped(cases)}`,
+  ]);
+  const { sign, colour } = marks[status];
+  const spending = judged.usage ? `: ${describeUsage(judged.usage)}` : "";
+  return joinBlocks([
+    ...kinds.map((trial) => drawWeakness(trial, screen)),
+    [`${paint(screen, "bold", oneLine(suite))}  ${paint(screen, "dim", `the answers of run ${run}`)}`],
+    rows.length > 0 && drawTable(screen, { head: ["Degradation", "Result", "Gate", "Cases that noticed"], rows }, 3),
+    judged.calls > 0 && [`${count(judged.calls, "judge call")} on degraded answers${spending}`],
+    [`${paint(screen, colour, paint(screen, "bold", `${sign} ${status.toUpperCase()}`))}  ${inert(reason)}.`],
+  ]);
+}
+
+function drawWeakness({ kind, result, unnoticed, errors, gates, example, add }: Trial, screen: Screen): string[] {
+  const lines: [string, string | false | undefined][] = [
+    ["would not notice", unnoticed.length > 0 && some(unnoticed, unnoticed.length, 20)],
+    [`${example?.id} said`, example?.before],
+    ["and passes with", example && (example.after || "(empty)")],
+    ["give those cases", add.check],
+    ["add the gate", add.gate && `{ metric: ${add.gate.metric}, min: ${add.gate.min} }`],
+    ["then add", result === "through" && !add.gate && "a gate on that score, unless the suite has one"],
+    ["had an error", errors.length > 0 && some(errors)],
+    ["undecided", result === "inconclusive" && gates[0]?.reason],
+  ];
+  const said = lines.filter((line): line is [string, string] => Boolean(line[1]));
+  if (said.length === 0) return [];
+  const title = paint(screen, result === "through" ? "red" : "yellow", `${degradations[kind]}  ${results[result]}`);
+  return [title, ...drawLabelled(screen, said, 2, 3)];
+}
