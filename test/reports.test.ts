@@ -95,6 +95,16 @@ test("the hardest cases are ranked over their repeats, and show the worst one", 
   ]);
 });
 
+test("a case is not hard for a precision that retrieving five documents makes low", async () => {
+  const retrieved = ["a", "b", "c", "d", "e"];
+  const cwd = recordedSuite(
+    ["a", "z"].map((source) => ({ answer: "Yes.", sources: [source], retrieved })),
+    ["retrieval"],
+  );
+  await run(cwd, "r.xlsx");
+  expect((await sheetsOf(cwd, "r.xlsx"))["Hardest cases"]).toMatchObject([{ id: "2", recall: 0 }]);
+});
+
 test("plots go into one image, or into a folder with a file for each", async () => {
   const cwd = await gradedSuite();
   await run(cwd, "all.png");

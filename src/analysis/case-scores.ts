@@ -23,12 +23,12 @@ export interface HardCase {
 }
 
 /**
- * The cases that fall short, the worst first: by `pass`, then by the mean of their scores, each as a share of its scale.
+ * The cases that fall short on these metrics, the worst first: by `pass`, then by the mean of their scores, each as a share of its scale.
  * An error is no score, so it makes no case hard.
  */
-export function hardestCases(run: RunReader, most: number): HardCase[] {
+export function hardestCases(run: RunReader, metrics: readonly string[], most: number): HardCase[] {
   const reader = new Attempts(run.info);
-  const graded = reader.metrics.filter(({ neutral }) => !neutral);
+  const graded = reader.metrics.filter(({ name, neutral }) => !neutral && metrics.includes(name));
   const order = (a: Standing, b: Standing): number => b.failing - a.failing || a.share - b.share;
   const hardest: Standing[] = [];
   for (const entry of run.entries()) {
@@ -42,7 +42,7 @@ export function hardestCases(run: RunReader, most: number): HardCase[] {
       .map((attempt) => standingOf([attempt], graded))
       .filter(({ share }) => !Number.isNaN(share));
     return {
-      means: Object.fromEntries(reader.metrics.map(({ name }) => [name, orNull(meanOf(scoresOf(attempts, name)))])),
+      means: Object.fromEntries(metrics.map((name) => [name, orNull(meanOf(scoresOf(attempts, name)))])),
       worst: rowOf(run, reader, repeats.sort(order)[0]?.attempts[0] as Attempt),
     };
   });

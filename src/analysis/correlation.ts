@@ -40,7 +40,7 @@ export function correlationsOf(columns: Readonly<Record<string, ScoreColumn>>): 
   return {
     names: Object.keys(columns),
     matrix: lists.map((a) => lists.map((b) => pearson(shared(a, b), shared(b, a)) ?? null)),
-    cases: Math.min(...lists.flatMap((a) => lists.map((b) => shared(a, b).length))),
+    cases: Math.min(lists[0]?.length ?? 0, ...lists.flatMap((a) => lists.map((b) => shared(a, b).length))),
   };
 }
 

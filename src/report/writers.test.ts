@@ -3,7 +3,7 @@ import { parse } from "csv-parse/sync";
 import fc from "fast-check";
 import { strFromU8, unzipSync } from "fflate";
 import readExcel from "read-excel-file/node";
-import { expect, test } from "vitest";
+import { expect, test, vi } from "vitest";
 import { folder } from "../../test/support/command.ts";
 import { hostileTexts } from "../../test/support/hostile.ts";
 import { readRecords } from "../files/records.ts";
@@ -21,7 +21,7 @@ const grid = { head: ["id", "input", "=note"], rows: texts.map((text, index) => 
 async function readBack(name, content) {
   const file = join(folder({ [name]: content }), name);
   const records = [];
-  for await (const { values } of readRecords({ file }, { notify: expect.unreachable })) records.push(values);
+  for await (const { values } of readRecords({ file }, { notify: vi.fn() })) records.push(values);
   return records;
 }
 

@@ -50,14 +50,15 @@ function categoryGrid({ categories }: Summary): Grid {
 }
 
 function hardestGrid(run: RunReader, summary: Summary): Grid {
+  const metrics = say.keyMetrics(summary);
   const columns: Column<HardCase>[] = [
     ["id", ({ worst }) => worst.id],
     ["category", ({ worst }) => worst.category],
-    ...say.keyMetrics(summary).map((name): Column<HardCase> => [name, ({ means }) => means[name]]),
+    ...metrics.map((name): Column<HardCase> => [name, ({ means }) => means[name]]),
     ["worst repeat", ({ worst }) => worst.repeat],
     ...storyColumns.map(([name, read]): Column<HardCase> => [name, ({ worst }) => read(worst)]),
   ];
-  return gridOf(columns, hardestCases(run, mostHardCases));
+  return gridOf(columns, hardestCases(run, metrics, mostHardCases));
 }
 
 function factGrid(summary: Summary): Grid {

@@ -25,7 +25,6 @@ export const colours = {
   muted: "#64748b",
   axis: "#cbd5e1",
   grid: "#e8edf3",
-  stripe: "#f5f8fc",
   accent: "#2563eb",
   tint: "#bfd4fb",
   opposite: "#c2410c",

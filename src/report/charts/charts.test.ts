@@ -24,7 +24,7 @@ function drawn(title) {
 
 test("a distribution counts each grade, and says how many steps failed", () => {
   const chart = distributionChart({ title: "Scores", figures: { grades, failed } });
-  expect(chart.option.series.map(({ data }) => data)).toEqual([[1, null, null, null, 3], []]);
+  expect(chart.option.series.map(({ data }) => data.map(({ value }) => value))).toEqual([[1, null, null, null, 3], []]);
   expect(textsOf(chart)).toEqual(
     expect.arrayContaining([
       "Mean 4.00 (95%: about 1.00 to 5.00)",

@@ -1,7 +1,7 @@
 import type { BarSeriesOption } from "echarts";
 import type { Bin, Figure } from "../../analysis/figure.ts";
 import { grouped } from "../../core/wording.ts";
-import { interval, number } from "../phrases.ts";
+import { interval, number } from "../numerals.ts";
 import {
   type Chart,
   caption,
@@ -90,13 +90,18 @@ export function distributionChart(data: Distributions): Chart {
         itemStyle: { color: colours.accent, borderRadius: [3, 3, 0, 0] },
         label: { ...looks.note, fontSize: 11, show: true, position: "top", distance: 3 },
         labelLayout: { hideOverlap: true },
-        data: bins.map((bin) => bin.count || null),
+        data: bins.map(({ count }) => ({ value: count || null, label: { formatter: brief(count) } })),
       }),
     ),
   });
 }
 
 const isGraded = (bins: readonly Bin[]): boolean => bins.every(({ from, to }) => from === to);
+
+/** Short enough to stand over a narrow bar. */
+function brief(count: number): string {
+  return count < 1000 ? `${count}` : `${(count / 1000).toFixed(count < 9950 ? 1 : 0)}k`;
+}
 
 function ticksOf(bins: readonly Bin[]): string[] {
   return [...new Set(bins.flatMap(({ from, to }) => [`${from}`, `${to}`]))];

@@ -1,8 +1,7 @@
 import type { SeriesOption, YAXisComponentOption } from "echarts";
 import type { Figure } from "../../analysis/figure.ts";
-import { roughBelow } from "../../analysis/statistics.ts";
 import { count, grouped } from "../../core/wording.ts";
-import { number } from "../phrases.ts";
+import { number } from "../numerals.ts";
 import {
   type Chart,
   caption,
@@ -55,9 +54,9 @@ export function intervalChart(data: Intervals): Chart {
     axisTick: { show: false },
     axisLabel: { interval: 0, ...axisLabel },
   });
-  const stripes = { show: labels.length > 3, interval: 0, areaStyle: { color: [colours.stripe, colours.paper] } };
+  const rules = { show: true, interval: 0, lineStyle: { color: colours.grid } };
   const rough = panels.some(({ figures }) => figures.some((figure) => figure.rough && figure.mean !== null));
-  const caveat = rough ? ` A hollow point marks a rough interval, on fewer than ${roughBelow} cases.` : "";
+  const caveat = rough ? " A hollow point marks a rough interval, on fewer than 30 cases." : "";
 
   return framed(data, `Mean and 95% interval, on n scored cases.${caveat}`, top + height + 56, {
     captions: panels.map(({ name, left }) => caption(name, "name", { left, top: contentTop, width: share - gap })),
@@ -85,7 +84,7 @@ export function intervalChart(data: Intervals): Chart {
       ),
       ...panels.map(({ figures }, index) => ({
         ...column(index, figures.map(countOf), { ...looks.note, lineHeight: 14, margin: gap + meanWidth }),
-        splitArea: stripes,
+        splitLine: rules,
       })),
       {
         ...column(0, labels, { ...looks.label, lineHeight: 16, align: "left", margin: labelWidth + gap }),
