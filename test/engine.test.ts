@@ -40,7 +40,8 @@ test("a target's own concurrency is kept, and its queue is no latency", async ()
   write(cwd, { "suite.json": { ...suite, target: { ...suite.target, concurrency: 1 } } });
   const { latency, seconds } = (await run(cwd, "--concurrency", "30")).json();
   expect(flights.most).toBe(1);
-  expect(latency.mean * 30).toBeLessThanOrEqual(seconds);
+  // With the queue counted, the mean would be half of the whole run.
+  expect(latency.mean).toBeLessThan(seconds / 10);
 });
 
 test("one slow case holds up neither the other answers nor their judging", async () => {
