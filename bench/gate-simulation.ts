@@ -86,7 +86,7 @@ export function simulate({ before, now, scale }: Scenario, trials: number, seed 
 }
 
 /** A Weyl sequence put through MurmurHash3's finaliser. */
-function seeded(seed: number): () => number {
+export function seeded(seed: number): () => number {
   let state = seed;
   return () => {
     state = (state + 0x9e3779b9) | 0;

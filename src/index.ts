@@ -1,11 +1,16 @@
 import type { SuiteConfig } from "./suite/schema.ts";
 
+export type { Calibration } from "./analysis/calibrate/calibration.ts";
+export type { Comparison } from "./analysis/compare/comparison.ts";
+export type { Leaderboard } from "./analysis/compare/leaderboard.ts";
 export type { Diagnosis } from "./analysis/diagnosis.ts";
 export type { Figure } from "./analysis/figure.ts";
 export type { GateResult, Status } from "./analysis/gates.ts";
 export type { Row } from "./analysis/rows.ts";
 export type { Summary } from "./analysis/summary.ts";
 export { baseline } from "./api/baseline.ts";
+export { calibrate, writeLabelSheet } from "./api/calibrate.ts";
+export { compare, leaderboard } from "./api/compare.ts";
 export { doctor } from "./api/doctor.ts";
 export { dryRun } from "./api/dry-run.ts";
 export type { RunEvent } from "./api/events.ts";
@@ -20,6 +25,7 @@ export type { Answer, Source } from "./core/answer.ts";
 export type { Case } from "./core/case.ts";
 export { InvalidInput, type Problem } from "./core/errors.ts";
 export type { Json } from "./core/json.ts";
+export type { Label } from "./core/label.ts";
 export { traced } from "./core/trace.ts";
 export type { ScorerDefinition, ScorerFunction } from "./scorers/index.ts";
 export type { TargetContext, TargetFunction, TargetResult } from "./targets/index.ts";

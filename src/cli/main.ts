@@ -2,6 +2,8 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../core/version.ts";
 import { baseline } from "./baseline.ts";
+import { calibrate } from "./calibrate.ts";
+import { compare } from "./compare.ts";
 import { doctor } from "./doctor.ts";
 import { guard } from "./guard.ts";
 import { init } from "./init.ts";
@@ -12,7 +14,7 @@ import { run } from "./run.ts";
 import { runs } from "./runs.ts";
 import { verify } from "./verify.ts";
 
-const commands = [init, verify, run, rescore, report, runs, baseline, doctor];
+const commands = [init, verify, run, rescore, report, runs, compare, baseline, calibrate, doctor];
 
 const program = new Command("bareme")
   .description(
