@@ -9,18 +9,9 @@ import { documentOf } from "../core/source.ts";
 import type { Usage } from "../core/step.ts";
 import { describeWhere } from "../core/where.ts";
 import { count, grouped, some } from "../core/wording.ts";
+import { interval, none, number } from "./numerals.ts";
 
-/** A figure on nothing is shown as this, never as zero. */
-export const none = "–";
-
-/** Three decimals on a scale of 0 to 1, two on a wider one. */
-export function number(value: number | null | undefined, [min, max]: Figure["scale"] = [0, 1]): string {
-  return value === null || value === undefined ? none : value.toFixed(max - min > 1 ? 2 : 3);
-}
-
-export function interval({ low, high, scale }: Pick<Figure, "low" | "high" | "scale">): string {
-  return low === null ? none : `${number(low, scale)} to ${number(high, scale)}`;
-}
+export { interval, none, number };
 
 export function duration(seconds: number | null): string {
   if (seconds === null) return none;
@@ -87,7 +78,7 @@ export function verdictOf({ status, gates, answers, stopped, selection }: Summar
   const having = (wanted: string): number => gates.filter((gate) => gate.status === wanted).length;
   const withErrors = `${grouped(answers.errors)} of ${count(answers.total, "answer")} had an error`;
   if (stopped && answers.pending > 0)
-    return `${stopped}. ${grouped(answers.pending)} of ${count(answers.total, "answer")} still to do`;
+    return `${stopped.replace(/\.$/, "")}. ${grouped(answers.pending)} of ${count(answers.total, "answer")} still to do`;
   if (status === "failed") return `${having("failed")} of ${count(gates.length, "gate")} failed`;
   if (status === "inconclusive") {
     return having("inconclusive") > 0
