@@ -1,3 +1,5 @@
+import { fieldOf } from "../core/case-field.ts";
+import { booleanOf } from "../core/cells.ts";
 import type { RunReader, Selection } from "../core/run.ts";
 import { type Attempt, Attempts, type RunMetric, scoresOf } from "./attempts.ts";
 import type { Diagnosis } from "./diagnosis.ts";
@@ -100,7 +102,7 @@ export function summarise(run: RunReader): Summary {
     const attempts = reader.of(entry);
     for (const watcher of watchers) watcher.add(attempts);
     spending.add(entry);
-    const { category, fields } = entry.case;
+    const { category } = entry.case;
     if (category !== undefined) {
       const board = categories.get(category) ?? new Board(metrics);
       categories.set(category, board);
@@ -108,7 +110,7 @@ export function summarise(run: RunReader): Summary {
     }
     const variation = variationOf(attempts, metrics);
     if (variation) variations.push(variation);
-    if (fields.reviewed === false) unreviewed++;
+    if (booleanOf(fieldOf(entry.case, "reviewed")) === false) unreviewed++;
     for (const { errored, pending, answered } of attempts) {
       if (errored) answers.errors++;
       if (pending) answers.pending++;

@@ -15,12 +15,19 @@ import type { Session } from "./session.ts";
 
 export const defaultConcurrency = 8;
 
+interface Conducting {
+  readonly isNew?: boolean;
+  readonly performer?: Performer;
+  /** Further repeats, each round worked out once the one before is stored. By default, a baseline's confirmations. */
+  readonly rounds?: Iterable<readonly Work[]>;
+}
+
 /** Takes every step that a run still lacks, and sums it up. A run that stops early returns too, as inconclusive. */
 export async function conduct(
   run: RunJournal,
   { suite, notices, emit }: Session,
   options: CallOptions,
-  { isNew, performer = new LocalPerformer(suite, options.timeout) }: { isNew?: boolean; performer?: Performer } = {},
+  { isNew, performer = new LocalPerformer(suite, options.timeout), rounds }: Conducting = {},
 ): Promise<Summary> {
   const began = performance.now();
   const { id, plan, cases } = run.info;
@@ -53,9 +60,8 @@ export async function conduct(
     if (progress.done < total) spend?.();
     if (progress.done < total) stopped = await execute(workOn(plan, run.entries()), execution);
     await run.stored();
-    if (stopped === undefined && plan.gates.some((gate) => "baseline" in gate)) {
-      const { confirmations } = await import("./confirm.ts");
-      for (const round of confirmations(run)) {
+    if (stopped === undefined && (rounds || plan.gates.some((gate) => "baseline" in gate))) {
+      for (const round of rounds ?? (await import("./confirm.ts")).confirmations(run)) {
         progress.total += round.length;
         spend?.();
         stopped = await execute(round, execution);

@@ -28,6 +28,7 @@ export async function conclude(
     tell(`Interrupted with ${total - pending} of ${total} answers done and stored. To resume:\n  ${resume}\n`);
     return exitCodes.interrupted;
   }
+  if (process.env.GITHUB_ACTIONS === "true") await (await import("./github.ts")).reportToGitHub(summary, flags);
   for (const file of flags.report ?? []) {
     await writeReport(summary.run, file, {
       store: flags.store,

@@ -8,13 +8,14 @@ import { doctor } from "./doctor.ts";
 import { guard } from "./guard.ts";
 import { init } from "./init.ts";
 import { exitCodes, print, printJson } from "./output.ts";
+import { prove } from "./prove.ts";
 import { report } from "./report.ts";
 import { rescore } from "./rescore.ts";
 import { run } from "./run.ts";
 import { runs } from "./runs.ts";
 import { verify } from "./verify.ts";
 
-const commands = [init, verify, run, rescore, report, runs, compare, baseline, calibrate, doctor];
+const commands = [init, verify, run, rescore, report, runs, compare, baseline, prove, calibrate, doctor];
 
 const program = new Command("bareme")
   .description(

@@ -1,5 +1,6 @@
 import { codeOf } from "../core/errors.ts";
 import type { Screen } from "../report/screen.ts";
+import { forLog, jsonForLog } from "./github-log.ts";
 
 export const exitCodes = { passed: 0, failed: 1, invalid: 2, inconclusive: 3, fault: 70, interrupted: 130 } as const;
 
@@ -22,7 +23,7 @@ export function print(text: string | Uint8Array): Promise<boolean> {
 }
 
 export async function printJson(value: unknown): Promise<void> {
-  await print(`${JSON.stringify(value, null, 2)}\n`);
+  await print(jsonForLog(`${JSON.stringify(value, null, 2)}\n`));
 }
 
 /** Prints a result as JSON, or as `draw` shows it. */
@@ -31,12 +32,12 @@ export async function present<T>(
   json: boolean | undefined,
   draw: (result: T, screen: Screen) => string,
 ): Promise<void> {
-  await (json ? printJson(result) : print(draw(result, screenOf(process.stdout))));
+  await (json ? printJson(result) : print(forLog(draw(result, screenOf(process.stdout)))));
 }
 
 /** Writes anything that is not a result to standard error. */
 export function tell(text: string): void {
-  process.stderr.write(text);
+  process.stderr.write(forLog(text));
 }
 
 /** From here on, what a user's module prints goes to standard error, and standard output holds only results. */

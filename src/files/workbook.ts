@@ -8,6 +8,8 @@ import type { Row } from "./table.ts";
 export interface Sheet {
   readonly name: string;
   readonly hidden: boolean;
+  /** Its path in the archive. */
+  readonly part: string;
   /** The rows that hold something, with every cell as text. */
   rows(): Row[];
 }
@@ -53,14 +55,12 @@ export async function readWorkbook(file: string): Promise<Sheet[]> {
   };
   return elements(main, "sheet").map((sheet) => {
     const link = Object.entries(sheet).find(([key]) => key.endsWith(":id"))?.[1];
+    const part = partOf(({ Id }) => Id === link);
     return {
       name: sheet.name ?? "",
       hidden: /hidden/i.test(sheet.state ?? ""),
-      rows: () =>
-        rowsOf(
-          workbook,
-          partOf(({ Id }) => Id === link),
-        ),
+      part,
+      rows: () => rowsOf(workbook, part),
     };
   });
 }
@@ -170,7 +170,7 @@ function textOf(content: string, { t: type = "n", s: style = "0" }: Attributes, 
   return spellNumber(Number(content), workbook.formats[Number(style)] ?? "General", workbook.epoch);
 }
 
-function addressOf(reference: string): { column: number; line: number } | undefined {
+export function addressOf(reference: string): { column: number; line: number } | undefined {
   const [, letters, digits] = /^([A-Z]{1,3})(\d+)$/.exec(reference) ?? [];
   if (letters === undefined) return undefined;
   return {

@@ -15,8 +15,8 @@ export function* csvLines({ head, rows }: Grid): Generator<string> {
   for (const row of rows) yield lineOf(row);
 }
 
-function lineOf(cells: readonly Cell[]): string {
-  return `${cells.map(spell).join(",")}\r\n`;
+export function lineOf(cells: readonly Cell[], delimiter = ","): string {
+  return `${cells.map(spell).join(delimiter)}\r\n`;
 }
 
 function spell(cell: Cell): string {
@@ -24,5 +24,5 @@ function spell(cell: Cell): string {
   // A NUL makes readers take the file for binary, and UTF-8 cannot hold half a surrogate pair.
   const text = guardFormula(cell.replaceAll("\0", "␀").replace(/\p{Cs}/gu, "\ufffd"));
   // Spreadsheets may also split on semicolons and tabs.
-  return /[",;\t\r\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+  return /[",;|\t\r\n]|^\s|\s$/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }

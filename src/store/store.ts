@@ -26,7 +26,7 @@ export class Store {
   newRun(now: Date): { id: string; file: string } {
     try {
       mkdirSync(this.folder, { recursive: true });
-      if (this.folder === defaultStore) writeFileSync(join(this.folder, ".gitignore"), "*\n");
+      if (this.folder.startsWith(defaultStore)) writeFileSync(join(this.folder, ".gitignore"), "*\n");
     } catch (error) {
       throw invalid(`cannot keep runs here: ${messageOf(error)}`, {
         file: this.folder,

@@ -8,7 +8,7 @@ import { hidden, isSecretName, type Secrets } from "../core/secrets.ts";
 import type { Parts } from "../core/suite.ts";
 import type { Where } from "../core/where.ts";
 import { type Path, readSuite, type SuiteDocument, type SuiteLocation } from "./document.ts";
-import { override } from "./overrides.ts";
+import { forDrafting, override } from "./overrides.ts";
 import { buildScorer, buildTarget, claimNames, gathering } from "./parts.ts";
 import { type OpenResources, openResources } from "./resources.ts";
 import { isInlineCase, type SuiteConfig, suiteSchema } from "./schema.ts";
@@ -20,7 +20,7 @@ export interface LoadOptions {
   readonly secrets: Secrets;
   readonly overrides: Overrides;
   /** What will be called. A suite that calls nothing needs no key, and one that only scores needs no target. */
-  readonly calls: "nothing" | "scorers" | "all";
+  readonly calls: "nothing" | "drafter" | "scorers" | "all";
   notify(message: string): void;
 }
 
@@ -52,9 +52,11 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
   }
   noteKeys(env, secrets);
   const { value, unset } = fillVariables({ ...document.value }, env, secrets);
-  const written = override(value as Record<string, unknown>, overrides);
+  const drafts = calls === "drafter";
+  const written = (drafts ? forDrafting : override)(value as Record<string, unknown>, overrides);
   if (calls === "scorers") written.target = {};
-  const problems = unsetProblems(unset, written, document, calls === "nothing");
+  const needed = unset.filter(({ path: [key] }) => key === "corpus" || (key === "generate") === drafts);
+  const problems = unsetProblems(needed, written, document, calls === "nothing");
   if (problems.some(({ severity }) => severity === "error")) throw new InvalidInput(problems);
   noteLiteralKeys(written, secrets);
   const config = validate(suiteSchema, withBareScorers(written), document) as SuiteConfig;
@@ -63,10 +65,12 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
   const build = <T>(path: Path, make: () => Promise<T>): Promise<T | undefined> =>
     gathering(problems, document.placeOf(path), make);
   const target =
-    calls === "scorers" ? undefined : await build(["target"], () => buildTarget(config.target, document, resources));
+    calls === "scorers" || drafts
+      ? undefined
+      : await build(["target"], () => buildTarget(config.target, document, resources));
   const scorers: Scorer[] = [];
   const taken = new Set<string>();
-  const wanted = config.scorers ?? ["checks"];
+  const wanted = drafts ? [] : (config.scorers ?? ["checks"]);
   for (const [index, entry] of wanted.entries()) {
     await build(["scorers", index], async () => {
       const scorer = await buildScorer(entry, index, document, resources);

@@ -39,6 +39,14 @@ export function override(suite: Settings, overrides: Overrides): Settings {
   return result;
 }
 
+/** The suite as drafting takes it: --model names the drafter, and neither cases nor a target need exist yet. */
+export function forDrafting(suite: Settings, { model, modelUrl }: Overrides): Settings {
+  const drafting = { ...suite, cases: suite.cases ?? [], target: {} };
+  const settings = suite.generate ?? {};
+  if (!isPlain(settings) || !(model || modelUrl)) return drafting;
+  return { ...drafting, generate: { ...settings, model: withModel(settings.model, model, modelUrl) } };
+}
+
 function withJudge(scorers: unknown, { judge, judgeUrl, judgePrompt }: Overrides): unknown {
   if (!Array.isArray(scorers)) return scorers;
   if (judgePrompt && !existsSync(judgePrompt)) throw invalid("there is no such prompt file", { file: judgePrompt });

@@ -2,10 +2,12 @@ import * as z from "zod";
 import { caseSource, verifyOptions } from "../cases/source.ts";
 import { knownField } from "../core/case-field.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
+import { generateOptions } from "../draft/settings.ts";
 import { type ScorerDefinition, type ScorerFunction, scorerKinds } from "../scorers/index.ts";
 import { cleanOptions } from "../targets/clean.ts";
 import { retryLoops } from "../targets/clean-loops.ts";
 import { type TargetFunction, targetKinds } from "../targets/index.ts";
+import { declared } from "./declared.ts";
 
 type Every<Union> = (Union extends unknown ? (member: Union) => void : never) extends (all: infer All) => void
   ? All
@@ -77,6 +79,7 @@ export const suiteSchema = z
       .describe("A file of cases, a Hub dataset, or a list of these or of cases"),
     corpus: z.string().optional().describe("The folder of documents against which verify checks sources and phrases"),
     verify: verifyOptions.optional().describe("More rules for the cases"),
+    generate: generateOptions.optional().describe("How `bareme generate` drafts cases"),
     target: z.union([target, z.custom<TargetFunction>(isFunction)]).describe("The system under test"),
     repeats: z.int().positive().optional().describe("How many times each case is asked; 1 by default"),
     concurrency: z
@@ -89,6 +92,7 @@ export const suiteSchema = z
       .array(z.union([thresholdGate, baselineGate]))
       .optional()
       .describe("What a run must meet to exit with 0"),
+    declared: declared.optional(),
   })
   .meta({ title: "Barème suite" });
 
