@@ -1,0 +1,123 @@
+import { attend } from "../cli/attend.ts";
+import { exitCodes, print, screenOf, tell } from "../cli/output.ts";
+import { InvalidInput } from "../core/errors.ts";
+import { version } from "../core/version.ts";
+import { clip, count } from "../core/wording.ts";
+import { drawExamination } from "../report/doctor.ts";
+import { number } from "../report/phrases.ts";
+import { drawLabelled, drawTable, inert, joinBlocks, oneLine } from "../report/screen.ts";
+import type { AnalyzeOptions } from "./analyze.ts";
+import { type EvaluationOptions, evaluate } from "./evaluate.ts";
+import { hosts, judgeModel, modeOf, type NamedModel, testedModel } from "./models.ts";
+import { describeFigures, namedScores, scoreTable } from "./phrases.ts";
+import { judgeName, rubrics, scale } from "./result.ts";
+import { readSettings } from "./settings.ts";
+import { preset } from "./suite.ts";
+import type { Figures } from "./summary.ts";
+
+export interface RunFlags extends EvaluationOptions {
+  readonly sync?: boolean;
+  readonly chat?: boolean;
+  readonly strict?: boolean;
+}
+
+const screen = screenOf(process.stdout);
+
+function drawFigures(figures: Figures): string[][] {
+  return [
+    drawTable(screen, scoreTable("rubric", namedScores(figures))),
+    drawLabelled(screen, describeFigures(figures)),
+  ];
+}
+
+export async function run({ sync = false, chat, strict, ...flags }: RunFlags): Promise<number> {
+  const { result, interrupted } = await attend((attendance) =>
+    evaluate(modeOf(chat, strict), sync, { ...flags, ...attendance }),
+  );
+  const { folder, summary, run } = result;
+  const { total, pending, errors, cutOff } = run.answers;
+  if (interrupted && run.stopped) {
+    tell(`Interrupted with ${total - pending} of ${total} samples done and stored. The same command resumes.\n`);
+    return exitCodes.interrupted;
+  }
+  await print(
+    joinBlocks([
+      [`${oneLine(summary.model_name)} on Les Audits-Affaires`],
+      ...(summary.sample_count > 0 ? drawFigures(summary) : []),
+      run.errors.slice(0, 3).map((group) => `${count(group.count, "failure")}: ${clip(oneLine(group.message), 400)}`),
+      [
+        cutOff > 0 && `${count(cutOff, "answer")} reached the token cap.`,
+        `Results are in ${oneLine(folder)}`,
+        run.stopped && `Stopped: ${inert(run.stopped)}\nThe same command resumes.`,
+        !run.stopped && errors > 0 && "To try the failed samples again, add --resume to the same command.",
+      ].filter((line) => typeof line === "string"),
+    ]),
+  );
+  return run.status === "passed" && summary.failed_evaluations === 0 ? exitCodes.passed : exitCodes.inconclusive;
+}
+
+export async function analyze(flags: AnalyzeOptions): Promise<number> {
+  const { analyze } = await import("./analyze.ts");
+  const { result } = await attend(({ onEvent }) => analyze({ ...flags, onEvent }));
+  await print(joinBlocks([...drawFigures(result.figures), result.written.map((file) => `Wrote ${oneLine(file)}`)]));
+  return exitCodes.passed;
+}
+
+export async function testProviders(): Promise<number> {
+  const { testProviders } = await import("./trial.ts");
+  const { result } = await attend(({ onEvent }) => testProviders({ onEvent }));
+  const untried = result.untried.length > 0 ? `Not called, for want of a key: ${result.untried.join(", ")}\n` : "";
+  await print(drawExamination(result, screen) + untried);
+  return result.ok ? exitCodes.passed : exitCodes.inconclusive;
+}
+
+export async function testEvaluator(): Promise<number> {
+  const { testEvaluator } = await import("./trial.ts");
+  const { result } = await attend(({ onEvent }) =>
+    testEvaluator({ onEvent: (event) => event.type === "notice" && onEvent(event) }),
+  );
+  const { scores, reasons } = result.row;
+  const marks = rubrics.map((rubric) => {
+    const metric = `${judgeName}.${rubric}`;
+    return [rubric, `${scores[metric]}  ${reasons[metric] ?? ""}`] as const;
+  });
+  const verdict = `${oneLine(result.judge)} gave a right answer ${number(scores[judgeName], scale)} out of 100.`;
+  await print(joinBlocks([[verdict], drawLabelled(screen, marks, 2, 3)]));
+  return exitCodes.passed;
+}
+
+export async function info(): Promise<number> {
+  const { result: settings } = await attend(readSettings);
+  const { env } = settings;
+  const keyed = [...hosts].filter(([, { keys }]) => keys.some((key) => env[key])).map(([name]) => name);
+  const facts = Object.entries({
+    Dataset: preset.cases.hub,
+    Rubrics: rubrics.join(", "),
+    Model: describeModel(() => testedModel(settings, "generate")),
+    Judge: describeModel(() => judgeModel(env)),
+    "Keys set": keyed.join(", ") || "none",
+    Results: settings.folder,
+    MODEL_NAME: settings.modelName,
+    MAX_SAMPLES: settings.maxSamples ?? "all",
+    BATCH_SIZE: `${settings.batchSize} (recorded only: no call waits for a batch)`,
+    TEMPERATURE: settings.temperature,
+    MAX_TOKENS: settings.maxTokens,
+    CONCURRENT_REQUESTS: settings.concurrentRequests,
+    EXTRACT_SOLUTION_TAGS: settings.extractSolutionTags,
+    LOG_LEVEL: settings.logLevel,
+  }).map(([label, value]) => [label, String(value)] as const);
+  await print(joinBlocks([[`lae-eval ${version}, for Les Audits-Affaires`], drawLabelled(screen, facts)]));
+  return exitCodes.passed;
+}
+
+/** An address is shown without its credentials and its query, where a key may be. */
+function describeModel(find: () => NamedModel): string {
+  try {
+    const { id, baseUrl } = find();
+    const url = baseUrl && new URL(baseUrl);
+    return url ? `${id} at ${url.origin}${url.pathname}` : id;
+  } catch (error) {
+    if (error instanceof InvalidInput) return `not ready: ${error.message.replace(/\n */g, "; ")}`;
+    throw error;
+  }
+}

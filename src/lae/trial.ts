@@ -1,0 +1,89 @@
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import type { Row } from "../analysis/rows.ts";
+import { doctor } from "../api/doctor.ts";
+import { readRows } from "../api/report.ts";
+import { run } from "../api/run.ts";
+import { invalid, StopRun } from "../core/errors.ts";
+import type { SuiteConfig } from "../index.ts";
+import type { Examination } from "../report/doctor.ts";
+import { hostedModel, hostNamed, hosts, judgeModel, type NamedModel, testedModel } from "./models.ts";
+import { rubricNames, rubrics } from "./result.ts";
+import { readSettings, type Surroundings } from "./settings.ts";
+import { scorersOf, targetOf } from "./suite.ts";
+
+/** A made-up case, for trying a judge. */
+const sample = {
+  question: "Dans quel délai une SARL doit-elle faire approuver ses comptes annuels ?",
+  action_requise: "Réunir l'assemblée des associés parce que l'article L. 223-26 du Code de commerce l'impose.",
+  delai_legal: "Six mois après la clôture parce que l'article L. 223-26 du Code de commerce fixe ce délai.",
+  documents_obligatoires: "Les comptes annuels parce que l'article L. 232-22 du Code de commerce en exige le dépôt.",
+  impact_financier: "Des frais de greffe parce que le dépôt de l'article L. 232-22 du Code de commerce est payant.",
+  consequences_non_conformite: "Une amende parce que l'article L. 241-5 du Code de commerce la prévoit.",
+};
+
+/** Makes one small call to `MODEL_ENDPOINT` and to each hosted provider that has a key. */
+export async function testProviders(surroundings: Surroundings): Promise<Examination & { untried: string[] }> {
+  const settings = await readSettings(surroundings);
+  const { env } = settings;
+  const chosen = env.EXTERNAL_PROVIDER && hostNamed(env.EXTERNAL_PROVIDER, "EXTERNAL_PROVIDER");
+  const models: NamedModel[] = [];
+  const untried: string[] = [];
+  if (env.MODEL_ENDPOINT)
+    models.push(testedModel({ ...settings, env: { ...env, EXTERNAL_PROVIDER: undefined } }, "generate"));
+  for (const [name, host] of hosts) {
+    if (host === chosen) models.push(testedModel(settings, "generate"));
+    else if (host.keys.some((key) => env[key])) models.push(hostedModel(host, undefined, env));
+    else untried.push(`${name} (${host.keys[0]})`);
+  }
+  if (models.length === 0)
+    throw invalid("there is no provider to call", { fix: `set MODEL_ENDPOINT, or the key of ${untried.join(", ")}` });
+  const found = await Promise.all(
+    models.map((model) => doctor({ cases: [{ input: "?" }], target: { model } }, { ...surroundings, env })),
+  );
+  const checks = found.flatMap((examination) => examination.models);
+  return { format: 1, ok: checks.every(({ ok }) => ok), models: checks, notices: [], untried };
+}
+
+/** Has the judge grade a right answer to a made-up case. */
+export async function testEvaluator(surroundings: Surroundings): Promise<{ judge: string; row: Row }> {
+  const { env } = await readSettings(surroundings);
+  const judge = judgeModel(env);
+  const target = (): string => rubrics.map((rubric) => `• ${rubricNames[rubric]}: ${sample[rubric]}`).join("\n");
+  const row = await tryOnce({ cases: [sample], target, scorers: scorersOf(judge) }, { ...surroundings, env });
+  return { judge: judge.id, row };
+}
+
+/** Asks a hosted model one question with the benchmark's prompt, and cleans its answer. */
+export async function generateResponse(
+  provider: string,
+  name: string | undefined,
+  question: string,
+  surroundings: Surroundings,
+): Promise<string> {
+  const settings = await readSettings(surroundings);
+  const { env, temperature, maxTokens } = settings;
+  const model = { ...hostedModel(hostNamed(provider, "the provider"), name, env), temperature, maxTokens };
+  // A suite must score something, and this costs no call.
+  const suite = {
+    cases: [{ question }],
+    target: targetOf(model, settings),
+    scorers: [{ headings: ["Action Requise"] }],
+  };
+  return String((await tryOnce(suite, { ...surroundings, env })).answer);
+}
+
+/** Runs a suite of one case and keeps no run file. Throws `StopRun` when a step fails. */
+async function tryOnce(suite: SuiteConfig, surroundings: Surroundings): Promise<Row> {
+  const store = await mkdtemp(join(tmpdir(), "lae-eval-"));
+  try {
+    const { run: id, stopped } = await run(suite, { ...surroundings, store });
+    const [row] = await readRows(id, { store });
+    const error = stopped ?? Object.values(row?.errors ?? {})[0];
+    if (row === undefined || error !== undefined) throw new StopRun(error);
+    return row;
+  } finally {
+    await rm(store, { recursive: true, force: true });
+  }
+}
