@@ -19,6 +19,8 @@ export interface Trial {
   readonly unnoticed: readonly string[];
   /** The ids of those of which an error leaves it unknown. */
   readonly errors: readonly string[];
+  /** The first error's message. */
+  readonly error?: string;
   /** The gates that failed or, failing that, those that could not be decided. */
   readonly gates: readonly GateResult[];
   /** The first case that did not notice. */
@@ -52,6 +54,9 @@ const checkFor: Readonly<Record<Degradation, string>> = {
   other_answer: "a `must_include` phrase that only this case's answer holds, or a judge with a `reference`",
 };
 
+/** These fall with recall, which is the one to gate. */
+const rankings = ["precision", "mrr", "ndcg", "map"];
+
 export interface Evidence {
   readonly run: RunReader;
   readonly summary: Summary;
@@ -82,7 +87,7 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
     if (pairs[0] === undefined) continue;
     cases++;
     const worse = pairs.flatMap(([before, after]) => worsened(before, after, reader.metrics));
-    for (const name of worse) noticing.add(name);
+    for (const name of worse) if (!rankings.includes(name)) noticing.add(name);
     if (worse.length > 0) continue;
     const { id } = entry.case;
     (pairs.some(([, after]) => after.errored) ? errors : unnoticed).push(id);
@@ -93,15 +98,15 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
 
   const noticed = cases - unnoticed.length - errors.length;
   const having = (status: Status): GateResult[] => degraded.summary.gates.filter((gate) => gate.status === status);
-  // A gate that fails although no degraded case scored worse has met a judge's noise.
-  const blocking = noticed > 0 ? having("failed") : [];
+  const blocking = having("failed");
   const gates = blocking.length > 0 ? blocking : having("inconclusive");
   const result = blocking.length > 0 ? "caught" : gates.length > 0 ? "inconclusive" : "through";
   const add = {
     check: unnoticed.length > 0 ? checkFor[kind] : undefined,
     gate: result === "through" ? gateBetween(real.summary, degraded.summary, noticing) : undefined,
   };
-  return { kind, result, cases, noticed, unnoticed, errors, gates, example, add };
+  const error = errors.length > 0 ? degraded.summary.errors[0]?.message : undefined;
+  return { kind, result, cases, noticed, unnoticed, errors, error, gates, example, add };
 }
 
 /** The metrics by which an answer is worse. A scorer with a pass rule objects only by failing it. */
@@ -122,7 +127,7 @@ function gateBetween(real: Summary, degraded: Summary, metrics: ReadonlySet<stri
     if (typeof figure?.mean !== "number" || typeof low !== "number" || low >= figure.mean) return [];
     return [{ metric, high: figure.mean, low, share: (figure.mean - low) / (figure.scale[1] - figure.scale[0]) }];
   });
-  const fall = falls.find(({ metric }) => metric === "recall") ?? falls.sort((a, b) => b.share - a.share)[0];
+  const fall = falls.sort((a, b) => b.share - a.share)[0];
   if (fall === undefined) return undefined;
   const { metric, high, low } = fall;
   // One leak is a leak; any other score needs room to vary.

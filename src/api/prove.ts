@@ -89,16 +89,19 @@ async function proveOn(
   const earlier = scratch.ids();
   const real = await realRun(scratch);
   const run = options.run ?? real.summary.run;
+  const head = { format: 1, suite: real.summary.suite, run } as const;
   let finished = false;
   try {
-    const obstacle = obstacleIn(real.summary);
-    const { trials, judged, stopped } = obstacle
-      ? { trials: [], judged: { calls: 0 }, stopped: obstacle }
-      : await tryKinds(real, session, { ...options, store: scratch.folder });
-    const verdict = stopped ? { status: "inconclusive" as const, reason: stopped } : verdictOn(trials, real.summary);
-    const proof: Proof = { format: 1, suite: real.summary.suite, run, ...verdict, kinds: trials, judged };
-    finished = stopped === undefined;
-    if (finished) await keepProof(scratch, fingerprintOf(real.run.info.plan, real.run.entries()), proof);
+    const obstacle = obstacleIn(real.summary, options.run === undefined ? run : undefined);
+    if (obstacle) return { ...head, status: "inconclusive", reason: obstacle, kinds: [], judged: { calls: 0 } };
+    const { stopped, ...found } = await tryKinds(real, session, { ...options, store: scratch.folder });
+    if (stopped) {
+      const reason = `${stopped}. To go on without paying twice, add --run ${run} --cache judge`;
+      return { ...head, status: "inconclusive", reason, ...found };
+    }
+    const proof = { ...head, ...verdictOn(found.kinds, real.summary), ...found };
+    finished = true;
+    await keepProof(scratch, fingerprintOf(real.run.info.plan, real.run.entries()), proof);
     return proof;
   } finally {
     real.run.close();
@@ -108,9 +111,12 @@ async function proveOn(
   }
 }
 
-/** Gates that do not hold on the real answers would "block" anything. */
-function obstacleIn({ gates, stopped }: Summary): string | undefined {
-  if (stopped) return `the run of the real answers stopped: ${stopped}`;
+/** Gates that do not hold on the real answers would "block" anything. `resumable` is their run's id, if it is new. */
+function obstacleIn({ gates, stopped }: Summary, resumable?: string): string | undefined {
+  const resume = resumable
+    ? `. Finish it with \`bareme run SUITE --resume ${resumable}\`, then add --run ${resumable}`
+    : "";
+  if (stopped) return `the run of the real answers stopped: ${stopped}${resume}`;
   const failed = gates.filter(({ status }) => status === "failed");
   const unsound = failed.length > 0 ? failed : gates.filter((gate) => gate.status !== "passed" && bearsOnAnswers(gate));
   if (unsound.length === 0) return undefined;
@@ -122,7 +128,7 @@ async function tryKinds(
   real: Evidence,
   session: Session,
   options: CallOptions,
-): Promise<{ trials: Trial[]; judged: Proof["judged"]; stopped?: string }> {
+): Promise<Pick<Proof, "kinds" | "judged"> & { stopped?: string }> {
   const { plan } = real.run.info;
   const replay = new Replay(real.run);
   const forecasts = kinds.map((kind) => ({ kind, ...forecast(replay, kind, session) }));
@@ -149,13 +155,13 @@ async function tryKinds(
       const { stopped } = degraded.summary;
       const overspent = options.budget !== undefined && spent() >= options.budget;
       if (stopped)
-        return { trials, judged, stopped: overspent ? `the budget of $${options.budget} is reached` : stopped };
+        return { kinds: trials, judged, stopped: overspent ? `the budget of $${options.budget} is reached` : stopped };
       trials.push(trialOf(kind, real, degraded));
     } finally {
       degraded.run.close();
     }
   }
-  return { trials, judged };
+  return { kinds: trials, judged };
 }
 
 function forecast(replay: Replay, kind: Degradation, { suite }: Session): { fits: boolean; calls: number } {

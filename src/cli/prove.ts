@@ -1,6 +1,6 @@
 import type { ProveOptions } from "../api/prove.ts";
 import { callFlags, type JsonFlag, overrideFlags, type Register, suiteHelp, withFlags } from "./flags.ts";
-import { exitCodes, present, tell } from "./output.ts";
+import { exitCodes, present } from "./output.ts";
 
 export const prove: Register = (program) =>
   withFlags(
@@ -20,8 +20,5 @@ export const prove: Register = (program) =>
     ]);
     const { result, interrupted } = await attend((attendance) => prove(suite, { ...flags, ...attendance }));
     await present(result, flags.json, drawProof);
-    if (result.status === "inconclusive" && (interrupted || result.judged.calls > 0)) {
-      tell(`To go on without paying twice, add: --run ${result.run} --cache judge\n`);
-    }
     process.exitCode = interrupted ? exitCodes.interrupted : exitCodes[result.status];
   });

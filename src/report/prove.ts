@@ -31,19 +31,34 @@ export function drawProof({ suite, run, status, reason, kinds, judged }: Proof, 
   ]);
 }
 
-function drawWeakness({ kind, result, unnoticed, errors, gates, example, add }: Trial, screen: Screen): string[] {
+function drawWeakness(
+  { kind, result, unnoticed, errors, error, gates, example, add }: Trial,
+  screen: Screen,
+): string[] {
+  const [before, after] = example ? fromTheChange(example.before, example.after) : [];
   const lines: [string, string | false | undefined][] = [
     ["would not notice", unnoticed.length > 0 && some(unnoticed, unnoticed.length, 20)],
-    [`${example?.id} said`, example?.before],
-    ["and passes with", example && (example.after || "(empty)")],
+    [`${example?.id} said`, before],
+    ["and passes with", example && (after || "(empty)")],
     ["give those cases", add.check],
     ["add the gate", add.gate && `{ metric: ${add.gate.metric}, min: ${add.gate.min} }`],
     ["then add", result === "through" && !add.gate && "a gate on that score, unless the suite has one"],
-    ["had an error", errors.length > 0 && some(errors)],
+    ["had an error", errors.length > 0 && `${some(errors)}: ${error}`],
     ["undecided", result === "inconclusive" && gates[0]?.reason],
   ];
   const said = lines.filter((line): line is [string, string] => Boolean(line[1]));
   if (said.length === 0) return [];
   const title = paint(screen, result === "through" ? "red" : "yellow", `${degradations[kind]}  ${results[result]}`);
   return [title, ...drawLabelled(screen, said, 2, 3)];
+}
+
+/** Two texts from a few words before they part, since only their first lines are shown. */
+function fromTheChange(before: string, after: string): string[] {
+  let shared = 0;
+  while (shared < before.length && before[shared] === after[shared]) shared++;
+  const lead = [...before.slice(0, shared)]
+    .slice(0, -60)
+    .join("")
+    .replace(/\S{0,20}$/u, "");
+  return [before, after].map((text) => (lead ? `…${text.slice(lead.length)}` : text));
 }

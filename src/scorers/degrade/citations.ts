@@ -8,8 +8,11 @@ export type Range = readonly [start: number, end: number];
 const footnote = /\[\^?\d{1,2}(?:, ?\d{1,2})*\]|【\d{1,2}(?:†[^】]*)?】/g;
 const label = "(?:(?:sources?|refs?|references?|出典|参照|参考) ?: ?)?";
 
-/** Where a text cites: each footnote mark, and each name of one of the sample's documents, with what frames it. */
-export function citationsIn(text: string, { case: testCase, answer }: Sample): Range[] {
+/**
+ * Where a text cites: each footnote mark, and each name of one of the sample's documents, with what frames it. A name
+ * that is a plain word, as an encyclopedia's are, may be the fact itself, and counts unframed only with `plainWords`.
+ */
+export function citationsIn(text: string, { case: testCase, answer }: Sample, plainWords = false): Range[] {
   const documents = [...testCase.sources, ...(answer.citations ?? []), ...(answer.sources ?? [])];
   const names = documents
     .flatMap((source) => documentKey(source) ?? [])
@@ -22,10 +25,9 @@ export function citationsIn(text: string, { case: testCase, answer }: Sample): R
   const named = names.length > 0 ? `|[[(【]${label}${name}[\\])】]|${label}${name}` : "";
   const folded = foldCharacters(text);
   const unfold = unfolder(folded);
-  return [...folded.text.matchAll(new RegExp(footnote.source + named, "g"))].map(({ index, 0: found }) => [
-    unfold(index),
-    unfold(index + found.length),
-  ]);
+  return [...folded.text.matchAll(new RegExp(footnote.source + named, "g"))]
+    .filter(([found]) => plainWords || /[^\p{L} ]/u.test(found))
+    .map(({ index, 0: found }) => [unfold(index), unfold(index + found.length)]);
 }
 
 export const isWithin = (ranges: readonly Range[], at: number): boolean =>
@@ -44,6 +46,7 @@ export function without(text: string, ranges: readonly Range[]): string {
 
 /** The same statements, with nothing to say where they come from. */
 export function dropCitations(sample: Sample): Answer {
-  const answer = reworded(sample.answer, (text) => without(text, citationsIn(text, sample)));
+  const citesByName = !sample.answer.citations?.length && sample.case.checks?.includes("citation");
+  const answer = reworded(sample.answer, (text) => without(text, citationsIn(text, sample, citesByName)));
   return answer.citations?.length ? { ...answer, citations: [] } : answer;
 }
