@@ -1,0 +1,62 @@
+import type { CaseLine, CaseStatus } from "./case-lines.ts";
+
+/** A choice of cases and their order, as it stands in an address. */
+export interface CaseQuery {
+  /** A case's status, or `unstable`. */
+  readonly status?: string;
+  readonly category?: string;
+  readonly diagnosis?: string;
+  /** Words that a case's id, question or answer must hold. */
+  readonly search?: string;
+  /** `status`, `category`, `latency` or `metric:NAME`, after a minus sign for the highest first. */
+  readonly sort?: string;
+}
+
+export interface CaseSelection {
+  readonly lines: readonly CaseLine[];
+  /** How many cases each status would leave, given the other filters. */
+  readonly counts: Readonly<Record<CaseStatus | "unstable" | "all", number>>;
+}
+
+/** The lines of a run, or of a part of it, with the names of their scores. */
+export interface CaseTable {
+  readonly metrics: readonly string[];
+  readonly lines: readonly CaseLine[];
+}
+
+type Rank = (line: CaseLine) => number | undefined;
+
+const statusRanks: Record<CaseStatus, number> = { failed: 0, error: 1, pending: 2, scored: 3, passed: 4 };
+
+/** Filters and sorts a table whose lines have been searched already. */
+export function selectCases(table: CaseTable, { status, category, diagnosis, sort = "" }: CaseQuery): CaseSelection {
+  const counts = { all: 0, failed: 0, error: 0, pending: 0, passed: 0, scored: 0, unstable: 0 };
+  const lines: CaseLine[] = [];
+  for (const line of table.lines) {
+    if ((category && line.category !== category) || (diagnosis && line.diagnosis !== diagnosis)) continue;
+    counts.all++;
+    counts[line.status]++;
+    if (line.unstable) counts.unstable++;
+    if (!status || (status === "unstable" ? line.unstable : line.status === status)) lines.push(line);
+  }
+  return { lines: sorted(lines, rankBy(sort.replace(/^-/, ""), table), sort.startsWith("-") ? -1 : 1), counts };
+}
+
+/** Ties keep the suite's order, and a case without a value comes last either way. */
+function sorted(lines: readonly CaseLine[], rankOf: Rank, direction: number): CaseLine[] {
+  const ranked = lines.map((line) => ({ line, rank: direction * (rankOf(line) ?? direction * Number.MAX_VALUE) }));
+  return ranked.sort((a, b) => a.rank - b.rank).map(({ line }) => line);
+}
+
+function rankBy(key: string, { metrics, lines }: CaseTable): Rank {
+  if (key === "status") return ({ status }) => statusRanks[status];
+  if (key === "latency") return ({ latency }) => latency;
+  if (key === "category") {
+    const names = [...new Set(lines.map(({ category }) => category))].filter((name) => name !== undefined);
+    const ranks = new Map(names.sort(new Intl.Collator().compare).map((name, rank) => [name, rank]));
+    return ({ category }) => (category === undefined ? undefined : ranks.get(category));
+  }
+  const column = metrics.findIndex((name) => key === `metric:${name}`);
+  if (column < 0) return ({ position }) => position;
+  return ({ scores: { [column]: score } }) => (typeof score === "number" ? score : undefined);
+}

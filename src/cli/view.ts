@@ -1,0 +1,31 @@
+import { InvalidArgumentError } from "commander";
+import type { ViewOptions } from "../api/view.ts";
+import { type JsonFlag, type Register, runHelp, withFlags } from "./flags.ts";
+import { present, tell } from "./output.ts";
+
+export const view: Register = (program) =>
+  withFlags(
+    program
+      .command("view")
+      .description("browse runs, cases and traces, compare runs and label answers, in a browser")
+      .argument("[run]", runHelp)
+      .option("--port <n>", "the port on 127.0.0.1; 0 for any (default: 4720, or the next free one)", portNumber),
+    ["store", "json"],
+    "bareme view latest",
+  ).action(async (run: string | undefined, flags: ViewOptions & JsonFlag) => {
+    const [api, { inert }] = await Promise.all([import("../api/view.ts"), import("../report/screen.ts")]);
+    const { url, close } = await api.view({
+      ...flags,
+      run,
+      onEvent: (event) => "message" in event && tell(`${inert(event.message)}\n`),
+    });
+    const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
+    await present({ format: 1, url }, flags.json, () => `The viewer is at ${url}\nCtrl-C stops it.\n`);
+    await stopped;
+    await close();
+  });
+
+function portNumber(text: string): number {
+  if (!/^\d+$/.test(text) || Number(text) > 65_535) throw new InvalidArgumentError("Give a number from 0 to 65535.");
+  return Number(text);
+}

@@ -1,0 +1,90 @@
+import { type Diagnosis, diagnoses } from "../../analysis/diagnosis.ts";
+import type { Figure } from "../../analysis/figure.ts";
+import type { Status } from "../../analysis/gates.ts";
+import type { Summary } from "../../analysis/summary.ts";
+import { count, grouped } from "../../core/wording.ts";
+import * as say from "../phrases.ts";
+
+export type RunState = Status | "running" | "unfinished";
+
+/** A run in one line. */
+export interface RunLine extends Pick<Summary, "run" | "suite" | "created" | "cases" | "usage" | "answers"> {
+  readonly state: RunState;
+  readonly size: string;
+  /** The models that answered, or else the target's name. */
+  readonly target: string;
+  readonly headline?: NamedFigure;
+}
+
+export interface NamedFigure extends Figure {
+  readonly name: string;
+}
+
+export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | "errors" | "notices"> {
+  readonly verdict: string;
+  readonly gates: readonly { rule: string; value: string; status: Status; reason?: string }[];
+  readonly metrics: readonly NamedFigure[];
+  /** The metrics worth a column in the table of cases, each with its place among a case's scores. */
+  readonly columns: readonly (NamedFigure & { readonly index: number })[];
+  /** The figures of each category, for each column. */
+  readonly categories: readonly { name: string; figures: Summary["metrics"] }[];
+  readonly categoryCount: number;
+  readonly diagnoses: readonly { key: string; text: string; cases: number }[];
+  readonly facts: readonly (readonly [label: string, text: string])[];
+}
+
+const most = { categories: 200, columns: 5 };
+
+export function runLine(summary: Summary, running: boolean): RunLine {
+  const { run, suite, created, cases, usage, answers, headline, metrics, stopped, status, models, target } = summary;
+  return {
+    run,
+    suite,
+    created,
+    cases,
+    usage,
+    answers,
+    state: running ? "running" : stopped ? "unfinished" : status,
+    size: say.describeSize(summary),
+    target: models.target?.join(", ") ?? target,
+    headline: headline === null ? undefined : { ...(metrics[headline] as Figure), name: headline },
+  };
+}
+
+/** A summary in words and without its long lists, so that its size does not grow with the run's. */
+export function runPage(summary: Summary, running: boolean): RunPage {
+  const { latency, seconds, errors, notices, answers } = summary;
+  const names = Object.keys(summary.metrics);
+  const metrics = say.shownMetrics(summary).map(([name, figure]) => ({ ...figure, name }));
+  const key = say.keyMetrics(summary).slice(0, most.columns);
+  const categories = Object.entries(summary.categories);
+  const progress = `${grouped(answers.total - answers.pending)} of ${count(answers.total, "answer")} done`;
+  return {
+    ...runLine(summary, running),
+    latency,
+    seconds,
+    errors,
+    notices,
+    verdict: running ? progress : say.verdictOf(summary),
+    gates: summary.gates.map((gate) => ({
+      rule: say.describeGate(gate),
+      value: say.gateValue(gate, summary),
+      status: gate.status,
+      reason: gate.reason,
+    })),
+    metrics,
+    columns: metrics
+      .filter(({ name }) => key.includes(name))
+      .map((one) => ({ ...one, index: names.indexOf(one.name) })),
+    categories: categories.slice(0, most.categories).map(([name, figures]) => ({
+      name,
+      figures: Object.fromEntries(Object.entries(figures).filter(([metric]) => key.includes(metric))),
+    })),
+    categoryCount: categories.length,
+    diagnoses: Object.entries(summary.diagnoses)
+      .map(([key, cases]) => ({ key, text: diagnoses[key as Diagnosis], cases }))
+      .sort((a, b) => b.cases - a.cases),
+    // A metric's spread is drawn instead.
+    facts: say.describeFacts(summary).filter(([label]) => !names.includes(label)),
+  };
+}

@@ -1,0 +1,132 @@
+import { type Attempt, Attempts, scoreOf } from "../analysis/attempts.ts";
+import { type Comparison, compareRuns, type Difference, type Move } from "../analysis/compare/comparison.ts";
+import { answerOf, type Row, rowOf } from "../analysis/rows.ts";
+import { comparisonVerdict, describeMismatches, type Facts } from "../report/compare-phrases.ts";
+import { type Paging, pageOf } from "../report/pages/case-list.ts";
+import { legible } from "../report/pages/case-page.ts";
+import type { Passage } from "../report/pages/passages.ts";
+import { markDifferences } from "./differences.ts";
+import { Memo } from "./memo.ts";
+import type { OpenRun, Shelf } from "./shelf.ts";
+
+export type Change = "regressed" | "fixed" | "other";
+
+export interface ComparePage extends Paging, Pick<Comparison, "headline" | "verdict"> {
+  readonly sentences: readonly string[];
+  readonly metrics: readonly (readonly [name: string, Difference])[];
+  /** The headline metric in each category. */
+  readonly categories: readonly (readonly [name: string, Difference])[];
+  readonly mismatches: Facts;
+  readonly counts: Readonly<Record<Change | "all", number>>;
+  readonly cases: readonly ComparedCase[];
+}
+
+export interface ComparedCase {
+  readonly id: string;
+  readonly change: Change;
+  /** Its mean in each run, when they differ. */
+  readonly move?: Move;
+  readonly question: string;
+  readonly sides: readonly Side[];
+  /** `unlike` answers have too little in common for their differences to be marked. */
+  readonly answers?: "identical" | "unlike";
+}
+
+export interface Side extends Pick<Row, "repeat" | "status"> {
+  readonly answer?: readonly Passage[];
+  readonly reasons: readonly string[];
+}
+
+export interface CompareQuery {
+  readonly metric?: string;
+  readonly change?: string;
+  readonly page?: string;
+}
+
+type Listed = Pick<ComparedCase, "id" | "change" | "move">;
+type Pair = readonly [a: OpenRun, b: OpenRun];
+
+const casesPerPage = 20;
+const mostCategories = 200;
+
+export class Comparer {
+  readonly #shelf: Shelf;
+  readonly #comparisons = new Memo<Comparison>(2);
+
+  constructor(shelf: Shelf) {
+    this.#shelf = shelf;
+  }
+
+  page(runs: Pair, { metric, change, page }: CompareQuery): ComparePage {
+    const [a, b] = runs;
+    const basis = {
+      key: JSON.stringify([a.key, b.key, metric]),
+      stamp: a.stamp + b.stamp,
+      running: a.running || b.running,
+    };
+    const comparison = this.#comparisons.get(basis, () => compareRuns(a.file, b.file, { metric }));
+    const { headline, verdict, regressed, fixed, cases } = comparison;
+    const listed = this.#list(b, comparison).filter((one) => !change || one.change === change);
+    const [shown, paging] = pageOf(listed, page, casesPerPage);
+    const categories = Object.entries(comparison.categories).flatMap(([name, own]) => {
+      const difference = headline === null ? undefined : own[headline];
+      return difference ? [[name, difference] as const] : [];
+    });
+    return {
+      ...paging,
+      headline,
+      verdict,
+      sentences: comparisonVerdict(comparison),
+      metrics: Object.entries(comparison.metrics),
+      categories: categories.slice(0, mostCategories),
+      mismatches: describeMismatches(comparison),
+      counts: { all: cases, regressed: regressed.length, fixed: fixed.length, other: cases - comparison.moves.length },
+      cases: shown.map((one) => this.#sideBySide(runs, one, headline)),
+    };
+  }
+
+  /** The largest fall first, then the cases that were fixed, then the rest. */
+  #list(b: OpenRun, { moves, added, edited }: Comparison): Listed[] {
+    const apart = new Set([...moves.map(({ id }) => id), ...added, ...edited]);
+    const others = this.#shelf.digest(b).lines.filter(({ id }) => !apart.has(id));
+    return [
+      ...moves.map((move): Listed => ({ id: move.id, change: move.b < move.a ? "regressed" : "fixed", move })),
+      ...others.map(({ id }): Listed => ({ id, change: "other" })),
+    ];
+  }
+
+  #sideBySide([a, b]: Pair, listed: Listed, metric: string | null): ComparedCase {
+    // Of several repeats, each side shows the one that best stands for the change.
+    const direction = { regressed: 1, fixed: -1, other: 0 }[listed.change];
+    const [before, after] = [this.#side(a, listed.id, metric, direction), this.#side(b, listed.id, metric, -direction)];
+    const [old, fresh] = [before.text, after.text];
+    const comparable = old !== undefined && fresh !== undefined;
+    const marked = comparable && old !== fresh ? markDifferences(old, fresh) : undefined;
+    return {
+      ...listed,
+      question: legible(after.row.input),
+      answers: !comparable || marked ? undefined : old === fresh ? "identical" : "unlike",
+      sides: [before, after].map(({ row, text }, index) => ({
+        repeat: row.repeat,
+        status: row.status,
+        answer: marked?.[index] ?? (text === undefined ? undefined : [{ text }]),
+        reasons: reasonsIn(row, metric),
+      })),
+    };
+  }
+
+  #side(run: OpenRun, id: string, metric: string | null, direction: number): { row: Row; text?: string } {
+    const reader = new Attempts(run.file.info);
+    const rank = (attempt: Attempt): number => {
+      const score = metric === null ? undefined : scoreOf(attempt, metric);
+      return score === undefined ? -Number.MAX_VALUE : direction * score;
+    };
+    const attempt = reader.of(this.#shelf.entry(run, id)).reduce((best, one) => (rank(one) > rank(best) ? one : best));
+    return { row: rowOf(run.file, reader, attempt), text: answerOf(run.file, attempt)?.text };
+  }
+}
+
+function reasonsIn({ failed, reasons, errors }: Row, metric: string | null): string[] {
+  const telling = Object.entries(reasons).filter(([name]) => name === metric || failed.includes(name));
+  return [...telling, ...Object.entries(errors)].map(([name, text]) => `${name}: ${text}`);
+}

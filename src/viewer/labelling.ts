@@ -1,0 +1,104 @@
+import { z } from "zod";
+import { Attempts, metricsOf, type RunMetric } from "../analysis/attempts.ts";
+import { type Calibration, calibrateRun } from "../analysis/calibrate/calibration.ts";
+import { type Grade, gradesOf, judgedMetrics, markingOf, metricToCalibrate } from "../analysis/calibrate/grades.ts";
+import { type BlindAnswer, blindAnswers, type Draw, drawAnswers } from "../analysis/calibrate/sample.ts";
+import { invalid } from "../core/errors.ts";
+import type { RunInfo } from "../core/run.ts";
+import { type Paging, pageOf } from "../report/pages/case-list.ts";
+import { quoted } from "../report/shell.ts";
+import { labelsFileOf, labelsIn, sameSlot, saveLabel } from "./labels-file.ts";
+import { Memo } from "./memo.ts";
+import type { OpenRun, Shelf } from "./shelf.ts";
+
+export interface LabelQuery {
+  readonly metric?: string;
+  readonly rater?: string;
+  /** The batch, from 1, and how many answers it holds. */
+  readonly page?: string;
+  readonly size?: string;
+}
+
+/** Answers to grade, with nothing of what any scorer made of them. */
+export interface Batch extends Paging {
+  readonly suite: string;
+  readonly metric: string;
+  readonly metrics: readonly string[];
+  readonly grades: readonly Grade[];
+  /** Each with the rater's earlier grade, if any. */
+  readonly answers: readonly (BlindAnswer & { readonly given?: number })[];
+  readonly file: string;
+  /** How to read the file from a terminal. */
+  readonly command: string;
+}
+
+const labelSchema = z.strictObject({
+  run: z.string(),
+  metric: z.string(),
+  id: z.string(),
+  score: z.number(),
+  repeat: z.int().positive(),
+  rater: z.string().trim().max(100).optional(),
+  answer_hash: z.string(),
+});
+
+export type GivenLabel = z.infer<typeof labelSchema>;
+
+const sizes = { usual: 20, most: 200 };
+
+export class Labelling {
+  readonly #shelf: Shelf;
+  readonly #draws = new Memo<Draw[]>(2);
+
+  constructor(shelf: Shelf) {
+    this.#shelf = shelf;
+  }
+
+  async batch(run: OpenRun, { metric: wanted, rater, page, size }: LabelQuery): Promise<Batch> {
+    const { info, file: runFile } = run.file;
+    const metric = metricOf(info, wanted);
+    const marking = markingOf(metric);
+    const file = labelsFileOf(runFile, metric.name);
+    const basis = { ...run, key: JSON.stringify([run.key, metric.name]) };
+    const draws = this.#draws.get(basis, () => drawAnswers(run.file, { metric: metric.name }));
+    const [drawn, paging] = pageOf(
+      draws,
+      page,
+      Math.min(Math.floor(Math.abs(Number(size))) || sizes.usual, sizes.most),
+    );
+    const { labels } = await labelsIn(file);
+    const answers = [...blindAnswers(run.file, drawn)].map((answer) => {
+      const label = labels.find((one) => sameSlot(one, { ...answer, rater }));
+      return { ...answer, given: label && marking.read(label.score) };
+    });
+    const metrics = [...new Set([...judgedMetrics(info), metric].map(({ name }) => name))];
+    const grades = gradesOf(marking, []);
+    const command = ["bareme", "calibrate", runFile, "--labels", file, "--metric", metric.name].map(quoted).join(" ");
+    return { ...paging, suite: info.plan.suite, metric: metric.name, metrics, grades, answers, file, command };
+  }
+
+  async agreement({ file: run }: OpenRun, wanted?: string): Promise<Calibration> {
+    const { name } = metricOf(run.info, wanted);
+    return calibrateRun(run, await labelsIn(labelsFileOf(run.file, name)), name);
+  }
+
+  /** Saves only what `calibrate` will take: a score on the scale, for an answer that the run holds. */
+  save(body: unknown): Promise<void> {
+    const parsed = labelSchema.safeParse(body);
+    if (!parsed.success) throw invalid(`this is not a label: ${z.prettifyError(parsed.error)}`);
+    const { run: name, metric: wanted, ...label } = parsed.data;
+    return this.#shelf.with(name, (run) => {
+      const metric = metricOf(run.file.info, wanted);
+      const { read, choices } = markingOf(metric);
+      if (read(label.score) === undefined) throw invalid(`a score of ${metric.name} is ${choices}`);
+      const { answered } = new Attempts(run.file.info).at(this.#shelf.entry(run, label.id), label.repeat);
+      if (answered?.answer?.hash !== label.answer_hash) throw invalid("this run has no such answer");
+      return saveLabel(labelsFileOf(run.file.file, metric.name), { ...label, rater: label.rater || undefined });
+    });
+  }
+}
+
+/** The metric named, else the first judge's, else `pass`. */
+function metricOf(info: RunInfo, wanted?: string): RunMetric {
+  return metricToCalibrate(info, wanted ?? [...judgedMetrics(info), ...metricsOf(info)][0]?.name);
+}

@@ -1,0 +1,64 @@
+import type { CaseLine } from "../analysis/case-lines.ts";
+import { textOf } from "../core/json.ts";
+import { type CaseTexts, searchable, searchFor } from "../report/pages/case-list.ts";
+import type { RunFile } from "../store/run-file.ts";
+import { readAnswers, readInputs } from "../store/texts.ts";
+
+const casesPerBlock = 1000;
+const mostCharacters = 100e6;
+const patienceMs = 600;
+
+export function textsOf(run: RunFile, lines: readonly CaseLine[]): CaseTexts[] {
+  const inputs = readInputs(
+    run,
+    lines.map(({ position }) => position),
+  );
+  const texts = readAnswers(
+    run,
+    lines.flatMap(({ answers }) => answers),
+  );
+  return lines.map(({ position, answers }) => ({
+    question: textOf(inputs[position] ?? ""),
+    answers: answers.map((step) => texts[step] ?? ""),
+  }));
+}
+
+export interface Found {
+  readonly lines: readonly CaseLine[];
+  /** Set when time ran out after this many cases. */
+  readonly searched?: number;
+}
+
+/** Searches a run's texts, for a limited time at each call, and keeps as many as fit for the next search. */
+export class Search {
+  readonly #lines: readonly CaseLine[];
+  readonly #blocks = new Map<number, string[]>();
+  #room = mostCharacters;
+  #current = { words: "", next: 0, found: [] as CaseLine[] };
+
+  constructor(lines: readonly CaseLine[]) {
+    this.#lines = lines;
+  }
+
+  /** Asked for the same words again, it goes on from where it stopped. */
+  find(run: RunFile, words: string): Found {
+    if (words !== this.#current.words) this.#current = { words, next: 0, found: [] };
+    const current = this.#current;
+    const holds = searchFor(words);
+    const deadline = performance.now() + patienceMs;
+    for (; current.next < this.#lines.length; current.next += casesPerBlock) {
+      if (performance.now() > deadline) return { lines: current.found, searched: current.next };
+      const lines = this.#lines.slice(current.next, current.next + casesPerBlock);
+      const texts = this.#blocks.get(current.next) ?? this.#read(run, current.next, lines);
+      current.found.push(...lines.filter((_, index) => holds(texts[index] as string)));
+    }
+    return { lines: current.found };
+  }
+
+  #read(run: RunFile, block: number, lines: readonly CaseLine[]): string[] {
+    const texts = textsOf(run, lines).map((texts, index) => searchable((lines[index] as CaseLine).id, texts));
+    this.#room -= texts.reduce((sum, { length }) => sum + length, 0);
+    if (this.#room > 0) this.#blocks.set(block, texts);
+    return texts;
+  }
+}

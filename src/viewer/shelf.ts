@@ -1,0 +1,117 @@
+import { basename, extname } from "node:path";
+import { type CaseLine, summariseByCase } from "../analysis/case-lines.ts";
+import type { CaseTable } from "../analysis/case-query.ts";
+import type { Summary } from "../analysis/summary.ts";
+import { InvalidInput, invalid } from "../core/errors.ts";
+import type { Entry } from "../core/run.ts";
+import { type RunLine, runLine } from "../report/pages/run-page.ts";
+import { readLines, readWhole, stampOf } from "../store/digest.ts";
+import { isBeingWritten } from "../store/lock.ts";
+import { RunFile } from "../store/run-file.ts";
+import type { Store } from "../store/store.ts";
+import { type Basis, Memo } from "./memo.ts";
+import { Search } from "./search.ts";
+
+/** A run, open for the length of one request. Its key is its name in addresses. */
+export interface OpenRun extends Basis {
+  readonly file: RunFile;
+}
+
+export interface Digest extends CaseTable {
+  readonly summary: Summary;
+  readonly search: Search;
+}
+
+export interface RunsPage {
+  readonly store: string;
+  /** Newest first. */
+  readonly runs: readonly RunLine[];
+  /** Why some files are not listed. */
+  readonly problems: readonly string[];
+}
+
+/** The runs that the viewer may show, and what it remembers of them. No file stays open, and none is written to. */
+export class Shelf {
+  readonly #store: Store;
+  readonly #guests = new Map<string, string>();
+  readonly #lines = new Memo<RunLine>(Infinity);
+  readonly #digests = new Memo<Digest>(3);
+
+  constructor(store: Store) {
+    this.#store = store;
+  }
+
+  /** Takes in a run file, which may lie outside the store, and gives its name. */
+  admit(path: string): string {
+    const file = RunFile.open(path);
+    file.close();
+    const stored = this.#store.ids().find((id) => this.#store.fileOf(id) === path);
+    if (stored === undefined) this.#guests.set(file.info.id, path);
+    return stored ?? file.info.id;
+  }
+
+  /** A name is only ever looked up, never made into a path. */
+  async with<T>(name = "", read: (run: OpenRun) => T | Promise<T>): Promise<T> {
+    const path = this.#guests.get(name) ?? (this.#store.ids().includes(name) ? this.#store.fileOf(name) : undefined);
+    if (path === undefined) throw invalid(`there is no run "${name}" in ${this.#store.folder}`);
+    // Asked first, so that a run which is said to have ended is read whole.
+    const running = isBeingWritten(path);
+    const file = RunFile.open(path);
+    try {
+      return await read({ key: name, file, running, stamp: stampOf(file) });
+    } finally {
+      file.close();
+    }
+  }
+
+  async runs(): Promise<RunsPage> {
+    const problems: string[] = [];
+    const runs = await Promise.all([...this.#guests.keys()].map((name) => this.with(name, (run) => this.#line(run))));
+    for (const file of this.#store.runs(({ message }) => problems.push(message))) {
+      const key = basename(file.file, extname(file.file));
+      try {
+        if (!this.#guests.has(key))
+          runs.push(this.#line({ key, file, running: isBeingWritten(file.file), stamp: stampOf(file) }));
+      } catch (error) {
+        if (!(error instanceof InvalidInput)) throw error;
+        problems.push(error.message);
+      }
+    }
+    return { store: this.#store.folder, runs: runs.sort((a, b) => b.created.localeCompare(a.created)), problems };
+  }
+
+  summary(run: OpenRun): Summary {
+    return { ...(readWhole<Summary>(run.file) ?? this.digest(run).summary), run: run.key };
+  }
+
+  digest(run: OpenRun): Digest {
+    return this.#digests.get(run, () => {
+      const [summary, lines] = storedDigest(run.file) ?? freshDigest(run.file);
+      return { summary, lines, metrics: Object.keys(summary.metrics), search: new Search(lines) };
+    });
+  }
+
+  entry(run: OpenRun, id: string): Entry {
+    const line = this.digest(run).lines.find((line) => line.id === id);
+    const entry = line && run.file.entry(line.position);
+    if (entry === undefined) throw invalid(`this run has no case "${id}"`);
+    return entry;
+  }
+
+  #line(run: OpenRun): RunLine {
+    return this.#lines.get({ ...run, stamp: `${run.stamp} ${run.running}` }, () =>
+      runLine(this.summary(run), run.running),
+    );
+  }
+}
+
+function storedDigest(file: RunFile): [Summary, CaseLine[]] | undefined {
+  const summary = readWhole<Summary>(file);
+  const lines = summary && readLines<CaseLine>(file);
+  return summary && lines && [summary, lines];
+}
+
+function freshDigest(file: RunFile): [Summary, CaseLine[]] {
+  const lines: CaseLine[] = [];
+  return [summariseByCase(file, (line) => lines.push(line)), lines];
+}

@@ -1,0 +1,100 @@
+import type { JSX } from "preact";
+import { textOf } from "../../src/core/json.ts";
+import type { CasePage } from "../../src/report/pages/case-page.ts";
+import { useView } from "../data.ts";
+import { embedded } from "../embedded.ts";
+import { useKeys } from "../keys.ts";
+import { Badge, Sign } from "../parts/badge.tsx";
+import { Card, Facts, Heading, Hints, Stepper } from "../parts/layout.tsx";
+import { Loaded } from "../parts/states.tsx";
+import { go, links, type Params, replace } from "../route.ts";
+import { capitalised } from "../words.ts";
+import { Exchange } from "./exchange.tsx";
+import { Scores } from "./scores.tsx";
+import { Sources } from "./sources.tsx";
+import { Trace } from "./trace.tsx";
+
+interface Props {
+  readonly run: string;
+  readonly id: string;
+  /** The repeat shown, and the filters of the list that the case was opened from. */
+  readonly params: Params;
+}
+
+export function CaseView(props: Props): JSX.Element {
+  const { run, id } = props;
+  const after = ({ attempts }: CasePage): number | undefined =>
+    attempts.some(({ status }) => status === "pending") ? 1000 : undefined;
+  return <Loaded view={useView("case", { run, id }, { after })}>{(page) => <Case {...props} page={page} />}</Loaded>;
+}
+
+function Case({ run, id, params: { repeat, ...filters }, page }: Props & { page: CasePage }): JSX.Element | null {
+  const { data: place } = useView("neighbours", { ...filters, run, id });
+  const [previous, next] = [place?.previous, place?.next].map((other) => other && links.case(run, other, filters));
+  const list = links.run(run, { ...filters, page: String(place?.page ?? 1) });
+  const repeatLink = (other: number): string => links.case(run, id, { ...filters, repeat: String(other) });
+  const { attempts } = page;
+  const attempt =
+    attempts.find((one) => String(one.repeat) === repeat) ??
+    attempts.find(({ status }) => status === "failed") ??
+    attempts.find(({ status }) => status === "error") ??
+    attempts[0];
+  const following = attempt && (attempts[attempts.indexOf(attempt) + 1] ?? attempts[0]);
+  useKeys({
+    j: () => next && go(next),
+    k: () => previous && go(previous),
+    r: () => following && replace(repeatLink(following.repeat)),
+    Escape: () => go(list),
+  });
+  if (attempt === undefined) return null;
+  const fields = Object.entries(page.fields).map(([name, value]) => [name, textOf(value ?? null)] as const);
+
+  return (
+    <>
+      <Heading
+        title={id}
+        trail={[...(embedded ? [] : [["Runs", links.runs()] as const]), [page.suite, list]]}
+        badge={<Badge state={attempt.status} />}
+        facts={[
+          attempt.diagnosis && <span class="bad">{capitalised(attempt.diagnosis)}</span>,
+          page.category,
+          <code key="place">{page.place}</code>,
+        ]}
+      >
+        {place && place.rank > 0 && (
+          <Stepper noun="case" at={place.rank} of={place.total} previous={previous} next={next} />
+        )}
+      </Heading>
+      {attempts.length > 1 && (
+        <nav class="tabs" aria-label="Repeats">
+          {attempts.map((one) => (
+            <a key={one.repeat} href={repeatLink(one.repeat)} aria-current={one === attempt}>
+              <Sign state={one.status} />
+              {one.reasked ? "Re-ask" : "Repeat"} {one.repeat}
+            </a>
+          ))}
+        </nav>
+      )}
+      <div class="stack" key={attempt.repeat}>
+        <Exchange page={page} attempt={attempt} />
+        <div class="pair">
+          <Scores scores={attempt.scores} />
+          <Sources lists={attempt.sources} />
+        </div>
+        <Trace trace={attempt.trace} />
+      </div>
+      {fields.length > 0 && (
+        <Card title="Other fields">
+          <Facts facts={fields} />
+        </Card>
+      )}
+      <Hints
+        hints={{
+          "j k": "next, previous case",
+          ...(attempts.length > 1 && { r: "next repeat" }),
+          Esc: "back to the run",
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,87 @@
+import type { JSX } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { useView } from "../data.ts";
+import { Sign } from "../parts/badge.tsx";
+import { CountTabs, Select } from "../parts/choice.tsx";
+import { Card, Facts, Pager } from "../parts/layout.tsx";
+import { Loaded, Sentence } from "../parts/states.tsx";
+import { go, links, type Params } from "../route.ts";
+import { Differences } from "./differences.tsx";
+import { SideBySide } from "./side-by-side.tsx";
+
+const signs = {
+  better: "fixed",
+  worse: "regressed",
+  "no detectable difference": "skipped",
+  "not comparable": "inconclusive",
+} as const;
+
+export function Comparison({ a, b, params }: { a: string; b: string; params: Params }): JSX.Element {
+  const view = useView("compare", { ...params, a, b });
+  const link = (change: Params): string => links.compare({ ...params, a, b, page: undefined, ...change });
+  const list = useRef<HTMLElement>(null);
+  useLayoutEffect(() => list.current?.scrollIntoView(), [params.page]);
+  return (
+    <Loaded view={view}>
+      {({
+        verdict,
+        sentences: [first = "", ...rest],
+        headline,
+        metrics,
+        categories,
+        mismatches,
+        counts,
+        cases,
+        ...paging
+      }) => {
+        const grading = metrics.filter(([, { neutral, cases }]) => !neutral && cases > 0).map(([name]) => name);
+        const choice = headline !== null && (
+          <Select label="Metric" value={headline} options={grading} onChoose={(metric) => go(link({ metric }))} />
+        );
+        const pager = <Pager {...paging} link={(page) => link({ page })} />;
+        return (
+          <>
+            <section class="card ruling" aria-label="Verdict">
+              <h2>
+                <Sign state={signs[verdict]} /> {first}
+              </h2>
+              {rest.map((sentence) => (
+                <p key={sentence}>
+                  <Sentence text={sentence} />
+                </p>
+              ))}
+            </section>
+            <div class="pair">
+              <Card title="Metrics" aside={choice}>
+                <Differences noun="Metric" rows={metrics} />
+              </Card>
+              {categories.length > 0 && (
+                <Card title="Categories" aside={headline}>
+                  <Differences noun="Category" rows={categories} />
+                </Card>
+              )}
+            </div>
+            {mismatches.length > 0 && (
+              <Card title="Not compared in full">
+                <Facts facts={mismatches} />
+              </Card>
+            )}
+            <header class="row spread" ref={list}>
+              <CountTabs label="Change" counts={counts} current={params.change} link={(change) => link({ change })} />
+              {pager}
+            </header>
+            {cases.map((one) => (
+              <SideBySide
+                key={one.id}
+                runs={[a, b]}
+                compared={one}
+                scale={metrics.find(([name]) => name === headline)?.[1].scale}
+              />
+            ))}
+            <div class="row end">{pager}</div>
+          </>
+        );
+      }}
+    </Loaded>
+  );
+}

@@ -1,0 +1,62 @@
+import type { JSX } from "preact";
+import type { Difference } from "../../src/analysis/compare/comparison.ts";
+import { grouped } from "../../src/core/wording.ts";
+import { signed, signedInterval } from "../../src/report/compare-phrases.ts";
+import { number } from "../../src/report/phrases.ts";
+import { Range } from "../parts/range.tsx";
+
+type Row = readonly [name: string, difference: Difference];
+
+const widthOf = ({ scale: [min, max] }: Difference): number => max - min;
+
+export function Differences({ noun, rows }: { noun: string; rows: readonly Row[] }): JSX.Element {
+  // Every row is drawn as a share of its own scale, out to the widest interval among them.
+  const reach = Math.max(
+    0.05,
+    ...rows.flatMap(([, one]) =>
+      [one.low, one.high].flatMap((end) => (end === null ? [] : Math.abs(end) / widthOf(one))),
+    ),
+  );
+  return (
+    <div class="scroller capped">
+      <table class="data compact tight">
+        <thead>
+          <tr>
+            <th>{noun}</th>
+            <th class="figure">A</th>
+            <th class="figure">B</th>
+            <th class="figure">B − A</th>
+            <th colSpan={2}>95% interval</th>
+            <th class="figure">Cases</th>
+          </tr>
+        </thead>
+        <tbody>
+          {rows.map(([name, one]) => (
+            <tr key={name}>
+              <th scope="row">
+                {name}
+                {one.scorerChanged && <small>scorer changed</small>}
+              </th>
+              <td class="figure quiet">{number(one.a, one.scale)}</td>
+              <td class="figure quiet">{number(one.b, one.scale)}</td>
+              <td class="figure">
+                <strong>{signed(one.difference, one.scale)}</strong>
+              </td>
+              <td class="plot">
+                <Range {...one} zero mean={one.difference} scale={[-reach * widthOf(one), reach * widthOf(one)]} />
+              </td>
+              <td class="interval">
+                {one.p !== null && one.rough && "~"}
+                {signedInterval(one, one.scale)}
+              </td>
+              <td class="figure">
+                {grouped(one.cases)}
+                {one.errors > 0 && <small class="doubt">{grouped(one.errors)} left out</small>}
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

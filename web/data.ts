@@ -1,0 +1,88 @@
+import { useEffect, useState } from "preact/hooks";
+import { messageOf } from "../src/core/errors.ts";
+import type { Views } from "../src/viewer/views.ts";
+import { embedded, embeddedViews } from "./embedded.ts";
+import { queryOf } from "./route.ts";
+
+type Asked<Name extends keyof Views> = Parameters<Views[Name]>[0];
+type Shown<Name extends keyof Views> = Awaited<ReturnType<Views[Name]>>;
+
+export interface Loading<T> {
+  /** While `stale`, this is what was asked for before. */
+  readonly data?: T;
+  readonly stale: boolean;
+  readonly error?: string;
+}
+
+const local = embedded && embeddedViews(embedded);
+
+/** The last views shown, so that going back finds the page, and the place in it, at once. */
+const recent = new Map<string, unknown>();
+const mostRecent = 40;
+const retryMs = 3000;
+
+export async function request<T>(address: string, init?: RequestInit): Promise<T> {
+  const response = await fetch(`api/${address}`, init).catch(() => {
+    throw new Error("the viewer does not answer. Is `bareme view` still running?");
+  });
+  const body = await response.json();
+  if (!response.ok) throw new Error(body.message);
+  return body;
+}
+
+async function load<Name extends keyof Views>(name: Name, asked: Asked<Name>): Promise<Shown<Name>> {
+  if (local === undefined) return request<Shown<Name>>(name + queryOf(asked));
+  const view = local[name] as ((asked: Asked<Name>) => Shown<Name>) | undefined;
+  if (view === undefined) throw new Error("this report holds one run: `bareme view` has the other pages");
+  return await view(asked);
+}
+
+interface Renewal<T> {
+  /** How many milliseconds to wait before asking again, if ever. */
+  readonly after?: (data: T) => number | undefined;
+  /** The view is asked for again whenever this changes. */
+  readonly on?: unknown;
+  /** Set when an earlier copy would mislead, even for a moment. */
+  readonly fresh?: boolean;
+}
+
+export function useView<Name extends keyof Views>(
+  name: Name,
+  asked: Asked<Name>,
+  { after, on, fresh }: Renewal<Shown<Name>> = {},
+): Loading<Shown<Name>> {
+  const key = name + queryOf(asked);
+  const [state, setState] = useState<{ key?: string; data?: Shown<Name>; error?: string }>({});
+
+  useEffect(() => {
+    let wanted = true;
+    let timer: number | undefined;
+    async function ask(): Promise<void> {
+      let wait: number | undefined = retryMs;
+      try {
+        const data = await load(name, asked);
+        if (!fresh) remember(key, data);
+        if (wanted) setState({ key, data });
+        wait = after?.(data);
+      } catch (error) {
+        if (wanted) setState({ key, data: recent.get(key) as Shown<Name>, error: messageOf(error) });
+      }
+      if (wanted && !local && wait !== undefined) timer = window.setTimeout(ask, wait);
+    }
+    void ask();
+    return () => {
+      wanted = false;
+      clearTimeout(timer);
+    };
+  }, [key, on]);
+
+  if (state.key === key) return { ...state, stale: false };
+  return { data: (recent.get(key) as Shown<Name> | undefined) ?? state.data, stale: !recent.has(key) };
+}
+
+function remember(key: string, data: unknown): void {
+  recent.delete(key);
+  recent.set(key, data);
+  const [oldest] = recent.keys();
+  if (oldest !== undefined && recent.size > mostRecent) recent.delete(oldest);
+}

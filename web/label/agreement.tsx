@@ -1,0 +1,88 @@
+import type { JSX } from "preact";
+import type { Calibration } from "../../src/analysis/calibrate/calibration.ts";
+import * as say from "../../src/report/calibration-phrases.ts";
+import { useView } from "../data.ts";
+import { Card, Facts } from "../parts/layout.tsx";
+import { Loaded } from "../parts/states.tsx";
+import { FiguresTable } from "../parts/table.tsx";
+import { Excerpt } from "../parts/text.tsx";
+import { links } from "../route.ts";
+import { brief } from "../words.ts";
+
+export function Agreement({ run, metric, more }: { run: string; metric: string; more?: string }): JSX.Element {
+  return (
+    <Loaded view={useView("agreement", { run, metric }, { fresh: true })}>
+      {(calibration) => (
+        <>
+          <section class="card ruling" aria-label="Agreement">
+            <div class="row spread">
+              <h2>Agreement, from {say.describeLabels(calibration)}</h2>
+              {more && (
+                <a class="button primary" href={more}>
+                  Label the next batch
+                </a>
+              )}
+            </div>
+            {say.calibrationVerdict(calibration).map((sentence) => (
+              <p key={sentence}>{sentence}</p>
+            ))}
+          </section>
+          <div class="pair">
+            <Card title="Measures">
+              <FiguresTable {...say.measureTable(calibration)} />
+            </Card>
+            <Card title="Grades">
+              <FiguresTable {...say.confusionTable(calibration)} />
+            </Card>
+          </div>
+          <div class="pair">
+            <Card title="Corrected score">
+              <FiguresTable {...say.correctedTable(calibration)} />
+              <footer>{say.correctedNote}</footer>
+            </Card>
+            <Card title="Biases">
+              <Facts facts={say.describeCalibration(calibration)} />
+            </Card>
+          </div>
+          {calibration.disagreements.length > 0 && <Disagreements {...calibration} run={run} />}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Disagreements({ run, disagreements, scale }: Calibration): JSX.Element {
+  return (
+    <Card title="Widest disagreements">
+      <div class="scroller">
+        <table class="data cases">
+          <thead>
+            <tr>
+              <th>Case</th>
+              <th>Question and the judge's reason</th>
+              <th class="figure">People</th>
+              <th class="figure">Judge</th>
+            </tr>
+          </thead>
+          <tbody>
+            {disagreements.map(({ id, repeat, input, reason, people, judge }) => (
+              <tr key={`${id} ${repeat}`}>
+                <th scope="row">
+                  <a class="whole-row mono" href={links.case(run, id, { repeat: String(repeat) })}>
+                    {id}
+                  </a>
+                </th>
+                <td class="texts">
+                  <Excerpt text={input} />
+                  {reason && <Excerpt quiet text={reason} />}
+                </td>
+                <td class="figure">{brief(people, scale)}</td>
+                <td class="figure">{brief(judge, scale)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </Card>
+  );
+}

@@ -1,0 +1,58 @@
+import type { JSX } from "preact";
+import { embedded } from "../embedded.ts";
+import { links, type Route } from "../route.ts";
+import { Icon } from "./icon.tsx";
+
+const page = document.documentElement;
+
+/** The theme is the system's until it is switched. A browser may refuse to remember that, in a file on disk. */
+function remembered(use: (storage: Storage) => void): void {
+  try {
+    use(localStorage);
+  } catch (error) {
+    console.info("The theme will not be remembered", error);
+  }
+}
+
+remembered((storage) => {
+  page.style.colorScheme = storage.getItem("theme") ?? "";
+});
+
+function switchTheme(): void {
+  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
+  page.style.colorScheme = page.style.colorScheme ? "" : system === "dark" ? "light" : "dark";
+  remembered((storage) => storage.setItem("theme", page.style.colorScheme));
+}
+
+export function Masthead({ route: { path } }: { route: Route }): JSX.Element {
+  const comparing = path[0] === "compare";
+  return (
+    <header class="masthead">
+      <div>
+        <a class="brand" href={links.runs()}>
+          <svg viewBox="0 0 24 24" aria-hidden="true">
+            <rect width="24" height="24" rx="6" />
+            <path d="M5.5 8.5v7m13-7v7m-13-3.5h13" />
+            <circle cx="13.5" cy="12" r="2.8" />
+          </svg>
+          Barème
+        </a>
+        {embedded ? (
+          <span class="quiet">Report</span>
+        ) : (
+          <nav aria-label="Sections">
+            <a href={links.runs()} aria-current={!comparing}>
+              Runs
+            </a>
+            <a href={links.compare({})} aria-current={comparing}>
+              Compare
+            </a>
+          </nav>
+        )}
+        <button type="button" class="ghost" onClick={switchTheme} aria-label="Switch theme" title="Light or dark">
+          <Icon name="theme" />
+        </button>
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,58 @@
+import type { JSX } from "preact";
+import { useState } from "preact/hooks";
+import { joined, type Passage } from "../../src/report/pages/passages.ts";
+import { languageOf } from "../words.ts";
+import { Markdown } from "./markdown.tsx";
+
+const tags = { required: "mark", forbidden: "mark", removed: "del", added: "ins" } as const;
+
+/** A user's or a model's text, exactly as it was written. */
+export function Text({ text }: { text: string | readonly Passage[] }): JSX.Element {
+  const passages = typeof text === "string" ? [{ text }] : text;
+  const whole = joined(passages);
+  if (whole.trim() === "") return <p class="quiet">Empty</p>;
+  return (
+    <div class="text" dir="auto" lang={languageOf(whole)}>
+      {passages.map(({ text, mark }, index) => {
+        if (mark === undefined) return text;
+        const Tag = tags[mark];
+        return (
+          <Tag key={index} class={mark} title={mark}>
+            {text}
+          </Tag>
+        );
+      })}
+    </div>
+  );
+}
+
+const markdownSigns = /\*\*[^*\n]+\*\*|^#{1,6} |^```|^\|.+\|$/m;
+/** Past this, reading Markdown could hold the page up. */
+const longestFormatted = 30_000;
+
+/** An answer, formatted if it is Markdown and has no mark to show. The other form is a click away. */
+export function Prose({ text }: { text: readonly Passage[] }): JSX.Element {
+  const [formatted, setFormatted] = useState(text.every(({ mark }) => !mark));
+  const whole = joined(text);
+  if (whole.length > longestFormatted || !markdownSigns.test(whole)) return <Text text={text} />;
+  return (
+    <>
+      <button type="button" class="link corner" onClick={() => setFormatted(!formatted)}>
+        {formatted ? "Show as written" : "Show formatted"}
+      </button>
+      {formatted ? <Markdown text={whole} /> : <Text text={text} />}
+    </>
+  );
+}
+
+export function Excerpt({ text, quiet }: { text: string; quiet?: boolean }): JSX.Element {
+  return (
+    <span class={quiet ? "excerpt quiet" : "excerpt"} dir="auto" lang={languageOf(text)}>
+      {text}
+    </span>
+  );
+}
+
+export function Code({ text }: { text: string }): JSX.Element {
+  return <pre lang={languageOf(text)}>{text}</pre>;
+}

@@ -1,0 +1,89 @@
+import type { JSX } from "preact";
+import type { ListedCase } from "../../src/report/pages/case-list.ts";
+import type { RunPage } from "../../src/report/pages/run-page.ts";
+import { duration, none } from "../../src/report/phrases.ts";
+import { Badge, Sign } from "../parts/badge.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Excerpt } from "../parts/text.tsx";
+import { links, type Params } from "../route.ts";
+import { brief } from "../words.ts";
+
+interface Props {
+  readonly page: RunPage;
+  readonly cases: readonly ListedCase[];
+  readonly params: Params;
+  readonly link: (change: Params) => string;
+}
+
+export function CaseTable({ page, cases, params, link }: Props): JSX.Element {
+  const { sort = "position" } = params;
+  const categorised = page.categories.length > 0;
+  const timed = page.latency.mean !== null;
+
+  function head(key: string, text: string, kind?: "figure"): JSX.Element {
+    const order = sort === key ? "ascending" : sort === `-${key}` ? "descending" : undefined;
+    return (
+      <th key={key} class={kind} aria-sort={order}>
+        <a href={link({ sort: order === "ascending" ? `-${key}` : key })}>
+          {text}
+          {order && <Icon name={order === "ascending" ? "up" : "down"} />}
+        </a>
+      </th>
+    );
+  }
+
+  return (
+    <div class="scroller">
+      <table class="data cases">
+        <thead>
+          <tr>
+            {head("status", "Status")}
+            {head("position", "Case")}
+            <th>Question and answer</th>
+            {categorised && head("category", "Category")}
+            {page.columns.map(({ name }) => head(`metric:${name}`, name, "figure"))}
+            {timed && head("latency", "Latency", "figure")}
+          </tr>
+        </thead>
+        <tbody>
+          {cases.map(({ id, status, unstable, diagnosis, question, answer, category, scores, latency }) => (
+            <tr key={id}>
+              <td class="narrow">
+                <Badge state={status} /> {unstable && <Sign state="unstable" />}
+              </td>
+              <th scope="row">
+                <a class="whole-row mono" href={links.case(page.run, id, { ...params, page: undefined })}>
+                  {id}
+                </a>
+              </th>
+              <td class="texts">
+                <Excerpt text={question} />
+                {answer !== undefined && <Excerpt quiet text={answer || "(empty)"} />}
+                {diagnosis && diagnosis !== "error" && (
+                  <small class="bad">{page.diagnoses.find(({ key }) => key === diagnosis)?.text}</small>
+                )}
+              </td>
+              {categorised && <td class="name">{category}</td>}
+              {page.columns.map(({ name, index, scale }) => (
+                <Score key={name} score={scores[index]} scale={scale} />
+              ))}
+              {timed && <td class="figure quiet">{duration(latency ?? null)}</td>}
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}
+
+function Score({
+  score,
+  scale,
+}: {
+  score?: ListedCase["scores"][number];
+  scale: readonly [number, number];
+}): JSX.Element {
+  if (score === "error") return <td class="figure doubt">error</td>;
+  if (typeof score !== "number") return <td class="figure quiet">{none}</td>;
+  return <td class="figure">{brief(score, scale)}</td>;
+}

@@ -1,0 +1,76 @@
+import type { JSX } from "preact";
+import { useLayoutEffect } from "preact/hooks";
+import { count, grouped } from "../../src/core/wording.ts";
+import type { RunPage } from "../../src/report/pages/run-page.ts";
+import { useView } from "../data.ts";
+import { embedded } from "../embedded.ts";
+import { useKeys } from "../keys.ts";
+import { Hints, Pager } from "../parts/layout.tsx";
+import { Empty, Loaded, Notice } from "../parts/states.tsx";
+import { links, type Params } from "../route.ts";
+import { CaseFilters } from "./case-filters.tsx";
+import { CaseTable } from "./case-table.tsx";
+
+const showCases = (): void => document.getElementById("cases")?.scrollIntoView();
+
+/** A link from a figure to the cases behind it. */
+export function FilterLink({ run, filter, text }: { run: string; filter: Params; text: string }): JSX.Element {
+  return (
+    <a class="whole-row" href={links.run(run, filter)} onClick={showCases}>
+      {text}
+    </a>
+  );
+}
+
+function moveFocus(by: number): void {
+  const rows = [...document.querySelectorAll<HTMLElement>("#cases a.whole-row")];
+  rows[Math.max(0, rows.indexOf(document.activeElement as HTMLElement) + by)]?.focus();
+}
+
+export function Cases({ page, params }: { page: RunPage; params: Params }): JSX.Element {
+  const { run, answers, state } = page;
+  const view = useView(
+    "cases",
+    { ...params, run },
+    { after: ({ searched }) => searched && 0, on: `${state} ${answers.pending} ${answers.errors}` },
+  );
+  const link = (change: Params): string => links.run(run, { ...params, page: undefined, ...change });
+  const kept = embedded?.cases.length ?? page.cases;
+  useKeys({ j: () => moveFocus(1), k: () => moveFocus(-1) });
+  useLayoutEffect(() => {
+    if (Object.keys(params).length > 0) showCases();
+  }, [params.page, view.data === undefined]);
+
+  return (
+    <section id="cases" class="stack" aria-label="Cases">
+      {kept < page.cases && (
+        <Notice
+          text={`The figures cover all ${count(page.cases, "case")}, but this file had room for only ${grouped(kept)} of them, failures first. \`bareme view\` shows them all.`}
+        />
+      )}
+      <div class="card">
+        <CaseFilters page={page} params={params} counts={view.data?.counts} link={link} />
+        <Loaded view={view}>
+          {(list) => (
+            <div>
+              {list.total > 0 && <CaseTable page={page} cases={list.cases} params={params} link={link} />}
+              {list.total === 0 && !list.searched && (
+                <Empty title="No case matches">
+                  <a href={links.run(run)}>Clear the filters</a>
+                </Empty>
+              )}
+              <footer>
+                <span role="status">
+                  {count(list.total, "case")}
+                  {list.searched && ` so far, among the first ${grouped(list.searched)}. Still searching…`}
+                </span>
+                <Hints hints={{ "/": "search", "j k": "move", "↵": "open" }} />
+                <Pager {...list} link={(other) => link({ page: other })} />
+              </footer>
+            </div>
+          )}
+        </Loaded>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,89 @@
+import type { ComponentChildren, JSX } from "preact";
+import { useState } from "preact/hooks";
+import type { Figure } from "../../src/analysis/figure.ts";
+import { grouped } from "../../src/core/wording.ts";
+import type { RunPage } from "../../src/report/pages/run-page.ts";
+import { number, roughNote } from "../../src/report/phrases.ts";
+import { Select } from "../parts/choice.tsx";
+import { Card } from "../parts/layout.tsx";
+import { Interval, Range } from "../parts/range.tsx";
+import { FilterLink } from "./cases.tsx";
+
+export function Metrics({ page: { metrics } }: { page: RunPage }): JSX.Element | null {
+  if (metrics.length === 0) return null;
+  return (
+    <Card title="Metrics">
+      <FigureTable noun="Metric" rows={metrics.map((figure) => [figure.name, figure])} />
+    </Card>
+  );
+}
+
+export function Categories({
+  page: { run, columns, categories, categoryCount },
+}: {
+  page: RunPage;
+}): JSX.Element | null {
+  const [chosen, choose] = useState<string>();
+  const metric = chosen ?? columns[0]?.name;
+  if (metric === undefined || categories.length === 0) return null;
+  const choice = (
+    <>
+      {categoryCount > categories.length && `The first ${categories.length} of ${grouped(categoryCount)}`}
+      <Select label="Metric by category" value={metric} options={columns.map(({ name }) => name)} onChoose={choose} />
+    </>
+  );
+  const rows = categories.map(
+    ({ name, figures }): FigureRow => [
+      <FilterLink key={name} run={run} filter={{ category: name }} text={name} />,
+      figures[metric] as Figure,
+    ],
+  );
+  return (
+    <Card title="Categories" aside={choice}>
+      <FigureTable noun="Category" rows={rows} />
+    </Card>
+  );
+}
+
+type FigureRow = readonly [name: ComponentChildren, figure: Figure];
+
+function FigureTable({ noun, rows }: { noun: string; rows: readonly FigureRow[] }): JSX.Element {
+  return (
+    <>
+      <div class="scroller capped">
+        <table class="data compact">
+          <thead>
+            <tr>
+              <th>{noun}</th>
+              <th class="figure">Mean</th>
+              <th colSpan={2}>95% interval</th>
+              <th class="figure">Scored</th>
+              <th class="figure">Errors</th>
+            </tr>
+          </thead>
+          <tbody>
+            {rows.map(([name, figure], index) => (
+              <tr key={index}>
+                <th scope="row">{name}</th>
+                <td class="figure">
+                  <strong>{number(figure.mean, figure.scale)}</strong>
+                </td>
+                <td class="plot">
+                  <Range {...figure} />
+                </td>
+                <td>
+                  <Interval figure={figure} />
+                </td>
+                <td class="figure" title={`${grouped(figure.skipped)} skipped`}>
+                  {grouped(figure.scored)}
+                </td>
+                <td class={figure.errors > 0 ? "figure doubt" : "figure quiet"}>{grouped(figure.errors)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {rows.some(([, { rough, low }]) => rough && low !== null) && <footer>{roughNote}</footer>}
+    </>
+  );
+}

@@ -1,0 +1,74 @@
+import type { JSX } from "preact";
+import { count, grouped } from "../../src/core/wording.ts";
+import type { RunPage } from "../../src/report/pages/run-page.ts";
+import { dollars, duration, none, number } from "../../src/report/phrases.ts";
+import { Badge } from "../parts/badge.tsx";
+import { Card, Stat } from "../parts/layout.tsx";
+import { Interval, Range } from "../parts/range.tsx";
+import { Sentence } from "../parts/states.tsx";
+
+export function Headline({
+  page: { headline, latency, usage, seconds, answers, state },
+}: {
+  page: RunPage;
+}): JSX.Element {
+  const tokens = `${grouped(usage.inputTokens)} in, ${grouped(usage.outputTokens)} out`;
+  return (
+    <section class="card headline" aria-label="Headline">
+      {headline && (
+        <div class="lead">
+          <h2>{headline.name}</h2>
+          <p>
+            <strong>{number(headline.mean, headline.scale)}</strong>
+            <span>
+              <Interval figure={headline} />
+              <small>
+                95% interval, on {count(headline.cases, "case")}
+                {headline.errors > 0 && `, with ${count(headline.errors, "error")}`}
+              </small>
+            </span>
+          </p>
+          <Range {...headline} />
+          <div class="ends" aria-hidden="true">
+            <span>{headline.scale[0]}</span>
+            <span>{headline.scale[1]}</span>
+          </div>
+        </div>
+      )}
+      <div class="stats">
+        <Stat label="Answers" value={grouped(answers.total)} note={count(answers.errors, "error")} />
+        <Stat label="Median latency" value={duration(latency.p50)} note={`p95 ${duration(latency.p95)}`} />
+        <Stat
+          label="Cost"
+          value={usage.cost === null ? none : dollars(usage.cost)}
+          note={usage.inputTokens > 0 ? tokens : "no tokens counted"}
+        />
+        <Stat label="Wall time" value={state === "running" ? none : duration(seconds)} />
+      </div>
+    </section>
+  );
+}
+
+export function Gates({ page: { gates, verdict, state, answers } }: { page: RunPage }): JSX.Element {
+  const running = state === "running";
+  return (
+    <Card title="Gates">
+      <div class="verdict" role="status">
+        <Sentence text={verdict} />
+        {answers.pending > 0 && <progress max={answers.total} value={answers.total - answers.pending} />}
+      </div>
+      <ul class="gates">
+        {gates.map(({ rule, value, status, reason }, index) => (
+          <li key={index}>
+            <Badge state={running && status === "inconclusive" ? "pending" : status} />
+            <span>
+              {rule}
+              {reason && !running && <small>{reason}</small>}
+            </span>
+            <strong>{value}</strong>
+          </li>
+        ))}
+      </ul>
+    </Card>
+  );
+}

@@ -1,0 +1,74 @@
+import type { JSX } from "preact";
+import { useView } from "../data.ts";
+import { embedded } from "../embedded.ts";
+import { Badge } from "../parts/badge.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Card, Facts, Heading } from "../parts/layout.tsx";
+import { Loaded, Notice } from "../parts/states.tsx";
+import { links, type Params } from "../route.ts";
+import { when } from "../words.ts";
+import { Cases } from "./cases.tsx";
+import { Distributions } from "./distributions.tsx";
+import { Categories, Metrics } from "./figures.tsx";
+import { Gates, Headline } from "./outcome.tsx";
+import { Diagnoses, Errors } from "./troubles.tsx";
+
+export function RunView({ run, params }: { run: string; params: Params }): JSX.Element {
+  // A run that has ended may yet be resumed.
+  const view = useView("run", { run }, { after: ({ state }) => (state === "running" ? 700 : 5000) });
+  return (
+    <Loaded view={view}>
+      {(page) => (
+        <>
+          <Heading
+            title={page.suite}
+            trail={embedded ? [] : [["Runs", links.runs()]]}
+            badge={<Badge state={page.state} />}
+            facts={[when(page.created), page.size, page.target, <code key="run">{run}</code>]}
+          >
+            {!embedded && <Actions run={run} />}
+          </Heading>
+          {page.notices.map((notice) => (
+            <Notice key={notice} text={notice} />
+          ))}
+          <div class="pair">
+            <Headline page={page} />
+            <Gates page={page} />
+          </div>
+          <div class="pair">
+            <div class="stack">
+              <Metrics page={page} />
+              <Distributions page={page} />
+            </div>
+            <div class="stack">
+              <Categories page={page} />
+              <Diagnoses page={page} />
+              <Errors page={page} />
+            </div>
+          </div>
+          <Cases page={page} params={params} />
+          {page.facts.length > 0 && (
+            <Card title="Details">
+              <Facts facts={page.facts} />
+            </Card>
+          )}
+        </>
+      )}
+    </Loaded>
+  );
+}
+
+function Actions({ run }: { run: string }): JSX.Element {
+  return (
+    <>
+      <a class="button" href={links.compare({ b: run })}>
+        <Icon name="swap" />
+        Compare
+      </a>
+      <a class="button" href={links.label(run)}>
+        <Icon name="tag" />
+        Label
+      </a>
+    </>
+  );
+}

@@ -1,0 +1,55 @@
+import type { JSX } from "preact";
+import { grouped } from "../../src/core/wording.ts";
+import type { RunLine } from "../../src/report/pages/run-page.ts";
+import { dollars, none, number } from "../../src/report/phrases.ts";
+import { Badge } from "../parts/badge.tsx";
+import { Interval, Range } from "../parts/range.tsx";
+import { links } from "../route.ts";
+import { when } from "../words.ts";
+
+export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
+  return (
+    <div class="scroller">
+      <table class="data runs">
+        <thead>
+          <tr>
+            <th>Status</th>
+            <th>Run</th>
+            <th>Target</th>
+            <th class="figure">Headline</th>
+            <th colSpan={2}>95% interval</th>
+            <th class="figure">Cases</th>
+            <th class="figure">Errors</th>
+            <th class="figure">Cost</th>
+          </tr>
+        </thead>
+        <tbody>
+          {runs.map(({ run, state, created, target, headline, cases, size, answers, usage }) => (
+            <tr key={run}>
+              <td>
+                <Badge state={state} />
+              </td>
+              <th scope="row">
+                <a class="whole-row" href={links.run(run)}>
+                  {when(created)}
+                </a>
+                <small class="mono">{run}</small>
+              </th>
+              <td>{target}</td>
+              <td class="figure">
+                <span class="quiet">{headline?.name}</span> <strong>{number(headline?.mean, headline?.scale)}</strong>
+              </td>
+              <td class="plot">{headline && <Range {...headline} />}</td>
+              <td>{headline && <Interval figure={headline} />}</td>
+              <td class="figure" title={size}>
+                {grouped(cases)}
+              </td>
+              <td class={answers.errors > 0 ? "figure doubt" : "figure quiet"}>{grouped(answers.errors)}</td>
+              <td class="figure">{usage.cost === null ? none : dollars(usage.cost)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </table>
+    </div>
+  );
+}

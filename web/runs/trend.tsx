@@ -1,0 +1,59 @@
+import type { JSX } from "preact";
+import type { RunLine } from "../../src/report/pages/run-page.ts";
+import { interval, number } from "../../src/report/phrases.ts";
+import { Sign } from "../parts/badge.tsx";
+import { links } from "../route.ts";
+import { along, when } from "../words.ts";
+
+const mostPoints = 40;
+
+/** A suite's headline over its finished runs, oldest first, with the band of its intervals. */
+export function Trend({ runs }: { runs: readonly RunLine[] }): JSX.Element | null {
+  const finished = runs.filter(({ answers }) => answers.pending === 0);
+  const latest = finished[0]?.headline;
+  if (latest === undefined) return null;
+  const { name, scale } = latest;
+  const points = finished
+    .flatMap(({ headline, ...line }) =>
+      // Another metric or scale would be another series.
+      headline?.name === name && String(headline.scale) === String(scale) && headline.mean !== null
+        ? [{ ...line, figure: headline, mean: headline.mean }]
+        : [],
+    )
+    .slice(0, mostPoints)
+    .reverse();
+  const [first, last] = [points[0], points.at(-1)];
+  if (!first || !last || first === last) return null;
+
+  const x = (index: number): string => along(index, [0, points.length - 1]);
+  const line = (edge: "mean" | "low" | "high"): string[] =>
+    points.map(({ figure, mean }, index) => `${index},${scale[1] - (figure[edge] ?? mean)}`);
+  return (
+    <figure class="trend" aria-label={`${name} over time`}>
+      <div class="axis">
+        <span>{scale[1]}</span>
+        <span>{scale[0]}</span>
+      </div>
+      <div class="canvas">
+        <svg viewBox={`0 0 ${points.length - 1} ${scale[1] - scale[0]}`} preserveAspectRatio="none" aria-hidden="true">
+          <polygon points={[...line("high"), ...line("low").reverse()].join(" ")} />
+          <polyline points={line("mean").join(" ")} />
+        </svg>
+        {points.map(({ run, state, created, figure, mean }, index) => (
+          <a key={run} href={links.run(run)} tabIndex={-1} style={{ left: x(index), bottom: along(mean, scale) }}>
+            <Sign state={state} />
+            <span class="tip">
+              <strong>{number(mean, scale)}</strong> {interval(figure)}
+              <small>{when(created)}</small>
+            </span>
+          </a>
+        ))}
+      </div>
+      <figcaption>
+        <span>{when(first.created)}</span>
+        <span>{name}, run by run, with its 95% interval</span>
+        <span>{when(last.created)}</span>
+      </figcaption>
+    </figure>
+  );
+}
