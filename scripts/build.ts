@@ -12,15 +12,22 @@ const common: InlineConfig = {
   fixedExtension: false,
   logLevel: "warn",
   deps: { onlyBundle: false },
-  checks: { pluginTimings: false },
+  checks: { pluginTimings: false, ineffectiveDynamicImport: false },
 };
 
 const library = { index: "src/index.ts", lae: "src/lae/index.ts" };
+
+// Node takes a millisecond for each file, so what every command needs, and then what every run needs, is one chunk.
+const groups = [
+  { name: "command", priority: 2, test: /src[/\\]cli[/\\](flags|guard|report)\.ts/ },
+  { name: "engine", priority: 1, test: /src[/\\](api[/\\]run|cli[/\\]conclude|files[/\\](yaml|formats[/\\]json))\.ts/ },
+];
 
 const bundles = await build({
   ...common,
   entry: { ...library, bareme: "src/cli/main.ts", "lae-eval": "src/lae/main.ts" },
   dts: false,
+  outputOptions: { codeSplitting: { groups } },
   minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
 });
 const modules = bundles.flatMap(({ chunks }) =>

@@ -82,8 +82,8 @@ class Board {
   }
 }
 
-/** Reads a run once, a few cases at a time. */
-export function summarise(run: RunReader): Summary {
+/** Reads a run once, a few cases at a time. `onCase` lets the caller share that reading. */
+export function summarise(run: RunReader, onCase?: (attempts: readonly Attempt[]) => void): Summary {
   const { id, created, seconds, plan, cases, notices, stopped } = run.info;
   const reader = new Attempts(run.info);
   const { metrics } = reader;
@@ -102,6 +102,7 @@ export function summarise(run: RunReader): Summary {
     const attempts = reader.of(entry);
     for (const watcher of watchers) watcher.add(attempts);
     spending.add(entry);
+    onCase?.(attempts);
     const { category } = entry.case;
     if (category !== undefined) {
       const board = categories.get(category) ?? new Board(metrics);

@@ -93,8 +93,8 @@ export class RunJournal extends RunFile implements RunWriter {
   /** Stores what is left and folds the log back, so that the run is one file. */
   override close(): void {
     this.#flush();
-    this.database.attempt("pragma wal_checkpoint(truncate)");
-    this.database.attempt("pragma journal_mode = delete");
+    // The checkpoint waits for the disk. What follows it only flips a flag, and need not.
+    this.database.attempt("pragma wal_checkpoint(passive); pragma synchronous = off; pragma journal_mode = delete");
     super.close();
     this.#unlock();
   }
