@@ -1,0 +1,66 @@
+import type { AuditEvidence } from "./audit-evidence.ts";
+import { grid, type Point } from "./audit-grid.ts";
+
+export interface AuditPoint {
+  readonly topic: string;
+  /** The first or the second point of its row. */
+  readonly level: 1 | 2;
+  readonly rule: string;
+  /** `declared` rests in part on the suite's word. `waiting` is met, and counts once its row's first point does. */
+  readonly status: "earned" | "declared" | "waiting" | "missing";
+  readonly earned: boolean;
+  /** What was found on disk. */
+  readonly evidence: readonly string[];
+  /** What is left to do. */
+  readonly missing: readonly string[];
+}
+
+/** What `audit` found. */
+export interface Audit {
+  readonly format: 1;
+  readonly suite: string;
+  readonly score: number;
+  readonly max: number;
+  readonly ready: boolean;
+  /** How many cases are marked `reviewed: false`. */
+  readonly unreviewed: number;
+  readonly points: readonly AuditPoint[];
+  /** The next thing to improve; null at full marks. */
+  readonly next: string | null;
+}
+
+export const readyAt = 10;
+
+export function gradeSuite(evidence: AuditEvidence): Audit {
+  const points = Object.entries(grid).flatMap(([topic, [first, second]]) => {
+    const one = pointOf({ topic, level: 1 }, first, evidence);
+    return [one, pointOf({ topic, level: 2 }, second, evidence, one.earned)];
+  });
+  const score = points.filter(({ earned }) => earned).length;
+  // A first point also opens the way to a second.
+  const next = points.filter(({ status }) => status === "missing").sort((a, b) => a.level - b.level)[0];
+  return {
+    format: 1,
+    suite: evidence.name,
+    score,
+    max: points.length,
+    ready: score >= readyAt,
+    unreviewed: evidence.unreviewed,
+    points,
+    next: next ? `${next.topic}: ${next.missing[0]}` : null,
+  };
+}
+
+function pointOf(
+  point: Pick<AuditPoint, "topic" | "level">,
+  [rule, examine]: Point,
+  found: AuditEvidence,
+  mayCount = true,
+): AuditPoint {
+  const findings = examine(found);
+  const missing = findings.filter(({ state }) => state === "missing").map(({ text }) => text);
+  const evidence = findings.filter(({ state }) => state !== "missing").map(({ text }) => text);
+  const met = findings.some(({ state }) => state === "declared") ? "declared" : "earned";
+  const status = missing.length > 0 ? "missing" : mayCount ? met : "waiting";
+  return { ...point, rule, status, earned: status === met, evidence, missing };
+}
