@@ -84,6 +84,8 @@ function checkColumns(names: readonly string[], file: string): void {
     throw invalid(`has no column "${field}"`, { file, fix: `labels are rows of id and score; ${hint}` });
   }
   // Passed over in silence, a misspelt hash would let labels reach answers that nobody read.
-  const slip = columnFor("answer_hash", names) ? undefined : names.find((name) => /^(answer.?)?hash$/i.test(name));
+  const isSlip = (name: string): boolean =>
+    nameKey(name) === "hash" || nearest(name, columns.answer_hash) !== undefined;
+  const slip = columnFor("answer_hash", names) ? undefined : names.find(isSlip);
   if (slip) throw invalid(`has a column "${slip}"`, { file, fix: 'did you mean "answer_hash"?' });
 }

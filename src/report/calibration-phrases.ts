@@ -16,7 +16,7 @@ const measures = {
 } as const;
 
 const range = (bounds: Interval | null): string => (bounds ? interval({ ...bounds, scale: [0, 1] }) : none);
-const percent = (share: number): string => `${Math.round(share * 100)}%`;
+const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
 
 export function describeLabels({ labelled, unlabelled, labels, raters }: Calibration): string {
   const by = raters > 1 ? ` by ${count(raters, "rater")}` : "";

@@ -111,11 +111,14 @@ export function comparisonVerdict(comparison: Comparison): string[] {
   if (lead.scorerChanged) {
     return [`Not comparable: ${headline} was not scored the same way in both runs.`, rescoreAdvice];
   }
-  const { difference, p, scale, cases, needed } = lead;
+  const { difference, p, scale, cases, errors, needed } = lead;
   const figures = `${signed(difference, scale)} (${signedInterval(lead, scale)}, ${describeChance(p)}) on ${count(cases, "case")}`;
   return [
-    needed ? `No detectable difference on ${headline}: ${figures}.` : `B is ${verdict} on ${headline}: ${figures}.`,
+    needed
+      ? `B shows no detectable difference from A on ${headline}: ${figures}.`
+      : `B is ${verdict} on ${headline}: ${figures}.`,
     ...(needed ? [describeNeed(needed, scale)] : []),
+    ...(errors > 0 ? [`This leaves out ${count(errors, "case")} without a score, which could change it.`] : []),
     ...describeOthers(comparison, lead),
   ];
 }
@@ -167,7 +170,7 @@ export function leaderboardVerdict({ leaderboard, headline, scale, cases, scorer
   const basis = `on ${headline}, over ${count(cases, "case")}`;
   if (rivals.length === 0) return [`${nameOf(first)} is ahead of every other run ${basis}.`];
   return [
-    `No detectable difference between ${nameOf(first)} and ${some(rivals)} ${basis}.`,
+    `${nameOf(first)} comes first, with no detectable difference from ${some(rivals)} ${basis}.`,
     ...(first.lead?.needed ? [describeNeed(first.lead.needed, scale)] : []),
   ];
 }

@@ -38,7 +38,7 @@ export function concordanceOf(cases: readonly (readonly GradePair[])[], grades: 
 
   const [misses, squares, n] = [observed(differs), observed(squared), cases.length];
   const agreement = meanOf(cases.map((pairs) => meanOf(pairs.map(([a, b]) => Number(a === b)))));
-  // Misses of many grades are rare and weigh much, so the spread allows for half a one that was not met.
+  // Misses of many grades are rare and weigh much, so the spread allows for one that was not met.
   const variance = n < 2 ? Infinity : (squares.std ** 2 + 0.5 / (4 * n)) / n;
   const kappa = kappaOn(differs, misses.mean, wilson(misses.mean, n));
   return {

@@ -102,17 +102,16 @@ function scoreMarking({ scale, labels, neutral, scorer }: RunMetric): Marking {
 
 const byValue = (a: Grade, b: Grade): number => a.value - b.value;
 
-/** Agreement needs grades: whole points, half points where people used them, and tenths of any other scale. */
+/** Agreement needs grades: whole points with the half points that people used, or else tenths of the scale. */
 export function gradesOf({ grades, scale: [min, max] }: Marking, given: readonly number[]): readonly Grade[] {
   if (grades) return grades;
   const width = max - min;
-  const fits = (step: number): boolean =>
-    width / step <= mostGrades && [max, ...given].every((value) => Number.isInteger((value - min) / step));
-  const step = [1, 0.5].find(fits) ?? (Number.isInteger(width) && width > 1 && width <= 10 ? 1 : width / 10);
-  return Array.from({ length: Math.round(width / step) + 1 }, (_, index) => {
-    const value = Number((min + index * step).toPrecision(12));
-    return { value, name: String(value) };
-  });
+  const inHalves = given.every((value) => Number.isInteger(value * 2));
+  const whole = [min, max].every(Number.isInteger) && width <= mostGrades && (width > 1 || inHalves);
+  const steps = whole ? width : 10;
+  const values = Array.from({ length: steps + 1 }, (_, step) => Number((min + (width * step) / steps).toPrecision(12)));
+  const used = new Set(whole && inHalves ? [...values, ...given] : values);
+  return [...used].map((value) => ({ value, name: String(value) })).sort(byValue);
 }
 
 /** The position of the nearest grade. Half-way goes up. */

@@ -118,7 +118,10 @@ function attemptFor({ repeat = 1, answer_hash }: Label, attempts: readonly Attem
 }
 
 function abridged(problems: readonly Problem[]): Problem[] {
+  const inOrder = problems.toSorted(
+    (a, b) => String(a.file).localeCompare(String(b.file)) || Number(a.line) - Number(b.line),
+  );
   const rest = problems.length - mostProblems;
   const more: Problem[] = rest > 0 ? [{ severity: "error", message: `and ${count(rest, "more wrong label")}` }] : [];
-  return [...problems.slice(0, mostProblems), ...more];
+  return [...inOrder.slice(0, mostProblems), ...more];
 }

@@ -1,5 +1,5 @@
 import { hashOf } from "../../core/hash.ts";
-import { isObject, type Json, textOf } from "../../core/json.ts";
+import { isObject, type Json, textOf, valueAt } from "../../core/json.ts";
 import type { Plan } from "../../core/run.ts";
 import type { Variation } from "../stability.ts";
 import type { Digest } from "./digest.ts";
@@ -19,7 +19,8 @@ export interface Contender {
   readonly unstable: readonly Variation[];
 }
 
-const longestValue = 40;
+const longestValue = 50;
+const pace = /\.(concurrency|timeout|retries)$/;
 
 export function contenderOf(digest: Digest, among: readonly Digest[]): Contender {
   const { info, latencyP95, cost, variations: unstable } = digest;
@@ -45,19 +46,21 @@ function labelOf(plan: Plan, among: readonly Plan[]): string {
   return words(own, telling) || words(own, ["name", "models"]) || plan.suite;
 }
 
-function traitsOf({ suite, target }: Plan): Map<string, string> {
+/** What the suite says of its target reads best. Its identity then tells of what changed within files. */
+function traitsOf({ suite, snapshot, target }: Plan): Map<string, string> {
   return new Map([
     ["name", target.name === "target" ? "" : target.name],
     ["models", target.models.join(", ")],
     ["suite", suite],
-    ...settingsOf(target.identity, "target"),
+    ...settingsOf(valueAt(snapshot, "target"), "target"),
+    ...settingsOf(target.identity, "identity"),
   ]);
 }
 
 /** A long setting, such as a prompt, is told by a few characters of its hash. */
 function settingsOf(value: Json | undefined, path: string): [path: string, words: string][] {
   if (isObject(value)) return Object.entries(value).flatMap(([key, inner]) => settingsOf(inner, `${path}.${key}`));
-  if (value === undefined) return [];
+  if (value === undefined || pace.test(path)) return [];
   const text = textOf(value);
   const short = text.length <= longestValue && !/^[\da-f]{16,}$/.test(text);
   return [[path, `${path.split(".").at(-1)} ${short ? text : `#${hashOf(text).slice(0, 6)}`}`]];
