@@ -30,7 +30,7 @@ const layers = {
     "otel",
   ],
   cli: ["core", "api", "report"],
-  lae: ["core", "files", "store", "api", "analysis", "report", "cli"],
+  lae: ["core", "files", "store", "api", "analysis", "report", "cli", "index"],
 };
 
 export default {
@@ -39,7 +39,7 @@ export default {
       name: `${layer}-layer`,
       severity: "error",
       from: { path: `^src/${layer}/` },
-      to: { path: "^src/", pathNot: `^src/(${[layer, ...allowed].join("|")})/` },
+      to: { path: "^src/", pathNot: `^src/(${[layer, ...allowed].join("|")})[/.]` },
     })),
     {
       name: "known-layer",

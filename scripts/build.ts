@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { build, type InlineConfig } from "tsdown";
 import { suiteJsonSchema } from "../src/suite/schema.ts";
+import { buildWeb } from "./build-web.ts";
 import { licences } from "./licences.ts";
 
 // Pure JavaScript dependencies are bundled, since loading them file by file costs more than a small run.
@@ -33,7 +34,7 @@ const bundles = await build({
 const modules = bundles.flatMap(({ chunks }) =>
   chunks.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : [])),
 );
-writeFileSync("dist/THIRD-PARTY-LICENCES.txt", licences(modules));
+writeFileSync("dist/THIRD-PARTY-LICENCES.txt", licences([...modules, ...(await buildWeb())]));
 writeFileSync("dist/suite.schema.json", `${JSON.stringify(suiteJsonSchema(), null, 2)}\n`);
 
 if (process.argv.includes("--types")) {

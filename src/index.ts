@@ -1,5 +1,6 @@
 import type { SuiteConfig } from "./suite/schema.ts";
 
+export type { Audit } from "./analysis/audit.ts";
 export type { Calibration } from "./analysis/calibrate/calibration.ts";
 export type { Comparison } from "./analysis/compare/comparison.ts";
 export type { Leaderboard } from "./analysis/compare/leaderboard.ts";
@@ -9,6 +10,7 @@ export type { GateResult, Status } from "./analysis/gates.ts";
 export type { Proof } from "./analysis/proof.ts";
 export type { Row } from "./analysis/rows.ts";
 export type { Summary } from "./analysis/summary.ts";
+export { audit } from "./api/audit.ts";
 export { baseline } from "./api/baseline.ts";
 export { calibrate, writeLabelSheet } from "./api/calibrate.ts";
 export { compare, leaderboard } from "./api/compare.ts";
@@ -23,6 +25,7 @@ export { run } from "./api/run.ts";
 export { listRuns } from "./api/runs.ts";
 export type { Verification } from "./api/verify.ts";
 export { verify } from "./api/verify.ts";
+export { type Viewer, type ViewOptions, view } from "./api/view.ts";
 export type { Answer, Source } from "./core/answer.ts";
 export type { Case } from "./core/case.ts";
 export { InvalidInput, type Problem } from "./core/errors.ts";

@@ -2,10 +2,11 @@ import type { RunOptions } from "../api/options.ts";
 import { type Summary, writeReport } from "../api/report.ts";
 import { formatOf } from "../report/formats.ts";
 import { inert } from "../report/screen.ts";
+import { quoted } from "../report/shell.ts";
 import { drawSummary } from "../report/terminal.ts";
 import { type Attendance, attend } from "./attend.ts";
 import type { JsonFlag } from "./flags.ts";
-import { exitCodes, present, print, quoted, tell } from "./output.ts";
+import { exitCodes, present, print, tell } from "./output.ts";
 
 export interface RunFlags extends RunOptions, JsonFlag {
   readonly report?: readonly string[];
@@ -20,7 +21,9 @@ export async function conclude(
   // A wrong name is better found before the run is paid for.
   flags.report?.forEach(formatOf);
   const { result: summary, interrupted } = await attend(work);
-  const resume = resumeCommand(command, summary.run, flags);
+  // The run remembers its cases, repeats and models, so only how it is conducted needs saying again.
+  const { store, concurrency, timeout, cache, budget } = flags;
+  const resume = commandLine([...command, "--resume", summary.run], { store, concurrency, timeout, cache, budget });
   const cutShort = interrupted && summary.stopped !== undefined;
   if (flags.json || !cutShort) await present(summary, flags.json, drawSummary);
   if (cutShort) {
@@ -38,6 +41,7 @@ export async function conclude(
   const next = [
     summary.stopped && flags.json && `Stopped: ${inert(summary.stopped)}`,
     summary.stopped ? `To resume: ${resume}` : summary.answers.errors > 0 && `To try the failed steps again: ${resume}`,
+    `To browse it: ${commandLine(["view", summary.run], { store })}`,
   ];
   const hints = next.flatMap((hint) => (hint ? [`${hint}\n`] : [])).join("");
   if (flags.json) tell(hints);
@@ -45,21 +49,9 @@ export async function conclude(
   return exitCodes[summary.status];
 }
 
-/** The run remembers its cases, repeats and models, so only how it is conducted needs saying again. */
-function resumeCommand(
-  command: readonly string[],
-  run: string,
-  { store, concurrency, timeout, cache, budget }: RunFlags,
-): string {
-  const kept = Object.entries({ store, concurrency, timeout, cache, budget }).filter(
-    ([, value]) => value !== undefined,
+function commandLine(words: readonly string[], flags: Readonly<Record<string, string | number | undefined>>): string {
+  const given = Object.entries(flags).flatMap(([name, value]) =>
+    value === undefined ? [] : [`--${name}`, String(value)],
   );
-  const words = [
-    "bareme",
-    ...command,
-    "--resume",
-    run,
-    ...kept.flatMap(([name, value]) => [`--${name}`, String(value)]),
-  ];
-  return inert(words.map(quoted).join(" "));
+  return inert(["bareme", ...words, ...given].map(quoted).join(" "));
 }

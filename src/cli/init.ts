@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import type { InitOptions } from "../api/init.ts";
+import { quoted } from "../report/shell.ts";
 import { type JsonFlag, type Register, withFlags } from "./flags.ts";
-import { present, quoted } from "./output.ts";
+import { present } from "./output.ts";
 
 export const init: Register = (program) =>
   withFlags(

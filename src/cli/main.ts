@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import { version } from "../core/version.ts";
+import { audit } from "./audit.ts";
 import { baseline } from "./baseline.ts";
 import { calibrate } from "./calibrate.ts";
 import { compare } from "./compare.ts";
@@ -14,8 +15,9 @@ import { rescore } from "./rescore.ts";
 import { run } from "./run.ts";
 import { runs } from "./runs.ts";
 import { verify } from "./verify.ts";
+import { view } from "./view.ts";
 
-const commands = [init, verify, run, rescore, report, runs, compare, baseline, prove, calibrate, doctor];
+const commands = [init, verify, run, rescore, report, runs, view, compare, baseline, prove, audit, calibrate, doctor];
 
 const program = new Command("bareme")
   .description(

@@ -2,6 +2,8 @@ import { codeOf } from "../core/errors.ts";
 import type { Screen } from "../report/screen.ts";
 import { forLog, jsonForLog } from "./github-log.ts";
 
+export { quoted } from "../report/shell.ts";
+
 export const exitCodes = { passed: 0, failed: 1, invalid: 2, inconclusive: 3, fault: 70, interrupted: 130 } as const;
 
 const writeOut = process.stdout.write.bind(process.stdout);
@@ -43,10 +45,4 @@ export function tell(text: string): void {
 /** From here on, what a user's module prints goes to standard error, and standard output holds only results. */
 export function reserveOutput(): void {
   process.stdout.write = process.stderr.write.bind(process.stderr);
-}
-
-/** A word as a shell must be given it. */
-export function quoted(word: string): string {
-  if (/^[\p{L}\p{N}_./:=,@+-]+$/u.test(word)) return word;
-  return process.platform === "win32" ? `"${word.replaceAll('"', '""')}"` : `'${word.replaceAll("'", "'\\''")}'`;
 }

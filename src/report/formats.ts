@@ -22,6 +22,7 @@ export const reportFormats = {
   junit: { ending: ".xml", load: async () => (await import("./junit.ts")).junit },
   xlsx: { ending: ".xlsx", binary: true, load: async () => (await import("./xlsx.ts")).xlsx },
   png: { ending: ".png", binary: true, load: async () => (await import("./png.ts")).png },
+  html: { ending: ".html", load: async () => (await import("./html.ts")).html },
 } satisfies Record<string, Format>;
 
 export type ReportFormat = keyof typeof reportFormats;

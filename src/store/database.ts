@@ -1,4 +1,8 @@
-import Libsql from "libsql";
+import { createRequire } from "node:module";
+import type Libsql from "libsql";
+
+// Importing a CommonJS package first compiles a WebAssembly lexer to find its exports, which takes longer than the package.
+const Connection: typeof Libsql = createRequire(import.meta.url)("libsql");
 
 /** libsql aborts the process on a boolean and cuts text at a NUL, so only numbers and JSON are ever bound. */
 type Value = number | string;
@@ -13,7 +17,7 @@ export class Database {
   /** libsql holds its own file open until every statement is collected. A reader attaches it, so as to let go at once. */
   constructor(file: string, { readOnly = false, patienceMs = 5000 } = {}) {
     this.name = readOnly ? "attached" : "main";
-    this.#connection = new Libsql(readOnly ? ":memory:" : file);
+    this.#connection = new Connection(readOnly ? ":memory:" : file);
     this.exec(`pragma busy_timeout = ${patienceMs}`);
     if (readOnly) this.exec(`attach '${file.replaceAll("'", "''")}' as attached; pragma query_only = on`);
   }
