@@ -52,7 +52,7 @@ function Case({ run, id, params: { repeat, ...filters }, page }: Props & { page:
   return (
     <>
       <Heading
-        title={id}
+        title={/^\d+$/.test(id) ? `Case ${id}` : id}
         trail={[...(embedded ? [] : [["Runs", links.runs()] as const]), [page.suite, list]]}
         badge={<Badge state={attempt.status} />}
         facts={[

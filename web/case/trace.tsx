@@ -11,7 +11,7 @@ import { along } from "../words.ts";
 export function Trace({ trace: { seconds, bars } }: { trace: Waterfall }): JSX.Element | null {
   if (bars.length === 0) return null;
   return (
-    <Card title="Trace" aside={duration(seconds)}>
+    <Card title="Trace" aside={`${duration(seconds)}, waits included`}>
       <div class="trace">
         {bars.map((bar, index) => (
           <details key={index}>
@@ -24,7 +24,7 @@ export function Trace({ trace: { seconds, bars } }: { trace: Waterfall }): JSX.E
               <span class="lane" aria-hidden="true">
                 <i
                   class={bar.error === undefined ? bar.kind : "errored"}
-                  style={{ left: along(bar.offset, [0, seconds]), width: along(bar.seconds ?? 0, [0, seconds]) }}
+                  style={{ left: along(bar.from, [0, seconds]), width: along(bar.to - bar.from, [0, seconds]) }}
                 />
               </span>
               <span class="figure">{duration(bar.seconds)}</span>
@@ -38,12 +38,12 @@ export function Trace({ trace: { seconds, bars } }: { trace: Waterfall }): JSX.E
 }
 
 function SpanDetail({
-  bar: { offset, version, usage, retries, error, input, output, attributes },
+  bar: { from, version, usage, retries, error, input, output, attributes },
 }: {
   bar: Bar;
 }): JSX.Element {
   const facts = [
-    `began at ${duration(offset)}`,
+    `began at ${duration(from)}`,
     version,
     usage && describeUsage(usage),
     retries && count(retries, "retry", "retries"),

@@ -25,7 +25,8 @@ function Compare({ runs, params }: { runs: readonly RunLine[]; params: Params })
   const b = params.b ?? runs.find((run) => rivalOf(run, runs))?.run;
   const a = params.a ?? rivalOf(named(b), runs)?.run;
   const options = runs.map(
-    ({ run, suite, created, target }) => [run, `${suite} · ${when(created)} · ${target} · ${run.slice(-4)}`] as const,
+    ({ run, suite, created, target }) =>
+      [run, [suite, when(created), target, run].filter(Boolean).join(" · ")] as const,
   );
 
   function picker(side: "a" | "b", id: string | undefined): JSX.Element {

@@ -1,15 +1,22 @@
 import type { JSX } from "preact";
+import { useState } from "preact/hooks";
 import type { Difference } from "../../src/analysis/compare/comparison.ts";
-import { grouped } from "../../src/core/wording.ts";
+import { grouped, some } from "../../src/core/wording.ts";
 import { signed, signedInterval } from "../../src/report/compare-phrases.ts";
 import { number } from "../../src/report/phrases.ts";
 import { Range } from "../parts/range.tsx";
 
 type Row = readonly [name: string, difference: Difference];
 
+const fewRows = 6;
+const isStill = (one: Difference): boolean => one.p !== null && one.higher + one.lower + one.errors === 0;
 const widthOf = ({ scale: [min, max] }: Difference): number => max - min;
 
-export function Differences({ noun, rows }: { noun: string; rows: readonly Row[] }): JSX.Element {
+export function Differences({ noun, rows: all }: { noun: string; rows: readonly Row[] }): JSX.Element {
+  const [whole, setWhole] = useState(false);
+  // The first row always shows, so that the table is never empty.
+  const still = all.filter(([, one], index) => index > 0 && all.length > fewRows && isStill(one));
+  const rows = whole ? all : all.filter((row) => !still.includes(row));
   // Every row is drawn as a share of its own scale, out to the widest interval among them.
   const reach = Math.max(
     0.05,
@@ -18,45 +25,55 @@ export function Differences({ noun, rows }: { noun: string; rows: readonly Row[]
     ),
   );
   return (
-    <div class="scroller capped">
-      <table class="data compact tight">
-        <thead>
-          <tr>
-            <th>{noun}</th>
-            <th class="figure">A</th>
-            <th class="figure">B</th>
-            <th class="figure">B − A</th>
-            <th colSpan={2}>95% interval</th>
-            <th class="figure">Cases</th>
-          </tr>
-        </thead>
-        <tbody>
-          {rows.map(([name, one]) => (
-            <tr key={name}>
-              <th scope="row">
-                {name}
-                {one.scorerChanged && <small>scorer changed</small>}
-              </th>
-              <td class="figure quiet">{number(one.a, one.scale)}</td>
-              <td class="figure quiet">{number(one.b, one.scale)}</td>
-              <td class="figure">
-                <strong>{signed(one.difference, one.scale)}</strong>
-              </td>
-              <td class="plot">
-                <Range {...one} zero mean={one.difference} scale={[-reach * widthOf(one), reach * widthOf(one)]} />
-              </td>
-              <td class="interval">
-                {one.p !== null && one.rough && "~"}
-                {signedInterval(one, one.scale)}
-              </td>
-              <td class="figure">
-                {grouped(one.cases)}
-                {one.errors > 0 && <small class="doubt">{grouped(one.errors)} left out</small>}
-              </td>
+    <>
+      <div class="scroller capped">
+        <table class="data compact tight">
+          <thead>
+            <tr>
+              <th>{noun}</th>
+              <th class="figure">A</th>
+              <th class="figure">B</th>
+              <th class="figure">B − A</th>
+              <th colSpan={2}>95% interval</th>
+              <th class="figure">Cases</th>
             </tr>
-          ))}
-        </tbody>
-      </table>
-    </div>
+          </thead>
+          <tbody>
+            {rows.map(([name, one]) => (
+              <tr key={name}>
+                <th scope="row">
+                  {name}
+                  {one.scorerChanged && <small>scorer changed</small>}
+                </th>
+                <td class="figure quiet">{number(one.a, one.scale)}</td>
+                <td class="figure quiet">{number(one.b, one.scale)}</td>
+                <td class="figure">
+                  <strong>{signed(one.difference, one.scale)}</strong>
+                </td>
+                <td class="plot">
+                  <Range {...one} zero mean={one.difference} scale={[-reach * widthOf(one), reach * widthOf(one)]} />
+                </td>
+                <td class="interval">
+                  {one.p !== null && one.rough && "~ "}
+                  {signedInterval(one, one.scale)}
+                </td>
+                <td class="figure">
+                  {grouped(one.cases)}
+                  {one.errors > 0 && <small class="doubt">{grouped(one.errors)} left out</small>}
+                </td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+      {still.length > 0 && (
+        <footer>
+          <span>No case moved on {some(still.map(([name]) => name))}.</span>
+          <button type="button" class="link" onClick={() => setWhole(!whole)}>
+            {whole ? "Hide" : "Show"}
+          </button>
+        </footer>
+      )}
+    </>
   );
 }

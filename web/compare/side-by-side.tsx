@@ -37,8 +37,8 @@ export function SideBySide({
           <section key={index}>
             <a class="row" href={links.case(runs[index] ?? "", id, { repeat: String(repeat) })}>
               <b class="side">{"AB"[index]}</b>
-              <Badge state={status} />
-              Open
+              {status !== "scored" && <Badge state={status} />}
+              Open the case
             </a>
             {answer ? <Prose text={answer} /> : <p class="quiet">No answer</p>}
             {reasons.length > 0 && (

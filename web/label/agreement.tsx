@@ -8,6 +8,7 @@ import { FiguresTable } from "../parts/table.tsx";
 import { Excerpt } from "../parts/text.tsx";
 import { links } from "../route.ts";
 import { brief } from "../words.ts";
+import { Confusion } from "./confusion.tsx";
 
 export function Agreement({ run, metric, more }: { run: string; metric: string; more?: string }): JSX.Element {
   return (
@@ -32,7 +33,7 @@ export function Agreement({ run, metric, more }: { run: string; metric: string; 
               <FiguresTable {...say.measureTable(calibration)} />
             </Card>
             <Card title="Grades">
-              <FiguresTable {...say.confusionTable(calibration)} />
+              <Confusion {...calibration.confusion} />
             </Card>
           </div>
           <div class="pair">

@@ -7,7 +7,7 @@ const paths = {
   question: "M5.5 5.8a2.5 2.5 0 1 1 3.7 2.2C8.4 8.4 8 9 8 9.8m0 2.7v.1",
   clock: "M8 2.5a5.5 5.5 0 1 0 0 11 5.5 5.5 0 0 0 0-11zM8 5v3l2 1.3",
   pause: "M6 4v8m4-8v8",
-  dot: "M8 6a2 2 0 1 0 0 4 2 2 0 0 0 0-4z",
+  dot: "M8 4.5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7z",
   dash: "M4.5 8h7",
   spin: "M8 2.5A5.5 5.5 0 1 1 2.5 8",
   wave: "M2 9.5C4 3 6 5 8 8s4 5 6-1.5",
@@ -18,7 +18,7 @@ const paths = {
   swap: "M2.5 5.5h11L11 3m2.5 7.5h-11L5 13",
   search: "M7 2.5a4.5 4.5 0 1 0 0 9 4.5 4.5 0 0 0 0-9zm3.3 7.8l3.2 3.2",
   tag: "M2.5 2.5h5l6 6-5 5-6-6zm3 3v.1",
-  theme: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2zm0 0v12m0-9h5M8 8h6m-6 3h5",
+  theme: "M13.5 9.6A5.8 5.8 0 1 1 6.4 2.5a4.8 4.8 0 0 0 7.1 7.1z",
 } as const;
 
 export type IconName = keyof typeof paths;

@@ -32,8 +32,8 @@ export function Masthead({ route: { path } }: { route: Route }): JSX.Element {
         <a class="brand" href={links.runs()}>
           <svg viewBox="0 0 24 24" aria-hidden="true">
             <rect width="24" height="24" rx="6" />
-            <path d="M5.5 8.5v7m13-7v7m-13-3.5h13" />
-            <circle cx="13.5" cy="12" r="2.8" />
+            <path d="M5.5 14v3.5h13V14m-8.7 3.5v-2m4.4 2v-2" />
+            <circle cx="14.2" cy="9" r="2.6" />
           </svg>
           Barème
         </a>

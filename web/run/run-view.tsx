@@ -36,15 +36,13 @@ export function RunView({ run, params }: { run: string; params: Params }): JSX.E
             <Gates page={page} />
           </div>
           <div class="pair">
-            <div class="stack">
-              <Metrics page={page} />
-              <Distributions page={page} />
-            </div>
+            <Metrics page={page} />
             <div class="stack">
               <Categories page={page} />
               <Diagnoses page={page} />
               <Errors page={page} />
             </div>
+            <Distributions page={page} />
           </div>
           <Cases page={page} params={params} />
           {page.facts.length > 0 && (

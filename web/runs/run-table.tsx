@@ -15,7 +15,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
           <tr>
             <th>Status</th>
             <th>Run</th>
-            <th>Target</th>
+            <th>{runs.some(({ target }) => target) && "Target"}</th>
             <th class="figure">Headline</th>
             <th colSpan={2}>95% interval</th>
             <th class="figure">Cases</th>
@@ -24,7 +24,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
           </tr>
         </thead>
         <tbody>
-          {runs.map(({ run, state, created, target, headline, cases, size, answers, usage }) => (
+          {runs.map(({ run, state, created, target, headline, cases, repeats, size, answers, usage }) => (
             <tr key={run}>
               <td>
                 <Badge state={state} />
@@ -43,6 +43,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
               <td>{headline && <Interval figure={headline} />}</td>
               <td class="figure" title={size}>
                 {grouped(cases)}
+                {repeats > 1 && <span class="quiet"> × {repeats}</span>}
               </td>
               <td class={answers.errors > 0 ? "figure doubt" : "figure quiet"}>{grouped(answers.errors)}</td>
               <td class="figure">{usage.cost === null ? none : dollars(usage.cost)}</td>

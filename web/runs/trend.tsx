@@ -7,6 +7,15 @@ import { along, when } from "../words.ts";
 
 const mostPoints = 40;
 
+/** The whole tenths of a scale that hold every value, two at least. */
+function windowOn(values: readonly number[], [min, max]: readonly [number, number]): [number, number] {
+  const tenths = values.map((value) => (10 * (value - min)) / (max - min));
+  const high = Math.max(2, Math.ceil(Math.max(...tenths)));
+  const low = Math.min(high - 2, Math.floor(Math.min(...tenths)));
+  const at = (tenth: number): number => Number((min + (tenth * (max - min)) / 10).toPrecision(6));
+  return [at(low), at(high)];
+}
+
 /** A suite's headline over its finished runs, oldest first, with the band of its intervals. */
 export function Trend({ runs }: { runs: readonly RunLine[] }): JSX.Element | null {
   const finished = runs.filter(({ answers }) => answers.pending === 0);
@@ -25,22 +34,31 @@ export function Trend({ runs }: { runs: readonly RunLine[] }): JSX.Element | nul
   const [first, last] = [points[0], points.at(-1)];
   if (!first || !last || first === last) return null;
 
+  const [bottom, top] = windowOn(
+    points.flatMap(({ figure, mean }) => [figure.low ?? mean, figure.high ?? mean]),
+    scale,
+  );
   const x = (index: number): string => along(index, [0, points.length - 1]);
   const line = (edge: "mean" | "low" | "high"): string[] =>
-    points.map(({ figure, mean }, index) => `${index},${scale[1] - (figure[edge] ?? mean)}`);
+    points.map(({ figure, mean }, index) => `${index},${top - (figure[edge] ?? mean)}`);
   return (
     <figure class="trend" aria-label={`${name} over time`}>
       <div class="axis">
-        <span>{scale[1]}</span>
-        <span>{scale[0]}</span>
+        <span>{top}</span>
+        <span>{bottom}</span>
       </div>
       <div class="canvas">
-        <svg viewBox={`0 0 ${points.length - 1} ${scale[1] - scale[0]}`} preserveAspectRatio="none" aria-hidden="true">
+        <svg viewBox={`0 0 ${points.length - 1} ${top - bottom}`} preserveAspectRatio="none" aria-hidden="true">
           <polygon points={[...line("high"), ...line("low").reverse()].join(" ")} />
           <polyline points={line("mean").join(" ")} />
         </svg>
         {points.map(({ run, state, created, figure, mean }, index) => (
-          <a key={run} href={links.run(run)} tabIndex={-1} style={{ left: x(index), bottom: along(mean, scale) }}>
+          <a
+            key={run}
+            href={links.run(run)}
+            tabIndex={-1}
+            style={{ left: x(index), bottom: along(mean, [bottom, top]) }}
+          >
             <Sign state={state} />
             <span class="tip">
               <strong>{number(mean, scale)}</strong> {interval(figure)}

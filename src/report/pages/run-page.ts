@@ -8,11 +8,12 @@ import * as say from "../phrases.ts";
 export type RunState = Status | "running" | "unfinished";
 
 /** A run in one line. */
-export interface RunLine extends Pick<Summary, "run" | "suite" | "created" | "cases" | "usage" | "answers"> {
+export interface RunLine
+  extends Pick<Summary, "run" | "suite" | "created" | "cases" | "repeats" | "usage" | "answers"> {
   readonly state: RunState;
   readonly size: string;
-  /** The models that answered, or else the target's name. */
-  readonly target: string;
+  /** The models that answered, or else the name that the suite gave its target. */
+  readonly target?: string;
   readonly headline?: NamedFigure;
 }
 
@@ -36,17 +37,19 @@ export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | 
 const most = { categories: 200, columns: 5 };
 
 export function runLine(summary: Summary, running: boolean): RunLine {
-  const { run, suite, created, cases, usage, answers, headline, metrics, stopped, status, models, target } = summary;
+  const { run, suite, created, cases, repeats, usage, answers, headline, metrics, stopped, status, models, target } =
+    summary;
   return {
     run,
     suite,
     created,
     cases,
+    repeats,
     usage,
     answers,
     state: running ? "running" : stopped ? "unfinished" : status,
     size: say.describeSize(summary),
-    target: models.target?.join(", ") ?? target,
+    target: models.target?.join(", ") ?? (target === "target" ? undefined : target),
     headline: headline === null ? undefined : { ...(metrics[headline] as Figure), name: headline },
   };
 }

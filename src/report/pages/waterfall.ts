@@ -1,5 +1,4 @@
-import type { Entry, RunReader, StoredStep } from "../../core/run.ts";
-import { latestStep } from "../../core/run.ts";
+import { type Entry, latestStep, type RunReader } from "../../core/run.ts";
 import type { Span } from "../../core/step.ts";
 
 /** A step, or a span within one, placed on its attempt's time line. */
@@ -7,9 +6,10 @@ export interface Bar extends Omit<Span, "kind" | "start" | "seconds" | "children
   readonly kind: Span["kind"] | "target" | "scorer";
   /** 0 for a step. */
   readonly depth: number;
-  /** Seconds from the start of the first step. */
-  readonly offset: number;
-  /** Null for a step that was not timed. */
+  /** In seconds from the start of the first step. A step reaches to the end of its last span, waits included. */
+  readonly from: number;
+  readonly to: number;
+  /** Without waits. Null for a step that was not timed. */
   readonly seconds: number | null;
   readonly note?: "earlier try" | "reused";
 }
@@ -22,44 +22,33 @@ export interface Waterfall {
 /** Every step of one repeat, with its spans. Idle time between steps, such as the days before a resume, is cut out. */
 export function waterfallOf(run: RunReader, entry: Entry, repeat: number): Waterfall {
   const { target, scorers } = run.info.plan;
-  const steps = entry.steps.flatMap((step) => {
-    const part = [target, ...scorers].find(({ hash }) => hash === step.part);
-    return part && step.repeat === repeat ? [{ step, part, ...run.detail(step) }] : [];
-  });
   const bars: Bar[] = [];
   let end = 0;
-  let origin: number | undefined;
+  // The moment, in milliseconds since 1970, that the time line's zero stands for.
+  let zero = -Infinity;
 
-  function place(bar: Bar): void {
-    bars.push(bar);
-    end = Math.max(end, bar.offset + (bar.seconds ?? 0));
-  }
-
-  function placeSpan({ start, children = [], ...span }: Span, depth: number, zero: number): void {
-    place({ ...span, depth, offset: Math.max(0, start - zero) / 1000 });
-    for (const child of children) placeSpan(child, depth + 1, zero);
-  }
-
-  for (const { step, part, start, spans } of steps) {
+  for (const step of entry.steps) {
+    const part = [target, ...scorers].find(({ hash }) => hash === step.part);
+    if (part === undefined || step.repeat !== repeat) continue;
+    const { spans, start = spans[0]?.start } = run.detail(step);
     // Only a step that began while others were under way keeps its distance from them.
-    const overlaps = start !== undefined && origin !== undefined && start > origin && start < origin + end * 1000;
-    if (start !== undefined && !overlaps) origin = start - end * 1000;
-    place({
-      name: part === target ? "answer" : part.name,
-      kind: part === target ? "target" : "scorer",
-      depth: 0,
-      offset: start === undefined || origin === undefined ? end : (start - origin) / 1000,
-      seconds: step.seconds,
-      error: step.error,
-      usage: step.usage,
-      note: noteOn(step, latestStep(entry, part, repeat)),
-    });
-    for (const span of spans) placeSpan(span, 1, origin ?? span.start);
+    if (start !== undefined && !(start > zero && start < zero + end * 1000)) zero = start - end * 1000;
+    const from = start === undefined ? end : (start - zero) / 1000;
+    const inner = spans.flatMap((span) => barsOf(span, 1, zero));
+    const to = inner.reduce((last, bar) => Math.max(last, bar.to), from + (step.seconds ?? 0));
+    const { seconds, error, usage, reused } = step;
+    const note = step !== latestStep(entry, part, repeat) ? "earlier try" : reused ? "reused" : undefined;
+    const [name, kind] = part === target ? (["answer", "target"] as const) : ([part.name, "scorer"] as const);
+    bars.push({ name, kind, depth: 0, from, to, seconds, error, usage, note }, ...inner);
+    end = Math.max(end, to);
   }
   return { seconds: end, bars };
 }
 
-function noteOn(step: StoredStep, latest: StoredStep | undefined): Bar["note"] {
-  if (step !== latest) return "earlier try";
-  return step.reused ? "reused" : undefined;
+function barsOf({ start, children = [], ...span }: Span, depth: number, zero: number): Bar[] {
+  const from = Math.max(0, start - zero) / 1000;
+  return [
+    { ...span, depth, from, to: from + span.seconds },
+    ...children.flatMap((child) => barsOf(child, depth + 1, zero)),
+  ];
 }
