@@ -44,7 +44,9 @@ export async function conduct(
     concurrency: options.concurrency ?? suite.config.concurrency ?? defaultConcurrency,
     signal: options.signal,
     reuse: cache && ((key) => cache.get(key)),
-    onStep(_, { step }) {
+    onStep({ position }, { step, detail }) {
+      const by = plan.scorers.find(({ hash }) => hash === step.part)?.name ?? "target";
+      options.onStep?.({ run: id, position, by, step, detail });
       if (notices.size > 0) keepNotices(run, notices);
       spend?.(step);
     },

@@ -1,4 +1,5 @@
 import type { Problem } from "../core/errors.ts";
+import type { StepResult } from "../core/run.ts";
 
 /** What happens during an operation, for a progress bar or a log. */
 export type RunEvent =
@@ -13,4 +14,13 @@ export interface Progress {
   readonly done: number;
   readonly total: number;
   readonly errors: number;
+}
+
+/** An answer or a scoring as it ends, with its spans. */
+export interface TakenStep extends StepResult {
+  readonly run: string;
+  /** The case's rank in the suite, from 1. */
+  readonly position: number;
+  /** `target`, or a scorer's name. */
+  readonly by: string;
 }

@@ -1,6 +1,6 @@
 import type { Environment } from "../core/resources.ts";
 import type { Overrides, Selection } from "../core/run.ts";
-import type { RunEvent } from "./events.ts";
+import type { RunEvent, TakenStep } from "./events.ts";
 
 export interface StoreOptions {
   /** The folder of run files; `.bareme/runs` by default. */
@@ -25,6 +25,7 @@ export interface CallOptions extends SuiteOptions, StoreOptions {
   readonly budget?: number;
   /** Stops the run, resumably. */
   readonly signal?: AbortSignal;
+  readonly onStep?: (taken: TakenStep) => void;
 }
 
 export interface RunOptions extends CallOptions, Selection {

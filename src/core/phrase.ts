@@ -53,7 +53,12 @@ function partsOf(phrase: string): Part[] {
     token.lastIndex = at;
     const piece = numeral ? text.slice(at, numeral.end) : (token.exec(text)?.[0] ?? text.slice(at));
     at += piece.length;
-    if (piece.trim() === "") joint ||= " ";
+    // The dot of "L. 1234-5" is as optional as its space.
+    const isInitial =
+      piece === "." &&
+      /(?:^|[^a-z])[a-z]\.$/.test(text.slice(Math.max(0, at - 3), at)) &&
+      /^ ?\d/.test(text.slice(at, at + 2));
+    if (piece.trim() === "" || isInitial) joint ||= " ";
     else if (piece === "-" && joint !== "-" && /[a-z\d]$/.test(parts.at(-1)?.text ?? "") && at < text.length)
       joint = "-";
     else {
@@ -112,9 +117,9 @@ function endOfParts(folded: Folded, parts: readonly Part[], start: number): numb
 }
 
 /** Bounded, so that a search stays linear in a text made of nothing but gaps. */
-const widestGap = 80;
+const widestGap = 240;
 /** Space, and the Markdown or HTML that may stand between two words. */
-const filler = /[\s*_`~\\]|<\/?[a-z]{1,6} ?\/?>|&nbsp;/y;
+const filler = /[\s*_`~\\[]|\]\([^()\s]{1,200}\)|<\/?[a-z]{1,6} ?\/?>|&nbsp;/y;
 
 function endAfterGap(folded: Folded, part: Part, from: number): number | undefined {
   const { text } = folded;
@@ -125,6 +130,7 @@ function endAfterGap(folded: Folded, part: Part, from: number): number | undefin
     filler.lastIndex = at;
     // A hyphen between two words is a space; a dash or a bullet parts them.
     if (text[at] === "-" && (part.joint === "-" || (at === from && text[at + 1] !== " "))) at++;
+    else if (at === from && text[at] === "." && part.numeral && !isLetter(text[at - 2]) && isLetter(text[at - 1])) at++;
     else if (filler.test(text)) at = filler.lastIndex;
     else break;
   }
@@ -151,6 +157,8 @@ function standsAlone(text: string, parts: readonly Part[], start: number, end: n
   // A unit may touch its number, as in 25kg, but B2 is not in B2B.
   const inCode = last?.numeral && last.joint === "" && parts.at(-2)?.forms;
   if ((last?.forms || inCode) && isLetter(text[end])) return false;
+  // "can't" is no "can".
+  if (last?.forms && /^n't\b/.test(text.slice(end - 1, end + 3))) return false;
   const spelling = text.slice(start, end);
   if (parts.length > 1 || spelling === first?.text || !first?.numeral || !doubtful.test(spelling)) return true;
   return countedThing.test(text.slice(end, end + 12));

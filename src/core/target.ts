@@ -23,7 +23,7 @@ export interface Target {
   readonly models?: readonly Model[];
   /** Set when it applies `step.timeout` itself, as a process that serves several steps must. */
   readonly keepsTime?: boolean;
-  /** Throws to fail this step, or throws `StopRun`. */
+  /** Throws to fail this step, `StopRun` to stop the run, or `InvalidInput` when it can answer no case at all. */
   answer(question: Question, step: StepContext): Promise<TargetReply>;
   /** Offline: why this question could not be put, such as a name that its template lacks. */
   verify?(question: Question): readonly string[];

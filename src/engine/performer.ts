@@ -1,6 +1,6 @@
 import type { Answer } from "../core/answer.ts";
 import type { Case } from "../core/case.ts";
-import { messageOf, StopRun } from "../core/errors.ts";
+import { InvalidInput, messageOf, StopRun } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import { Limiter } from "../core/limiter.ts";
 import { failed, skipped } from "../core/outcome.ts";
@@ -67,7 +67,7 @@ export class LocalPerformer implements Performer {
       );
     } catch (error) {
       if (clock.abandoned) throw new Abandoned();
-      if (error instanceof StopRun) throw error;
+      if (error instanceof StopRun || (!scorer && error instanceof InvalidInput)) throw error;
       product = { error: messageOf(error) };
     } finally {
       this.#running.delete(clock);

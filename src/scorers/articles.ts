@@ -36,7 +36,7 @@ export function citedArticles(original: string): Article[] {
   const text = original
     .replace(/[*_`\p{M}]/gu, "")
     .replace(/[\u2010-\u2015−]/g, "-")
-    .replace(/[^\S\n]+/g, " ");
+    .replace(/[^\S\n]{2,}|[^\S\n ]/g, " ");
   const articles = new Map<string, Article>();
   let lastCode: string | undefined;
   for (let found = matchAt(opening, text, 0); found; ) {

@@ -25,7 +25,8 @@ export const references = scorerKind({
       kind: "references",
       identity: { fields },
       metrics: [{ name, scale: [0, 1], kind: "score" }],
-      applies: (testCase) => (expected(testCase).length > 0 ? [name] : []),
+      applies: (testCase) =>
+        fields.some((field) => citedArticles(proseOf(fieldOf(testCase, field))).length > 0) ? [name] : [],
       score(testCase, answer) {
         const wanted = expected(testCase);
         if (wanted.length === 0) return { [name]: skipped(`no article is cited in ${fields.join(", ")}`) };
