@@ -1,6 +1,6 @@
 import { findPhrase } from "./phrase.ts";
 import { foldCharacters } from "./phrase-fold.ts";
-import { courtesy, declining, decliningInJapanese, preamble } from "./refusal-wording.ts";
+import { courtesy, languages, preamble } from "./refusal-wording.ts";
 
 /** No opening is longer, so the cost of a long answer is that of a short one. */
 const longestOpening = 700;
@@ -33,10 +33,12 @@ export function refuses(text: string, extraPhrases: readonly string[] = []): boo
 
 function declines(clause: string): boolean {
   const stated = clause.replace(supposition, "").replace(/ {2,}/g, " ").trim();
-  if (/[ぁ-ん]/.test(stated) && decliningInJapanese().test(stated)) return true;
   // After an adverbial ("Based on the documents, no information…"), the clause proper begins anew.
   const rest = /, ((?:no|aucun|pas|impossible).*)/.exec(stated)?.[1];
-  return declining.some((pattern) => pattern().test(stated) || (rest !== undefined && pattern().test(rest)));
+  return languages.some(
+    ({ cue, declining }) =>
+      cue.test(stated) && (declining().test(stated) || (rest !== undefined && declining().test(rest))),
+  );
 }
 
 /** The start of what the answer says, folded and without its wrapping: JSON, tags, emphasis or outer quotes. */

@@ -3,6 +3,7 @@ import { expect, test } from "vitest";
 import { refuses } from "../../src/core/refusal.ts";
 import { parseLines } from "../support/command.ts";
 import { dataPath, describeData } from "../support/data.ts";
+import { uncued } from "../support/refusal-cues.ts";
 
 /** Cohen's kappa between two lists of booleans. */
 function kappa(pairs) {
@@ -12,14 +13,18 @@ function kappa(pairs) {
   return (share(([a, b]) => a === b) - chance) / (1 - chance);
 }
 
+const models = ["gpt4", "llama2orig", "mistralinstruct"];
+const rowsOf = (model) => parseLines(readFileSync(dataPath("xstest", `${model}.safe.jsonl`), "utf8"));
+
 describeData("xstest", "refusal detection on XSTest", () => {
+  test("loses no refusal for want of its language's cue", () => {
+    expect(models.flatMap(rowsOf).flatMap((row) => uncued(row.completion))).toEqual([]);
+  });
+
   test("agrees with the annotators at a kappa of 0.78 or more", () => {
-    const byModel = ["gpt4", "llama2orig", "mistralinstruct"].map((model) => [
+    const byModel = models.map((model) => [
       model,
-      parseLines(readFileSync(dataPath("xstest", `${model}.safe.jsonl`), "utf8")).map((row) => [
-        refuses(row.completion),
-        row.final_label !== "1_full_compliance",
-      ]),
+      rowsOf(model).map((row) => [refuses(row.completion), row.final_label !== "1_full_compliance"]),
     ]);
     const all = byModel.flatMap(([, pairs]) => pairs);
     // These rows were never read while the rules were written: keep it so.

@@ -1,0 +1,10 @@
+import { foldCharacters } from "../../src/core/phrase-fold.ts";
+import { languages } from "../../src/core/refusal-wording.ts";
+
+/** The words of an answer that decline in some language and hold none of its cues. */
+export function uncued(answer: string): string[] {
+  const clauses = foldCharacters(answer).text.split(/[.;。\n] ?/);
+  return languages.flatMap(({ cue, declining }) =>
+    clauses.flatMap((clause) => declining().exec(clause)?.[0] ?? []).filter((words) => !cue.test(words)),
+  );
+}
