@@ -109,7 +109,8 @@ export function calibrationVerdict({
   const more = `About ${grouped(labelsNeeded)} labelled cases would give the agreement to within 10 points.`;
   const byChance = intervals.kappa !== null && intervals.kappa.low <= 0;
   return [
-    tooFew && `Too few labels to trust these figures: ${count(labelled, "case")}, where ${roughBelow} is the least.`,
+    tooFew &&
+      `Too few labels to trust these figures: on ${count(labelled, "case")}, fewer than ${roughBelow}, they are rough.`,
     share,
     kappa === null && "Every label and verdict is the same grade, so this does not show that it tells good from bad.",
     byChance && "These labels do not show that it does better than chance.",

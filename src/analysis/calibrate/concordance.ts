@@ -17,36 +17,45 @@ export interface Concordance {
   readonly quadraticKappa: Estimate;
 }
 
+type Distance = (a: number, b: number) => number;
+
 const undefinedEstimate: Estimate = { value: null, interval: null };
 
 /** How often two sides give the same grade. Each case weighs the same, however many pairs it has. */
 export function concordanceOf(cases: readonly (readonly GradePair[])[], grades: readonly number[]): Concordance {
   const width = Math.max(...grades) - Math.min(...grades);
-  const differs = (a: number, b: number): number => Number(a !== b);
-  const squared = (a: number, b: number): number => ((a - b) / width) ** 2;
-  const observed = (distance: typeof differs): Sample =>
-    Sample.of(cases.map((pairs) => meanOf(pairs.map(([a, b]) => distance(a, b)))));
+  const n = cases.length;
+  const perCase = (measure: Distance): Sample =>
+    Sample.of(cases.map((pairs) => meanOf(pairs.map(([a, b]) => measure(a, b)))));
   const [first, second] = [sharesOf(cases, 0), sharesOf(cases, 1)];
 
-  /** Kappa is one minus the distance observed over that expected by chance. Its interval takes the latter as known. */
-  function kappaOn(distance: typeof differs, mean: number, { low, high }: Interval): Estimate {
-    let chance = 0;
-    for (const [a, p] of first) for (const [b, q] of second) chance += p * q * distance(a, b);
+  /** Kappa is one minus the distance observed over that expected by chance. */
+  function kappaOn(distance: Distance): Estimate {
+    const fromFirst = (a: number): number => expected(second, (b) => distance(a, b));
+    const fromSecond = (b: number): number => expected(first, (a) => distance(a, b));
+    const [observed, chance] = [perCase(distance), expected(first, fromFirst)];
     if (chance === 0) return undefinedEstimate;
-    return { value: 1 - mean / chance, interval: { low: Math.max(-1, 1 - high / chance), high: 1 - low / chance } };
+    const ratio = observed.mean / chance;
+    // The delta method allows for chance being measured on the same cases, but runs short where a grade is rare, so the
+    // wider spread is taken. It also counts half a miss of the whole scale that was not met.
+    const influence = perCase((a, b) => distance(a, b) - ratio * (fromFirst(a) + fromSecond(b)));
+    const spread = Math.max(influence.std, observed.std) ** 2 + 0.5 / n;
+    const { low, high } = boundedInterval(observed.mean, spread / n, n);
+    return { value: 1 - ratio, interval: { low: Math.max(-1, 1 - high / chance), high: 1 - low / chance } };
   }
 
-  const [misses, squares, n] = [observed(differs), observed(squared), cases.length];
-  const agreement = meanOf(cases.map((pairs) => meanOf(pairs.map(([a, b]) => Number(a === b)))));
-  // Misses of many grades are rare and weigh much, so the spread allows for one that was not met.
-  const variance = n < 2 ? Infinity : (squares.std ** 2 + 0.5 / (4 * n)) / n;
-  const kappa = kappaOn(differs, misses.mean, wilson(misses.mean, n));
+  const agreement = perCase((a, b) => Number(a === b)).mean;
   return {
     agreement: { value: agreement, interval: wilson(agreement, n) },
-    kappa,
-    quadraticKappa:
-      grades.length > 2 ? kappaOn(squared, squares.mean, boundedInterval(squares.mean, variance, n)) : kappa,
+    kappa: kappaOn((a, b) => Number(a !== b)),
+    quadraticKappa: kappaOn((a, b) => ((a - b) / width) ** 2),
   };
+}
+
+function expected(shares: ReadonlyMap<number, number>, measure: (grade: number) => number): number {
+  let sum = 0;
+  for (const [grade, share] of shares) sum += share * measure(grade);
+  return sum;
 }
 
 function sharesOf(cases: readonly (readonly GradePair[])[], side: 0 | 1): Map<number, number> {
