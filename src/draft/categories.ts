@@ -26,7 +26,9 @@ export async function describeCategories(
     if (options.like === undefined) return options;
     const parent = named(builtIn, options.like);
     if (parent) return { ...inherit(parent), ...options };
-    throw invalid(`there is no built-in category "${options.like}"`, { fix: suggest(options.like, Object.keys(builtIn)) });
+    throw invalid(`there is no built-in category "${options.like}"`, {
+      fix: suggest(options.like, Object.keys(builtIn)),
+    });
   }
 
   const categories = new Map<string, Category>();

@@ -14,7 +14,9 @@ const fewestWords = 3;
 export const evidenceRule =
   "evidence: the sentences that the case rests on. Copy each word for word, as one unbroken stretch, and name its source. They are checked against the documents.";
 
-export const sourcesOf = (items: readonly (Passage | Quote)[]): string[] => [...new Set(items.map(({ source }) => source))];
+export const sourcesOf = (items: readonly (Passage | Quote)[]): string[] => [
+  ...new Set(items.map(({ source }) => source)),
+];
 
 export function evidenceSchema(shown: readonly Passage[]): JsonObject {
   return listSchema(objectSchema({ source: { type: "string", enum: sourcesOf(shown) }, quote: textSchema(600) }));
@@ -32,7 +34,9 @@ export function evidenceIn(reply: JsonObject, shown: readonly Passage[]): Quote[
 }
 
 export function evidenceFault(evidence: readonly Quote[], library: Library): Drop | undefined {
-  const invented = evidence.find(({ source, quote }) => !library.has(source) || !library.document(source).quotes(quote));
+  const invented = evidence.find(
+    ({ source, quote }) => !library.has(source) || !library.document(source).quotes(quote),
+  );
   if (invented) return drop("invented", `"${invented.quote}" is not in "${invented.source}"`);
   if (evidence.length > 0 && evidence.every(({ quote }) => termsOf(quote).length >= fewestWords)) return undefined;
   return drop("incomplete", `it must quote its evidence, in stretches of ${fewestWords} words or more`);

@@ -35,7 +35,9 @@ export function queryOf(
 
 /** Each passage as a text of its own, under its source's name. */
 export function passageTexts(passages: readonly Passage[]): Record<string, string> {
-  return Object.fromEntries(passages.map(({ source, text }, at) => [`passage${at + 1}`, `source: ${source}\n\n${text}`]));
+  return Object.fromEntries(
+    passages.map(({ source, text }, at) => [`passage${at + 1}`, `source: ${source}\n\n${text}`]),
+  );
 }
 
 /** What keeps a model from writing the same draft again, even at temperature 0. */

@@ -20,7 +20,8 @@ export function scaled(counts: Counts, total: number): Counts {
 
 /** What each category still lacks. */
 export function lacking(counts: Counts, cases: readonly Case[]): Counts {
-  const held = (name: string): number => cases.filter(({ category = "" }) => nameKey(category) === nameKey(name)).length;
+  const held = (name: string): number =>
+    cases.filter(({ category = "" }) => nameKey(category) === nameKey(name)).length;
   return Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, Math.max(0, count - held(name))]));
 }
 

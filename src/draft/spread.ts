@@ -52,7 +52,9 @@ export class Spread {
       category.expects === "answer" ? this.#choices(category).length : Number.MAX_SAFE_INTEGER;
     const starts: Start[] = [];
     for (const [index, category] of [...categories.entries()].sort(([, a], [, b]) => rank(a) - rank(b))) {
-      const document = this.#choices(category).reduce((least, other) => (usesOf(other) < usesOf(least) ? other : least));
+      const document = this.#choices(category).reduce((least, other) =>
+        usesOf(other) < usesOf(least) ? other : least,
+      );
       starts[index] = { document: document.id, turn: usesOf(document) };
       uses.set(document.id, usesOf(document) + 1);
     }
