@@ -1,4 +1,5 @@
 import { invalid } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
 import type { Plan, PlannedTarget, RunCase, RunInfo, Selection } from "../core/run.ts";
 import { version } from "../core/version.ts";
 import { planScorer, planTarget, selector } from "../engine/plan.ts";
@@ -62,11 +63,13 @@ export function createRun(
 export function beginRun(session: Session, options: RunOptions): Promise<RunJournal> {
   return createRun(options, async (draft) => {
     const takes = selector(options);
+    let shardOf: string | undefined;
     const findings = await readVerified(session, options.only, (runCase) => {
+      if (options.shard) shardOf = hashOf([shardOf, runCase.hash]);
       if (takes(runCase.case)) draft.addCase(runCase);
     });
     await checkBudget(session, options);
-    return { plan: planOf(session, options, findings) };
+    return { plan: planOf(session, options, findings), shardOf };
   });
 }
 

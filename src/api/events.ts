@@ -7,6 +7,7 @@ export type RunEvent =
   | { readonly type: "warnings"; readonly problems: readonly Problem[] }
   | { readonly type: "download"; readonly file: string; readonly bytes: number; readonly total?: number }
   | { readonly type: "start"; readonly run: string; readonly file: string }
+  | { readonly type: "listening" }
   | ({ readonly type: "progress" } & Progress);
 
 /** Counts of answers, one per case and repeat. */

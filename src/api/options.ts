@@ -33,4 +33,6 @@ export interface RunOptions extends CallOptions, Selection {
   readonly repeats?: number;
   /** Continues a run: this one, or with `true` the suite's latest. */
   readonly resume?: string | boolean;
+  /** Hands the steps to workers, through the Redis or Valkey at this URL. */
+  readonly queue?: string;
 }

@@ -2,7 +2,7 @@ import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
 import { isObject, type Json } from "../core/json.ts";
 import type { Plan, RunInfo, RunReader } from "../core/run.ts";
 import { hidden } from "../core/secrets.ts";
-import { clip, count, some } from "../core/wording.ts";
+import { count, some } from "../core/wording.ts";
 import { selector } from "../engine/plan.ts";
 import { RunJournal } from "../store/run-journal.ts";
 import { Store } from "../store/store.ts";
@@ -107,13 +107,18 @@ function targetChange({ info }: RunReader, { target }: Plan): Problem {
 }
 
 /** Where two settings differ, in words. */
-export function differences(before: Json | undefined, after: Json | undefined, path = ""): string[] {
+export function differences(
+  before: Json | undefined,
+  after: Json | undefined,
+  path = "",
+  tell = (was: string, is: string): string => `was ${was} and is now ${is}`,
+): string[] {
   if (isObject(before) && isObject(after)) {
     const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
-    return [...keys].flatMap((key) => differences(before[key], after[key], path ? `${path}.${key}` : key));
+    return [...keys].flatMap((key) => differences(before[key], after[key], path ? `${path}.${key}` : key, tell));
   }
   const [was, is] = [before, after].map((value) => JSON.stringify(value) ?? "not set") as [string, string];
   if (was === is) return [];
-  const readable = Math.max(was.length, is.length) <= 120 && !/^"[\da-f]{32,}"$/.test(was);
-  return [readable ? `${path} was ${clip(was, 120)} and is now ${clip(is, 120)}` : `${path} differs`];
+  const readable = Math.max(was.length, is.length) <= 120 && !/"[\da-f]{32,}"/.test(was + is);
+  return [readable ? `${path} ${tell(was, is)}` : `${path} differs`];
 }

@@ -7,6 +7,7 @@ import { conduct } from "./conduct.ts";
 import type { RunOptions } from "./options.ts";
 import { claimRun, continueRun, inherited } from "./resume.ts";
 import { type SuiteSource, withSuite } from "./session.ts";
+import type { Crew } from "./worker.ts";
 
 /**
  * Verifies a suite, asks its target, scores the answers and decides the gates. A failed gate or a stopped run is
@@ -32,16 +33,28 @@ export async function runWith<Result>(
 ): Promise<Result> {
   const resumed = given.resume ? claimRun(source, given) : undefined;
   let journal: RunJournal | undefined = resumed;
+  let crew: Crew | undefined;
   try {
     const options = resumed ? inherited(resumed.info.plan, given) : given;
-    return await withSuite(source, options, resumed?.info.plan.rescored ? "scorers" : "all", async (loaded) => {
+    // Workers make the calls, so their coordinator needs no key.
+    const calls = resumed?.info.plan.rescored ? "scorers" : options.queue === undefined ? "all" : "nothing";
+    return await withSuite(source, options, calls, async (loaded) => {
       const session = { ...loaded, withBaseline: purpose.withBaseline };
       await purpose.before?.(session.suite);
+      if (options.queue !== undefined)
+        crew = await (await import("./worker.ts")).coordinate(session, options.queue, options);
       if (resumed) await continueRun(resumed, session, options);
       journal = resumed ?? (await beginRun(session, options));
-      return purpose.after(await conduct(journal, session, options, { isNew: !resumed }), journal, session.suite);
+      const summary = await conduct(
+        journal,
+        session,
+        { ...options, ...crew?.options },
+        { isNew: !resumed, performer: crew?.performer(journal) },
+      );
+      return purpose.after(summary, journal, session.suite);
     });
   } finally {
+    await crew?.close();
     journal?.close();
   }
 }

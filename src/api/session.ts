@@ -32,7 +32,7 @@ export type Findings = Inspection & Pick<Plan, "gates">;
 /** Loads a suite, lends it to `work`, and ends its processes and connections afterwards. */
 export async function withSuite<T>(
   source: SuiteSource,
-  options: SuiteOptions,
+  options: SuiteOptions & Pick<LoadOptions, "limits">,
   calls: LoadOptions["calls"],
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
@@ -54,7 +54,7 @@ export async function withSuite<T>(
   const env = { ...dotEnv, ...(options.env ?? process.env) };
   let suite: Suite | undefined;
   try {
-    suite = await loadSuite(source, location, { env, secrets, overrides, calls, notify });
+    suite = await loadSuite(source, location, { env, secrets, overrides, calls, notify, limits: options.limits });
     return await work({ suite, overrides, notices, emit });
   } catch (error) {
     throw error instanceof InvalidInput ? new InvalidInput(secrets.hide(error.problems)) : error;

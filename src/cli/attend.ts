@@ -19,7 +19,7 @@ export async function attend<T>(
   const interrupt = (): void =>
     begun && !controller.signal.aborted ? controller.abort() : process.exit(exitCodes.interrupted);
   const onEvent = (event: RunEvent): void => {
-    begun ||= event.type === "start";
+    begun ||= event.type === "start" || event.type === "listening";
     view.onEvent(event);
   };
   process.on("SIGINT", interrupt).on("SIGTERM", interrupt);

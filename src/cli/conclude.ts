@@ -1,5 +1,6 @@
 import type { RunOptions } from "../api/options.ts";
 import { type Summary, writeReport } from "../api/report.ts";
+import { withoutPassword } from "../core/secrets.ts";
 import { formatOf } from "../report/formats.ts";
 import { inert } from "../report/screen.ts";
 import { quoted } from "../report/shell.ts";
@@ -23,7 +24,15 @@ export async function conclude(
   const { result: summary, interrupted } = await attend(work);
   // The run remembers its cases, repeats and models, so only how it is conducted needs saying again.
   const { store, concurrency, timeout, cache, budget } = flags;
-  const resume = commandLine([...command, "--resume", summary.run], { store, concurrency, timeout, cache, budget });
+  const queue = flags.queue && withoutPassword(flags.queue);
+  const resume = commandLine([...command, "--resume", summary.run], {
+    store,
+    concurrency,
+    timeout,
+    cache,
+    budget,
+    queue,
+  });
   const cutShort = interrupted && summary.stopped !== undefined;
   if (flags.json || !cutShort) await present(summary, flags.json, drawSummary);
   if (cutShort) {

@@ -59,6 +59,8 @@ const flags = {
   only: () =>
     new Option("--only <field=value>", "take only the cases that match; may be repeated").argParser(condition),
   shard: () => new Option("--shard <i/n>", "take one share of the cases, to be joined by merge").argParser(shard),
+  queue: () =>
+    new Option("--queue <url>", "the Redis or Valkey through which workers take the steps, as redis://host:6379"),
   report: () =>
     new Option("--report <file>", "also write a report, in the format of the file's ending; may be repeated").argParser(
       repeated,

@@ -8,6 +8,7 @@ import { compare } from "./compare.ts";
 import { doctor } from "./doctor.ts";
 import { guard } from "./guard.ts";
 import { init } from "./init.ts";
+import { merge } from "./merge.ts";
 import { exitCodes, print, printJson } from "./output.ts";
 import { prove } from "./prove.ts";
 import { report } from "./report.ts";
@@ -16,8 +17,25 @@ import { run } from "./run.ts";
 import { runs } from "./runs.ts";
 import { verify } from "./verify.ts";
 import { view } from "./view.ts";
+import { worker } from "./worker.ts";
 
-const commands = [init, verify, run, rescore, report, runs, view, compare, baseline, prove, audit, calibrate, doctor];
+const commands = [
+  init,
+  verify,
+  run,
+  rescore,
+  report,
+  runs,
+  merge,
+  worker,
+  view,
+  compare,
+  baseline,
+  prove,
+  audit,
+  calibrate,
+  doctor,
+];
 
 const program = new Command("bareme")
   .description(

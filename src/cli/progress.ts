@@ -23,7 +23,7 @@ export class ProgressView {
       const rest = event.problems.length - mostWarnings;
       this.#say(drawProblems(event.problems.slice(0, mostWarnings), this.#screen));
       if (rest > 0) this.#say(`${count(rest, "more warning")}: \`bareme verify\` lists them all.\n`);
-    } else if (event.type === "start") this.#start = undefined;
+    } else if (event.type === "start" || event.type === "listening") this.#start = undefined;
     else if (event.type === "download") this.#describe = () => this.#download(event.file, event.bytes, event.total);
     else {
       if (event.done < (this.#start?.done ?? Infinity)) this.#start = { at: performance.now(), done: event.done };

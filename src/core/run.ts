@@ -75,6 +75,8 @@ export interface RunInfo {
   readonly version: string;
   readonly plan: Plan;
   readonly cases: number;
+  /** For a shard, a hash of all the suite's cases, by which `merge` knows that shards share out the same ones. */
+  readonly shardOf?: string;
   /** Metrics that answers brought beyond the declared ones, such as `recall.vector`. */
   readonly parts: readonly string[];
   readonly notices: readonly string[];

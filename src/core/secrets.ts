@@ -11,6 +11,14 @@ export function isSecretName(name: string): boolean {
   return secretName.test(name);
 }
 
+/** An address that may be shown, with a word in place of its password. */
+export function withoutPassword(address: string): string {
+  const url = new URL(address);
+  if (url.password) url.password = "PASSWORD";
+  if (url.searchParams.has("password")) url.searchParams.set("password", "PASSWORD");
+  return url.href;
+}
+
 /** The keys that a run knows of. Whatever is stored or shown passes through `hide`. */
 export class Secrets {
   #spellings: string[] = [];

@@ -107,6 +107,6 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
 }
 
 /** These scorers are a moment's computation, so they need not wait for a commit. */
-function isFree(kind: string): boolean {
+export function isFree(kind: string): boolean {
   return kind === "checks" || kind === "retrieval";
 }

@@ -30,9 +30,9 @@ export class ModelCall implements Call {
   sent?: JsonObject;
   readonly #line: Line;
   readonly #step: StepContext;
-  readonly #delay: () => number;
+  readonly #delay: () => number | Promise<number>;
 
-  constructor(line: Line, request: ModelRequest, step: StepContext, delay: () => number) {
+  constructor(line: Line, request: ModelRequest, step: StepContext, delay: () => number | Promise<number>) {
     this.messages = request.messages;
     this.schema = request.schema;
     this.#line = line;

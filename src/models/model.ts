@@ -1,6 +1,7 @@
 import { messageOf, StopRun } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import { Limiter } from "../core/limiter.ts";
+import type { SharedLimits } from "../core/limits.ts";
 import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import { isSecretName } from "../core/secrets.ts";
@@ -14,6 +15,11 @@ import { withReasoningApart } from "./reasoning.ts";
 import type { Shared } from "./shared.ts";
 import { Pace } from "./throttle.ts";
 
+const ownLimits: SharedLimits = {
+  limiter: (_, size) => new Limiter(size),
+  pacer: (_, perMinute) => new Pace(perMinute),
+};
+
 /** A provider's driver with all that every model gets: limits, retries, adaptation, cost and a span. */
 export async function openModel(options: ModelOptions, shared: Shared): Promise<Model> {
   const connection = await connect(options, shared.surroundings);
@@ -21,11 +27,12 @@ export async function openModel(options: ModelOptions, shared: Shared): Promise<
   const line = lineTo(connection, options, shared);
 
   // A target and a judge that are the same model draw on the same limits.
-  const limit = <T>(name: string, size: number | undefined, Limit: new (size: number) => T): T | undefined =>
-    size === undefined ? undefined : shared.one(`${name} ${size} ${id} ${address}`, () => new Limit(size));
-  const limiter = limit("concurrency", options.concurrency, Limiter);
-  const requestPace = limit("requests", options.requestsPerMinute, Pace);
-  const tokenPace = limit("tokens", options.tokensPerMinute, Pace);
+  const limit = <T>(name: string, size: number | undefined, make: (name: string, size: number) => T): T | undefined =>
+    size === undefined ? undefined : shared.one(`${name} ${size} ${id} ${address}`, () => make(`${name} ${id}`, size));
+  const { limits = ownLimits } = shared.surroundings;
+  const limiter = limit("concurrency", options.concurrency, limits.limiter);
+  const requestPace = limit("requests", options.requestsPerMinute, limits.pacer);
+  const tokenPace = limit("tokens", options.tokensPerMinute, limits.pacer);
 
   let pricing: Pricing | undefined;
   const loadPricing = (): Promise<Pricing> => pricingOf(connection.name, options.price, connection.priceList);
@@ -34,7 +41,9 @@ export async function openModel(options: ModelOptions, shared: Shared): Promise<
     if (obstacle) throw new StopRun(`${id} ${obstacle}`);
     pricing ??= await step.wait(loadPricing());
     const booked = tokenPace ? total(guessTokens(request, options.maxTokens)) : 0;
-    const delay = (): number => Math.max(requestPace?.book(1) ?? 0, tokenPace?.book(booked) ?? 0);
+    const book = async (): Promise<number> =>
+      Math.max(await (requestPace?.book(1) ?? 0), await (tokenPace?.book(booked) ?? 0));
+    const delay = (): number | Promise<number> => (requestPace || tokenPace ? step.wait(book()) : 0);
     const call = new ModelCall(line, request, step, delay);
     try {
       const { text, reasoning, finish, version, tokens } = withReasoningApart(await driver.complete(call));

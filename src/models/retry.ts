@@ -42,7 +42,7 @@ export interface Work<T> {
   readonly step: StepContext;
   readonly attempts: Attempts;
   /** The seconds to wait before an attempt, under the caller's own rate limits. */
-  delay?(): number;
+  delay?(): number | Promise<number>;
   attempt(): Promise<T>;
 }
 

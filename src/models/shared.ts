@@ -1,10 +1,13 @@
+import type { SharedLimits } from "../core/limits.ts";
 import type { Resources } from "../core/resources.ts";
 import { clip } from "../core/wording.ts";
 import { Retrier, type RetryPolicy } from "./retry.ts";
 import { Throttle } from "./throttle.ts";
 import { Transport } from "./transport.ts";
 
-export type Surroundings = Pick<Resources, "env" | "secrets" | "notify" | "readText">;
+export type Surroundings = Pick<Resources, "env" | "secrets" | "notify" | "readText"> & {
+  readonly limits?: SharedLimits;
+};
 
 const longestQuote = 500;
 

@@ -26,11 +26,11 @@ export class Throttle {
   pauses = 0;
 
   /** Runs `work` when it has a place, no pause holds, and the seconds that `delay` asks for are over. */
-  run<T>(step: StepContext, delay: () => number, work: () => Promise<T>): Promise<T> {
+  run<T>(step: StepContext, delay: () => number | Promise<number>, work: () => Promise<T>): Promise<T> {
     return this.#limiter.run(step, async () => {
       do {
         while (now() < this.#resumeAt) await sleep(this.#resumeAt - now(), step);
-        const seconds = delay();
+        const seconds = await delay();
         if (seconds > 0) await sleep(seconds, step);
       } while (now() < this.#resumeAt);
       return work();

@@ -1,6 +1,7 @@
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
 import type { BaselineGate, ThresholdGate } from "../core/gate.ts";
 import { isObject, type Json } from "../core/json.ts";
+import type { SharedLimits } from "../core/limits.ts";
 import type { Environment } from "../core/resources.ts";
 import type { Overrides } from "../core/run.ts";
 import type { Scorer } from "../core/scorer.ts";
@@ -21,6 +22,7 @@ export interface LoadOptions {
   readonly overrides: Overrides;
   /** What will be called. A suite that calls nothing needs no key, and one that only scores needs no target. */
   readonly calls: "nothing" | "drafter" | "scorers" | "all";
+  readonly limits?: SharedLimits;
   notify(message: string): void;
 }
 
@@ -61,7 +63,7 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
   noteLiteralKeys(written, secrets);
   const config = validate(suiteSchema, withBareScorers(written), document) as SuiteConfig;
 
-  const resources = openResources(location.folder, env, secrets, notify);
+  const resources = openResources(location.folder, env, secrets, notify, options.limits);
   const build = <T>(path: Path, make: () => Promise<T>): Promise<T | undefined> =>
     gathering(problems, document.placeOf(path), make);
   const target =

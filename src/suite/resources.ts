@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
+import type { SharedLimits } from "../core/limits.ts";
 import type { Environment, Resources } from "../core/resources.ts";
 import type { Secrets } from "../core/secrets.ts";
 import { packagePath } from "../files/package.ts";
@@ -20,10 +21,11 @@ export function openResources(
   env: Environment,
   secrets: Secrets,
   notify: (message: string) => void,
+  limits?: SharedLimits,
 ): OpenResources {
   const near = (path: string): string => shownPath(resolve(folder, path));
   const read = (path: string): Promise<string> => readText(near(path), { notify });
-  const models = openModels({ env, secrets, notify, readText: read });
+  const models = openModels({ env, secrets, notify, readText: read, limits });
   return {
     folder,
     env,
