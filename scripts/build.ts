@@ -1,4 +1,5 @@
 import { writeFileSync } from "node:fs";
+import { resolve } from "node:path";
 import { build, type InlineConfig } from "tsdown";
 import { suiteJsonSchema } from "../src/suite/schema.ts";
 import { buildWeb } from "./build-web.ts";
@@ -16,6 +17,14 @@ const common: InlineConfig = {
   checks: { pluginTimings: false, ineffectiveDynamicImport: false },
 };
 
+// Node's resolution picks OpenTelemetry's CommonJS builds, which cannot be tree-shaken and break when bundled.
+const openTelemetry = Object.fromEntries(
+  ["api", "core", "otlp-transformer", "resources", "sdk-trace"].map((name) => [
+    `@opentelemetry/${name}`,
+    resolve(`node_modules/@opentelemetry/${name}/build/esm/index.js`),
+  ]),
+);
+
 const library = { index: "src/index.ts", lae: "src/lae/index.ts" };
 
 // Node takes a millisecond for each file, so what every command needs, and then what every run needs, is one chunk.
@@ -27,6 +36,7 @@ const groups = [
 const bundles = await build({
   ...common,
   entry: { ...library, bareme: "src/cli/main.ts", "lae-eval": "src/lae/main.ts" },
+  alias: openTelemetry,
   dts: false,
   outputOptions: { codeSplitting: { groups } },
   minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },

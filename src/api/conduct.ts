@@ -6,6 +6,8 @@ import { budgetKeeper } from "../engine/budget.ts";
 import { type Execution, execute } from "../engine/execute.ts";
 import { LocalPerformer, type Performer } from "../engine/performer.ts";
 import { type Work, workOn } from "../engine/work.ts";
+import { Transport } from "../models/transport.ts";
+import { exportTraces } from "../otel/index.ts";
 import { StepCache } from "../store/cache.ts";
 import { writeDigest } from "../store/digest.ts";
 import type { RunJournal } from "../store/run-journal.ts";
@@ -17,6 +19,8 @@ export const defaultConcurrency = 8;
 
 interface Conducting {
   readonly isNew?: boolean;
+  /** Set when the answers are not the target's own: they are kept from the collector. */
+  readonly isReplay?: boolean;
   readonly performer?: Performer;
   /** Further repeats, each round worked out once the one before is stored. By default, a baseline's confirmations. */
   readonly rounds?: Iterable<readonly Work[]>;
@@ -27,7 +31,7 @@ export async function conduct(
   run: RunJournal,
   { suite, notices, emit }: Session,
   options: CallOptions,
-  { isNew, performer = new LocalPerformer(suite, options.timeout), rounds }: Conducting = {},
+  { isNew, isReplay, performer = new LocalPerformer(suite, options.timeout), rounds }: Conducting = {},
 ): Promise<Summary> {
   const began = performance.now();
   const { id, plan, cases } = run.info;
@@ -38,19 +42,25 @@ export async function conduct(
   emit({ type: "progress", ...progress });
   const cache = cacheFor(run, options);
   const spend = options.budget === undefined ? undefined : budgetKeeper(options.budget, spentBy(run));
+  const { resources } = suite;
+  const traces = isReplay
+    ? undefined
+    : await exportTraces(run.info, resources, new Transport(resources.env, suite.secrets));
   const execution: Execution = {
     run,
     performer,
     concurrency: options.concurrency ?? suite.config.concurrency ?? defaultConcurrency,
     signal: options.signal,
     reuse: cache && ((key) => cache.get(key)),
-    onStep({ position }, { step, detail }) {
+    onStep(runCase, { step, detail }, traceparent) {
+      traces?.add(runCase, { step, detail }, traceparent);
       const by = plan.scorers.find(({ hash }) => hash === step.part)?.name ?? "target";
-      options.onStep?.({ run: id, position, by, step, detail });
+      options.onStep?.({ run: id, position: runCase.position, by, step, detail });
       if (notices.size > 0) keepNotices(run, notices);
       spend?.(step);
     },
-    onDone(settled) {
+    onDone(settled, traceId) {
+      traces?.end(traceId);
       progress.done++;
       if (!settled) progress.errors++;
       emit({ type: "progress", ...progress });
@@ -76,6 +86,7 @@ export async function conduct(
     stopped ??= messageOf(error);
   } finally {
     cache?.close();
+    await traces?.close();
   }
   keepNotices(run, notices);
   run.update({

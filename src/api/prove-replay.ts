@@ -63,7 +63,10 @@ export class Replay {
     const standIn = { ...session, suite: { ...session.suite, target: this.#target(kind) } };
     try {
       // A cached answer would be that of another kind.
-      return { run, summary: await conduct(run, standIn, { ...options, cache: options.cache && "judge" }) };
+      return {
+        run,
+        summary: await conduct(run, standIn, { ...options, cache: options.cache && "judge" }, { isReplay: true }),
+      };
     } catch (error) {
       run.close();
       throw error;

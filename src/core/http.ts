@@ -1,8 +1,8 @@
-export interface HttpRequest {
+export interface HttpRequest<Body = string> {
   readonly url: string;
   readonly method: string;
   readonly headers: Readonly<Record<string, string>>;
-  readonly body?: string;
+  readonly body?: Body;
   readonly signal: AbortSignal;
 }
 
@@ -11,4 +11,6 @@ export interface HttpReply {
   /** Names are in lower case. */
   readonly headers: Readonly<Record<string, string | undefined>>;
   readonly text: string;
+  /** The body before it was read as text. */
+  readonly bytes?: Uint8Array;
 }

@@ -15,9 +15,9 @@ export interface Execution {
   /** A result from an earlier run, where the user asked for reuse. */
   readonly reuse?: (key: string) => StepResult | undefined;
   /** Called as each step ends. It may throw `StopRun`. */
-  readonly onStep?: (runCase: RunCase, result: StepResult) => void;
+  readonly onStep?: (runCase: RunCase, result: StepResult, traceparent: string) => void;
   /** Called when a case and repeat has had all its steps. */
-  readonly onDone?: (settled: boolean) => void;
+  readonly onDone?: (settled: boolean, traceId: string) => void;
 }
 
 export const interrupted = "interrupted";
@@ -45,7 +45,7 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
     const result = reuse?.(task.key) ?? (await performer.perform(task));
     noteParts(Object.keys(result.step.scores ?? {}));
     run.append(runCase.position, result);
-    onStep?.(runCase, result);
+    onStep?.(runCase, result, task.traceparent);
     return result;
   }
 
@@ -58,12 +58,14 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
   async function complete({ entry, repeat, answered, scorers }: Work): Promise<void> {
     const trace = hashOf([id, entry.position, repeat]);
     const task = (part: string, key: string, scoring?: Task["scoring"]): Task => {
-      return { case: entry.case, repeat, part, key, traceparent: `00-${trace}-${key.slice(0, 16)}-01`, scoring };
+      // A key recurs in other runs and on a second try, and collectors keep one span per id.
+      const span = hashOf([trace, key, entry.steps.length]).slice(0, 16);
+      return { case: entry.case, repeat, part, key, traceparent: `00-${trace}-${span}-01`, scoring };
     };
     const { step, detail } = answered
       ? { step: answered, detail: run.detail(answered) }
       : await take(entry, task(plan.target.hash, answerKey(plan.target, entry.case, repeat)));
-    if (step.answer === undefined || detail.answer === undefined) return onDone?.(false);
+    if (step.answer === undefined || detail.answer === undefined) return onDone?.(false, trace);
     let settled = true;
     for (const scorer of scorers) {
       if (!isFree(scorer.kind) && !(await mayGoOn())) return;
@@ -71,7 +73,7 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
       const scored = await take(entry, task(scorer.hash, key, { scorer: scorer.name, answer: detail.answer }));
       settled &&= isSettled(scored.step);
     }
-    onDone?.(settled);
+    onDone?.(settled, trace);
   }
 
   async function lane(first: Work): Promise<void> {

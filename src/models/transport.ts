@@ -38,7 +38,7 @@ export class Transport {
   }
 
   /** Resolves with a reply of any status. A redirect is followed within its origin only, so keys go nowhere else. */
-  async send(request: HttpRequest, redirects = 0): Promise<HttpReply> {
+  async send(request: HttpRequest<string | Uint8Array>, redirects = 0): Promise<HttpReply> {
     const url = new URL(request.url);
     const route = await this.#route(url);
     this.#noteLogin(url);
@@ -78,7 +78,11 @@ async function openRoute(url: URL, proxy: URL | undefined): Promise<Route> {
   return { request: client.request, agent, proxy };
 }
 
-function exchange(route: Route, url: URL, { method, headers, body, signal }: HttpRequest): Promise<HttpReply> {
+function exchange(
+  route: Route,
+  url: URL,
+  { method, headers, body, signal }: HttpRequest<string | Uint8Array>,
+): Promise<HttpReply> {
   signal.throwIfAborted();
   const length = body === undefined ? undefined : { "content-length": Buffer.byteLength(body) };
   const outgoing = route.request(url, {
@@ -124,8 +128,9 @@ function read(incoming: IncomingMessage, resolve: (reply: HttpReply) => void, fa
   });
   content.on("end", () => {
     const { "set-cookie": _, ...headers } = incoming.headers;
-    const text = decode(Buffer.concat(chunks), headers["content-type"]);
-    resolve({ status: Number(incoming.statusCode), headers: headers as HttpReply["headers"], text });
+    const bytes = Buffer.concat(chunks);
+    const text = decode(bytes, headers["content-type"]);
+    resolve({ status: Number(incoming.statusCode), headers: headers as HttpReply["headers"], text, bytes });
   });
 }
 

@@ -8,7 +8,7 @@ import type { Settings } from "./settings.ts";
 
 /** The SDK's own transport ignores proxies, and its requests cannot be given up when the run ends. */
 export interface Connection {
-  send(request: Omit<HttpRequest, "body"> & { body: Uint8Array }): Promise<HttpReply & { bytes?: Uint8Array }>;
+  send(request: HttpRequest<Uint8Array>): Promise<HttpReply>;
   close(): Promise<void>;
 }
 
@@ -84,7 +84,7 @@ export class Collector {
     return this.#connection.close();
   }
 
-  async #post(body: Uint8Array, delivery: AbortController): ReturnType<Connection["send"]> {
+  async #post(body: Uint8Array, delivery: AbortController): Promise<HttpReply> {
     const { url, json, gzip, timeout = usualTimeout } = this.#settings;
     const headers = {
       ...this.#settings.headers,
