@@ -34,7 +34,7 @@ test("--start-from merges by sample_idx: an overlap doubles nothing, a gap is na
   expect(result).toMatchObject({ code: 0, stdout: expect.stringContaining("gap at sample_idx 4 to 6") });
   expect(scores(project)).toEqual({ 0: 50, 1: 50, 2: 80, 3: 80, 7: 80 });
   expect(project.summary()).toMatchObject({ sample_count: 5, global_score: { mean: 68 }, missing_samples: [[4, 6]] });
-  expect(project.read("evaluation.log").match(/ - sample \d/g)).toHaveLength(7);
+  expect(project.read("evaluation.log").match(/ - sample \d, judge/g)).toHaveLength(7);
 });
 
 test("a fresh run replaces the folder's results and keeps the earlier run file", async () => {

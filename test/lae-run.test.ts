@@ -46,7 +46,7 @@ test("run asks in ChatML, judges on Azure's deployment and writes the Python too
   expect(JSON.parse(project.read("evaluation_results.json"))).toEqual({ summary, detailed_results: lines });
   expect(project.read("evaluation_summary.csv")).toMatch(/^sample_idx,.*\n0,40.2,[\d.]+,[\d.]+,0,50,50,50,51\n/);
   const log = project.read("evaluation.log");
-  for (const part of ["Vous êtes juriste", "Brouillon.", "Attendu delai_legal", "global 42.2", "latency: model"])
+  for (const part of ["Vous êtes juriste", "Brouillon.", "Attendu delai_legal", "global 42.2", "latency: "])
     expect(log).toContain(part);
   expect(log + project.read("evaluation_results.json")).not.toContain("azure-key");
 });
@@ -68,9 +68,12 @@ test("a failure has null scores, stays out of the means and exits with 3, while 
   expect(lines.map((line) => "error" in line.metadata)).toEqual([false, false, true, true, true]);
   expect(lines[2]).toMatchObject({ model_response: fiveHeadings, evaluation: { scores: { delai_legal: null } } });
   expect(project.read("evaluation_summary.csv")).toMatch(/\n2,,[\d.]+,[\d.]+,,,,,\n/);
-  expect(project.read("evaluation.log").match(/- \w+ - sample \d/g)).toEqual(
-    [2, 3, 4].map((index) => `- ERROR - sample ${index}`),
-  );
+  expect(
+    project
+      .read("evaluation.log")
+      .match(/- \w+ - sample \d/g)
+      .sort(),
+  ).toEqual([2, 3, 4].map((index) => `- ERROR - sample ${index}`));
 
   Object.assign(project.behave, { answer: () => ({ text: "Oui." }), judge: () => verdict(10) });
   expect((await project.run(["--resume"])).code).toBe(0);
@@ -218,12 +221,21 @@ test.each([
   [[], { MODEL_ENDPOINT: "localhost:8000" }, /MODEL_ENDPOINT is not an http/],
   [["--start-from", "-1"], {}, /whole number from 0/],
   [["--start-from", "4"], {}, /no sample 4/],
+  [[], { RESULTS_DIR: "cases.jsonl" }, /cases.jsonl.*cannot be written/],
+  [["--dataset", "blank.jsonl"], {}, /blank.jsonl:1.*"delai_legal" has no value/],
   [["--resume"], {}, /no run of this command/],
 ])("%j with %j is refused before any call", async (args, env, message) => {
-  const project = await laeProject();
+  const project = await laeProject({
+    files: { "blank.jsonl": jsonLines([{ ...legalCases(1)[0], delai_legal: null }]) },
+  });
   expect(await project.run(args, env)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
   expect(project.model.requests).toEqual([]);
   expect(existsSync(join(project.results, "evaluation_summary.json"))).toBe(false);
+});
+
+test("when the Hub is out of reach, the advice is to pass --dataset", async () => {
+  const result = await (await laeProject()).lae(["run"]);
+  expect(result).toMatchObject({ code: 2, stderr: expect.stringContaining("--dataset FILE") });
 });
 
 test("the library keeps the Python tool's names, with arguments by name or in order", async () => {

@@ -70,7 +70,8 @@ test("the starter verifies offline on ten unreviewed cases, and runs", async () 
 
 test("the starter differs from the preset only in its cases and its models' names", () => {
   const read = (place, name) => readFileSync(join(root, place, "legal", name), "utf8");
-  for (const name of ["system.txt", "rubric.txt"]) expect(read("examples", name)).toBe(read("presets", name));
+  for (const name of ["system.txt", "rubric.txt", "personas.yaml"])
+    expect(read("examples", name)).toBe(read("presets", name));
   const settings = (place) => ({ ...parse(read(place, "suite.yaml").replace(/^ +id: .*\n/gm, "")), cases: null });
   expect(settings("examples")).toEqual(settings("presets"));
 });

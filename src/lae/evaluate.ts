@@ -1,5 +1,5 @@
-import { existsSync, rmSync } from "node:fs";
-import { resolve } from "node:path";
+import { existsSync, mkdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import type { Summary } from "../analysis/summary.ts";
 import type { CallOptions, RunOptions } from "../api/options.ts";
 import { run } from "../api/run.ts";
@@ -7,11 +7,13 @@ import { withRun } from "../api/runs.ts";
 import { InvalidInput, invalid } from "../core/errors.ts";
 import { valueAt } from "../core/json.ts";
 import type { RunInfo } from "../core/run.ts";
+import { explainSystemError } from "../files/system-error.ts";
 import { writeAtomically } from "../files/write.ts";
 import type { SuiteConfig } from "../index.ts";
 import { isBeingWritten } from "../store/lock.ts";
 import { Store } from "../store/store.ts";
 import { type Heading, publish, resultsIn, storeIn, summaryIn } from "./folder.ts";
+import { Log } from "./log.ts";
 import { judgeModel, type Mode, testedModel } from "./models.ts";
 import { type Notify, notifier, readSettings, type Settings } from "./settings.ts";
 import { preset, suiteOf, targetName } from "./suite.ts";
@@ -48,11 +50,7 @@ export async function evaluate(mode: Mode, sync: boolean, options: EvaluationOpt
   const { dataset, startFrom: offset, maxSamples: limit = settings.maxSamples, resume } = options;
   const suite = suiteOf(settings, mode);
   const heading = headingOf(settings, mode, options);
-  const store = new Store(storeIn(folder));
-  if (store.ids().some((id) => isBeingWritten(store.fileOf(id)))) {
-    const fix = "wait for it to end, or give this one another RESULTS_DIR";
-    throw invalid("another run is writing this folder", { file: folder, fix });
-  }
+  const store = openStore(folder);
 
   const isOwn = ({ plan }: RunInfo): boolean =>
     plan.target.name === targetName(settings, mode) && plan.target.models[0] === heading.configuration.model;
@@ -67,23 +65,47 @@ export async function evaluate(mode: Mode, sync: boolean, options: EvaluationOpt
     // A crash leaves its results in its run file only, and they are what this run is meant to continue.
     const last = store.latest();
     if (last && last !== resumed && !isFinished(last))
-      await withRun(last, {}, async (file) => isOwn(file.info) && (await publish(file, settings, heading, notify)));
+      await withRun(last, {}, async (file) => isOwn(file.info) && (await publish(file, folder, heading, notify)));
     await checkContinuation(folder, heading, notify);
   }
 
+  const log = new Log(join(folder, "evaluation.log"), settings.logLevel, notify);
   const result = await resumeOrRun(suite, resumed, notify, {
     ...options,
     ...{ offset, limit, cases: dataset, env: settings.env, store: store.folder },
     concurrency: sync ? 1 : settings.concurrentRequests,
-  });
+    onStep: log.onStep,
+  })
+    .catch(withOwnFlag)
+    .finally(() => log.close());
   const file = store.fileOf(result.run);
   if (result.cases === 0) {
     rmSync(file);
     throw invalid(`the dataset has no sample ${offset}`, { fix: "give a lower --start-from; samples count from 0" });
   }
-  const summary = await withRun(file, {}, (reader) => publish(reader, settings, heading, notify));
+  const summary = await withRun(file, {}, (reader) => publish(reader, folder, heading, notify));
   if (result.stopped === undefined) await writeAtomically(finishMark(file), "");
   return { folder, summary, run: result };
+}
+
+function openStore(folder: string): Store {
+  const store = new Store(storeIn(folder));
+  try {
+    mkdirSync(store.folder, { recursive: true });
+  } catch (error) {
+    throw explainSystemError(error, "written", folder);
+  }
+  if (!store.ids().some((id) => isBeingWritten(store.fileOf(id)))) return store;
+  const fix = "wait for it to end, or give this one another RESULTS_DIR";
+  throw invalid("another run is writing this folder", { file: folder, fix });
+}
+
+/** The library's advice names the flag of `bareme run`. */
+function withOwnFlag(error: unknown): never {
+  if (!(error instanceof InvalidInput)) throw error;
+  throw new InvalidInput(
+    error.problems.map((problem) => ({ ...problem, fix: problem.fix?.replace("--cases", "--dataset") })),
+  );
 }
 
 /** A run is finished once its results are in the folder: a crash just before that must not cost a new run. */

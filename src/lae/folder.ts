@@ -5,19 +5,17 @@ import { isObject, type JsonObject, textOf } from "../core/json.ts";
 import type { RunReader } from "../core/run.ts";
 import { count, some } from "../core/wording.ts";
 import { writeAtomically } from "../files/write.ts";
-import { logEntry } from "./log.ts";
 import { isConcluded, judgeName, resultOf, rubrics, timestampOf } from "./result.ts";
 import { inOrder, place, readJson, readSaved, type Slots } from "./saved.ts";
-import type { Notify, Settings } from "./settings.ts";
+import type { Notify } from "./settings.ts";
 import { type EvaluationSummary, figuresOf, type Line, lineOf } from "./summary.ts";
 
-/** What `run` writes. */
+/** What a run writes at its end. */
 export const files = {
   lines: "detailed_results.jsonl",
   results: "evaluation_results.json",
   summary: "evaluation_summary.json",
   table: "evaluation_summary.csv",
-  log: "evaluation.log",
 } as const;
 
 /** What a summary says of a run besides its figures. */
@@ -45,7 +43,7 @@ export async function summaryIn(folder: string): Promise<JsonObject> {
 /** Writes a run's results to the folder. A run with an offset adds to what is there, and any other replaces it. */
 export async function publish(
   run: RunReader,
-  { folder, logLevel }: Settings,
+  folder: string,
   { model_name, dataset_name, configuration }: Heading,
   notify: Notify,
 ): Promise<EvaluationSummary> {
@@ -80,16 +78,13 @@ export async function publish(
       yield `${JSON.stringify(result)}\n`;
     }
   }
-  async function* log(): AsyncGenerator<string> {
-    if (continues && existsSync(path("log"))) yield* createReadStream(path("log"), "utf8");
-    for (const attempt of concluded) yield logEntry(run, attempt, logLevel);
-  }
   await writeAtomically(path("lines"), detailed());
   const summary = summaryOf(lines);
-  await writeAtomically(path("results"), wholeResults(summary, path("lines")));
-  await writeAtomically(path("summary"), `${JSON.stringify(summary, null, 2)}\n`);
-  await writeAtomically(path("table"), table(lines));
-  await writeAtomically(path("log"), log());
+  await Promise.all([
+    writeAtomically(path("results"), wholeResults(summary, path("lines"))),
+    writeAtomically(path("summary"), `${JSON.stringify(summary, null, 2)}\n`),
+    writeAtomically(path("table"), table(lines)),
+  ]);
   return summary;
 }
 
@@ -127,15 +122,16 @@ async function keepForeignFiles(folder: string, run: string, notify: Notify): Pr
   notify(`the folder's earlier files are kept in ${copy}`);
 }
 
-/** The results are copied from their lines as text, which costs less than writing them again. */
-async function* wholeResults(summary: EvaluationSummary, lines: string): AsyncGenerator<string> {
-  yield `${JSON.stringify({ summary }, null, 2).slice(0, -2)},\n  "detailed_results": [\n    `;
+/** The results are copied from their lines, as Latin-1 so that their bytes pass through undecoded. */
+async function* wholeResults(summary: EvaluationSummary, lines: string): AsyncGenerator<Uint8Array> {
+  const listed = (text: string): Uint8Array => Buffer.from(text.replaceAll("\n", ",\n    "), "latin1");
+  yield Buffer.from(`${JSON.stringify({ summary }, null, 2).slice(0, -2)},\n  "detailed_results": [\n    `);
   let last = "";
-  for await (const chunk of createReadStream(lines, { encoding: "utf8", highWaterMark: 1 << 20 })) {
-    yield last.replaceAll("\n", ",\n    ");
+  for await (const chunk of createReadStream(lines, { encoding: "latin1", highWaterMark: 1 << 19 })) {
+    yield listed(last);
     last = chunk;
   }
-  yield `${last.slice(0, -1).replaceAll("\n", ",\n    ")}\n  ]\n}\n`;
+  yield Buffer.concat([listed(last.slice(0, -1)), Buffer.from("\n  ]\n}\n")]);
 }
 
 /** Numbers only, and no byte order mark, which Python's `csv` would read into the first column's name. */

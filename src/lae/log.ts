@@ -1,35 +1,63 @@
-import type { Attempt } from "../analysis/attempts.ts";
+import { createWriteStream, type WriteStream } from "node:fs";
+import { finished } from "node:stream/promises";
+import type { TakenStep } from "../api/events.ts";
+import { messageOf } from "../core/errors.ts";
 import { isList, isObject, type Json, textOf } from "../core/json.ts";
-import type { RunReader } from "../core/run.ts";
-import type { Span } from "../core/step.ts";
 import { duration } from "../report/phrases.ts";
 import { inert } from "../report/screen.ts";
-import { judgeStep, resultOf, rubrics } from "./result.ts";
-import type { Settings } from "./settings.ts";
+import { judgeName, rubrics, timestampOf } from "./result.ts";
+import type { Notify, Settings } from "./settings.ts";
 
-/** A case's part of `evaluation.log`: its prompts, replies, scores and latency. Empty where the level leaves it out. */
-export function logEntry(run: RunReader, attempt: Attempt, level: Settings["logLevel"]): string {
-  const asked = attempt.answered && run.detail(attempt.answered);
-  const { sample_idx, evaluation, metadata } = resultOf(run, attempt, asked);
-  const { error, timestamp, generation_time, evaluation_time } = metadata;
-  if (level === "CRITICAL" || (error === undefined && level !== "DEBUG" && level !== "INFO")) return "";
-  const judged = judgeStep(run, attempt);
-  const scores = rubrics.map((rubric) => `${rubric} ${evaluation.scores[rubric]}`).join(", ");
-  return [
-    `${timestamp} - ${error === undefined ? "INFO" : "ERROR"} - sample ${sample_idx} of run ${run.info.id}\n`,
-    ...exchanges("model", asked?.spans ?? []),
-    ...exchanges("judge", judged ? run.detail(judged).spans : []),
-    error === undefined ? part("scores", `global ${evaluation.score_global}, ${scores}`) : part("error", error),
-    part("latency", `model ${duration(generation_time)}, judge ${duration(evaluation_time)}`),
-  ].join("");
+/** `evaluation.log`, which grows as answers and verdicts come, so that it can be followed and outlasts a crash. */
+export class Log {
+  readonly #file: string;
+  readonly #level: Settings["logLevel"];
+  readonly #notify: Notify;
+  #stream?: WriteStream;
+  #written?: Promise<void>;
+
+  constructor(file: string, level: Settings["logLevel"], notify: Notify) {
+    this.#file = file;
+    this.#level = level;
+    this.#notify = notify;
+  }
+
+  readonly onStep = (taken: TakenStep): void => {
+    if (taken.by !== "target" && taken.by !== judgeName) return;
+    if (this.#stream === undefined) {
+      this.#stream = createWriteStream(this.#file, { flags: "a" });
+      this.#written = finished(this.#stream).catch((error) =>
+        this.#notify(`the log is cut short: ${messageOf(error)}`),
+      );
+    }
+    const verdict = taken.step.scores?.[judgeName];
+    const error = verdict?.status === "error" ? verdict.message : taken.step.error;
+    const isWanted = error === undefined ? ["DEBUG", "INFO"].includes(this.#level) : this.#level !== "CRITICAL";
+    if (isWanted) this.#stream.write(entryOf(taken, error));
+  };
+
+  async close(): Promise<void> {
+    this.#stream?.end();
+    await this.#written;
+  }
 }
 
-function exchanges(role: string, spans: readonly Span[]): string[] {
-  return spans.flatMap(({ kind, input = "", output }) =>
-    kind === "model"
-      ? [part(`${role} prompt`, promptIn(input)), output === undefined ? "" : part(`${role} reply`, textOf(output))]
-      : [],
-  );
+function entryOf({ run, position, by, step, detail }: TakenStep, error: string | undefined): string {
+  const score = (metric: string): number | undefined => {
+    const outcome = step.scores?.[metric];
+    return outcome?.status === "ok" ? outcome.value.value : undefined;
+  };
+  const scores = rubrics.map((rubric) => `${rubric} ${score(`${judgeName}.${rubric}`)}`).join(", ");
+  const title = `sample ${position - 1}, ${by === "target" ? "model" : "judge"}, run ${run}`;
+  return [
+    `${timestampOf(Date.now())} - ${error === undefined ? "INFO" : "ERROR"} - ${title}\n`,
+    ...detail.spans.flatMap(({ kind, input, output }) =>
+      kind === "model" ? [part("prompt", promptIn(input)), part("reply", output)] : [],
+    ),
+    part("scores", score(judgeName) === undefined ? undefined : `global ${score(judgeName)}, ${scores}`),
+    part("error", error),
+    part("latency", duration(step.seconds)),
+  ].join("");
 }
 
 /** The texts of a request, in any provider's form. */
@@ -37,14 +65,11 @@ function promptIn(request: Json | undefined): string {
   if (isList(request)) return request.map(promptIn).join("\n\n");
   if (!isObject(request)) return typeof request === "string" ? request : "";
   const { system, systemInstruction, prompt, messages, contents, content, parts, text } = request;
-  return promptIn(
-    [system ?? systemInstruction, prompt ?? messages ?? contents ?? content ?? parts ?? text].filter(
-      (found) => found !== undefined,
-    ),
-  );
+  const texts = [system ?? systemInstruction, prompt ?? messages ?? contents ?? content ?? parts ?? text];
+  return promptIn(texts.filter((found) => found !== undefined));
 }
 
 /** Indented, so that no answer can pass for an entry. */
-function part(label: string, text: string): string {
-  return `  ${label}: ${inert(text).replaceAll("\n", "\n    ")}\n`;
+function part(label: string, value: Json | undefined): string {
+  return value === undefined ? "" : `  ${label}: ${inert(textOf(value)).replaceAll("\n", "\n    ")}\n`;
 }

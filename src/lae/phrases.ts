@@ -1,4 +1,4 @@
-import { count, some } from "../core/wording.ts";
+import { grouped, some } from "../core/wording.ts";
 import { interval, number, type Table } from "../report/phrases.ts";
 import { rubricNames, rubrics, scale } from "./result.ts";
 import type { Figures, Statistics } from "./summary.ts";
@@ -29,7 +29,10 @@ export function describeFigures(figures: Figures): [label: string, text: string]
   const gaps = figures.missing_samples.map(([first, last]) => (first === last ? `${first}` : `${first} to ${last}`));
   const asZero = number(figures.global_score.mean_with_failures_as_zero, scale);
   const facts: [string, string | false][] = [
-    ["Samples", `${count(sample_count, "sample")}: ${successful_evaluations} scored, ${failed} failed`],
+    [
+      "Samples",
+      `${grouped(sample_count)} in all, ${grouped(successful_evaluations)} scored, ${grouped(failed)} failed`,
+    ],
     ["Failures", failed > 0 && `left out of the means; counted as zero, the global mean is ${asZero}`],
     ["Missing", gaps.length > 0 && `a gap at sample_idx ${some(gaps)}, which --start-from fills`],
     ["Format", format !== null && `${number(format)} of the answers have the five headings`],

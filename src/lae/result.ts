@@ -1,7 +1,7 @@
 import { type Attempt, scoreOf } from "../analysis/attempts.ts";
 import { fieldOf } from "../core/case-field.ts";
 import { textOf } from "../core/json.ts";
-import { latestStep, type RunReader, type StoredStep } from "../core/run.ts";
+import { latestStep, type RunReader } from "../core/run.ts";
 
 /** Each rubric's key, and its name in the Python tool's workbook. */
 export const rubricNames = {
@@ -55,19 +55,12 @@ export const timestampOf = (time: number): string => new Date(time).toISOString(
 /** Whether a case has come to a verdict or to an error. */
 export const isConcluded = ({ marks }: Attempt): boolean => marks[judgeName]?.status !== "pending";
 
-export function judgeStep({ info }: RunReader, { entry, repeat }: Attempt): StoredStep | undefined {
-  const judge = info.plan.scorers.find(({ name }) => name === judgeName);
-  return judge && latestStep(entry, judge, repeat);
-}
-
-export function resultOf(
-  run: RunReader,
-  attempt: Attempt,
-  asked = attempt.answered && run.detail(attempt.answered),
-): Result {
+export function resultOf(run: RunReader, attempt: Attempt): Result {
   const { info } = run;
-  const { entry, answered, marks } = attempt;
-  const judged = judgeStep(run, attempt);
+  const { entry, repeat, answered, marks } = attempt;
+  const asked = answered && run.detail(answered);
+  const judge = info.plan.scorers.find(({ name }) => name === judgeName);
+  const judged = judge && latestStep(entry, judge, repeat);
   const times = [answered?.seconds ?? null, judged?.seconds ?? null] as const;
   const total = times.reduce<number>((sum, seconds) => (seconds === null ? sum : sum + seconds), 0);
   const verdict = marks[judgeName];

@@ -27,7 +27,8 @@ const strictRetries = [{ temperature: 0.1 }, { temperature: 0.2, extraBody: { re
 export function suiteOf(settings: Settings, mode: Mode): SuiteConfig {
   const target = targetOf(testedModel(settings, mode), settings);
   return {
-    ...preset,
+    name: preset.name,
+    cases: preset.cases,
     target: {
       ...target,
       name: targetName(settings, mode),

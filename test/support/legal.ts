@@ -55,6 +55,7 @@ export async function laeProject({ count = 4, cases = legalCases(count), files =
     MODEL_NAME: "org/my-model:1.5",
     AZURE_OPENAI_ENDPOINT: `${judge.url}/`,
     AZURE_OPENAI_API_KEY: "azure-key-0123456789",
+    HF_ENDPOINT: model.url,
     HF_HUB_OFFLINE: "1",
     ...env,
   };
