@@ -24,7 +24,7 @@ cross_lingual:
 
 acronym:
   ask: A question on what an acronym of the passage stands for, or one that uses the acronym where the passage spells it out.
-  seeks: '[(（]\p{Lu}{2,6}[)）]|(?<![\w-])\p{Lu}{2,6}(?![\w-]) ?[:=(（]'
+  seeks: '(?<![\w-])\p{Lu}{2,6}(?![\w-])'
 
 unanswerable:
   ask: >-

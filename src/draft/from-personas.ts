@@ -2,7 +2,7 @@ import type { JsonObject } from "../core/json.ts";
 import { compileTemplate, type Template } from "../core/template.ts";
 import { type Article, citedArticles, describeArticle, sameArticle } from "../scorers/articles.ts";
 import { evidenceFault, evidenceIn, evidenceRule, evidenceSchema, sourcesOf } from "./evidence.ts";
-import { type Combination, combinations } from "./grid.ts";
+import { type Combination, combinations, type Grid, unused } from "./grid.ts";
 import { nameOfLanguage } from "./language.ts";
 import type { Passage } from "./library.ts";
 import { type Draft, type Drop, drop, type Materials, type Method } from "./method.ts";
@@ -56,13 +56,11 @@ export async function fromPersonas(
   return {
     identity: { ...recipe, criteria, corpus: library?.hash },
 
-    plan(categories, { length: skipped }) {
-      const total = skipped + categories.length;
-      const people = combinations(personas, total, seed, "personas");
-      const subjects = combinations(topics, total, seed, "topics");
-      return categories.map((category, index) => {
-        return { category, persona: inTurn(people, skipped + index), topic: inTurn(subjects, skipped + index) };
-      });
+    plan(categories, existing) {
+      const deal = (grid: Grid, name: string): Combination[] =>
+        unused(combinations(grid, existing.length + categories.length, seed, name), existing);
+      const [people, subjects] = [deal(personas, "personas"), deal(topics, "topics")];
+      return categories.map((category, at) => ({ category, persona: inTurn(people, at), topic: inTurn(subjects, at) }));
     },
 
     async draw(slot, { step, known, setback }) {

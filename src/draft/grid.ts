@@ -1,3 +1,4 @@
+import type { Case } from "../core/case.ts";
 import { inTurn, shuffled } from "./seeded.ts";
 
 /** The values that each attribute may take. */
@@ -28,4 +29,14 @@ export function combinations(grid: Grid, count: number, ...seed: unknown[]): Com
     }
     return combination;
   });
+}
+
+/** What is left of the combinations once each case has taken the one that its fields spell. */
+export function unused(dealt: readonly Combination[], cases: readonly Case[]): Combination[] {
+  const left = [...dealt];
+  for (const { fields } of cases) {
+    const at = left.findIndex((one) => Object.entries(one).every(([name, value]) => String(fields[name]) === value));
+    if (at >= 0) left.splice(at, 1);
+  }
+  return left;
 }

@@ -10,12 +10,10 @@ type Unnamed = Omit<Case, "id">;
 interface Print {
   readonly question: string;
   readonly words: ReadonlySet<string>;
-  /** Its sources and required phrases; empty when it requires none. */
-  readonly fact: string;
+  readonly sources: string;
+  /** Its required phrases; empty when it has none. */
+  readonly answer: string;
 }
-
-/** The share of their words from which two questions are one: lower when they require the same of the same sources. */
-const alike = { question: 0.85, sameFact: 0.5 };
 
 /** The cases that a draft must not repeat. */
 export class KnownCases {
@@ -36,15 +34,25 @@ export class KnownCases {
 
 function printOf({ input, sources, must_include }: Unnamed): Print {
   const phrases = must_include.map((phrase) => termsOf(phrase).join(" "));
-  const fact = phrases.length > 0 ? JSON.stringify([sources.map(idKey).sort(), phrases.sort()]) : "";
-  return { question: textOf(input), words: new Set(termsOf(textOf(input))), fact };
+  return {
+    question: textOf(input),
+    words: new Set(termsOf(textOf(input))),
+    sources: sources.map(idKey).sort().join("\n"),
+    answer: phrases.sort().join("\n"),
+  };
 }
 
-function repeats(a: Print, b: Print): boolean {
-  let shared = 0;
-  for (const word of a.words) if (b.words.has(word)) shared++;
-  const overlap = shared / (a.words.size + b.words.size - shared);
-  if (a.fact === "" || b.fact === "") return overlap >= alike.question;
+/** The share of their words from which two questions are one. */
+function threshold(a: Print, b: Print): number {
   // "A major finding" and "a minor finding" differ by one word, and by their answers.
-  return overlap >= (a.fact === b.fact ? alike.sameFact : 1);
+  if (a.answer && b.answer && a.answer !== b.answer) return 1;
+  return a.answer && a.answer === b.answer && a.sources === b.sources ? 0.5 : 0.85;
+}
+
+/** Every draft meets every case, so a comparison ends as soon as too many words differ. */
+function repeats(a: Print, b: Print): boolean {
+  const least = threshold(a, b);
+  let shared = a.words.size;
+  for (const word of a.words) if (!b.words.has(word) && --shared < least * a.words.size) return false;
+  return shared / (a.words.size + b.words.size - shared) >= least;
 }

@@ -29,7 +29,7 @@ export interface Passage {
 /** In characters: two passages and a prompt fit the context of a small local model. */
 const longestPassage = 2400;
 /** A line, or a piece of a long one that ends with a sentence, else with a word, else anywhere. */
-const piece = /.{0,800}(?:\n|$)|.{1,800}(?:[.!?] |[。！？])|.{1,800} |[^]{1,800}/gu;
+const piece = /.{0,800}(?:\n|$)|.{1,800}(?:[.!?] |[。！？])|.{1,800} |[\s\S]{1,800}/gu;
 
 /** A corpus, cut into passages that can be searched. */
 export class Library {
@@ -68,6 +68,12 @@ export class Library {
     const found = this.#byId.get(id);
     if (!found) throw new Error(`the corpus has no document "${id}"`);
     return found;
+  }
+
+  /** The documents that none of these sources names. */
+  unused(sources: readonly string[]): string[] {
+    const keys = [...new Set(sources)].map(idKey);
+    return this.documents.map(({ id }) => id).filter((id) => !keys.some(documentTest(id)));
   }
 
   /** The passages that share words with a query, best first. */

@@ -10,8 +10,12 @@ export interface SlotOutcome {
   readonly error?: string;
 }
 
-export function* outcomesOf(run: RunReader): Generator<SlotOutcome> {
-  for (const entry of run.entries()) yield outcomeOf(run, entry);
+export function outcomesOf(run: RunReader): SlotOutcome[] {
+  return Array.from(run.entries(), (entry) => outcomeOf(run, entry));
+}
+
+export function keptIn(outcomes: readonly SlotOutcome[]): Draft[] {
+  return outcomes.flatMap(({ kept }) => kept ?? []);
 }
 
 function outcomeOf(run: RunReader, entry: Entry): SlotOutcome {

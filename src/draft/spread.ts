@@ -69,8 +69,13 @@ export class Spread {
       passage.text.split(/\n+|(?<=[.!?]) (?=\p{Lu})|(?<=。)/u).map((focus) => ({ passage, focus: focus.trim() })),
     );
     const isSought = seeker(category);
-    const telling = narrowed(lines, ({ focus }) => !focus.startsWith("#") && termsOf(focus).length >= fewestWords);
-    const leads = narrowed(telling, ({ focus }) => isSought(focus));
+    const preferences = [
+      isSought,
+      (line: string): boolean => !line.startsWith("#") && termsOf(line).length >= fewestWords,
+      // A sentence that refers to another document is a bridge to it.
+      (line: string): boolean => category.documents === 1 || this.#refersAway(line, document),
+    ];
+    const leads = preferences.reduce((left, prefers) => narrowed(left, ({ focus }) => prefers(focus)), lines);
     const { passage, focus } = draw === 1 ? inTurn(shuffled(leads, this.#seed), start.turn) : pick(leads, seed);
     return { passages: [passage, ...this.#partners(passage, focus, category.documents - 1)], focus };
   }
@@ -80,12 +85,16 @@ export class Spread {
     return fitting.length > 0 ? fitting : this.#library.documents;
   }
 
+  #refersAway(line: string, own: Document): boolean {
+    return /[.。]$/.test(line) && this.#library.documents.some(({ id }) => id !== own.id && names(line, id));
+  }
+
   /** The nearest passages of as many other documents, first those that the line names. */
   #partners(passage: Passage, focus: string, count: number): Passage[] {
     if (count === 0) return [];
     const related = this.#library.search(focus);
     const candidates = [
-      ...related.filter(({ source }) => focus.includes(source.replace(/^.*\//, ""))),
+      ...related.filter(({ source }) => names(focus, source)),
       ...related,
       ...this.#library.documents.flatMap(({ passages }) => passages.slice(0, 1)),
     ];
@@ -95,7 +104,9 @@ export class Spread {
   }
 }
 
+const names = (line: string, id: string): boolean => line.includes(id.slice(id.lastIndexOf("/") + 1));
+
 /** The items that pass a test, or all of them if none does. */
-function narrowed<T>(items: readonly T[], test: (item: T) => boolean): readonly T[] {
+function narrowed<T>(items: T[], test: (item: T) => boolean): T[] {
   return items.some(test) ? items.filter(test) : items;
 }

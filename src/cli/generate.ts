@@ -1,0 +1,48 @@
+import { InvalidArgumentError } from "commander";
+import type { GenerateOptions, Generation } from "../api/generate.ts";
+import { type JsonFlag, type Register, suiteHelp, wholeNumber, withFlags } from "./flags.ts";
+import { exitCodes, present, quoted, tell } from "./output.ts";
+
+function seed(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
+  return Number(text);
+}
+
+export const generate: Register = (program) =>
+  withFlags(
+    program
+      .command("generate")
+      .description("draft cases from a suite's documents or personas, for a person to review")
+      .argument("<suite>", suiteHelp)
+      .option("--out <file>", "where the cases go: .jsonl, .json, .yaml, .csv or .xlsx")
+      .option("--count <n>", "how many cases the file should hold (default: verify.counts, or 30)", wholeNumber)
+      .option("--model <provider:model>", "draft with this model")
+      .option("--corpus <dir>", "use these documents instead of the suite's")
+      .option("--seed <n>", "the seed that chooses passages and personas (default: 1)", seed)
+      .option("--append", "keep the file's cases, and add only what the counts still lack")
+      .option("--force", "replace the file if it exists")
+      .option("--resume [run]", "continue this drafting run, or the suite's latest"),
+    ["modelUrl", "concurrency", "timeout", "budget", "store", "json"],
+    "bareme generate suite.yaml --count 30 --model openai:NAME --out golden.xlsx",
+    "bareme generate legal --count 400 --model mistral:NAME --corpus codes --out legal.csv",
+  ).action(async (suite: string, flags: GenerateOptions & JsonFlag) => {
+    const [{ generate }, { attend }, { drawGeneration }, { inert }] = await Promise.all([
+      import("../api/generate.ts"),
+      import("./attend.ts"),
+      import("../report/generate.ts"),
+      import("../report/screen.ts"),
+    ]);
+    const { result, interrupted } = await attend((attendance) => generate(suite, { ...flags, ...attendance }));
+    await present(result, flags.json, drawGeneration);
+    if (result.status !== "passed") tell(`${inert(nextStep(suite, result, flags))}\n`);
+    process.exitCode = interrupted && result.stopped ? exitCodes.interrupted : exitCodes[result.status];
+  });
+
+function nextStep(suite: string, { run, stopped, errors }: Generation, flags: GenerateOptions): string {
+  if (!stopped && errors === 0) return "To try again for the rest, add --append with another --seed or --model.";
+  const { store, concurrency, timeout, budget } = flags;
+  const kept = Object.entries({ resume: run, store, concurrency, timeout, budget }).flatMap(([name, value]) =>
+    value === undefined ? [] : [`--${name}`, String(value)],
+  );
+  return `To resume: ${["bareme", "generate", suite, ...kept].map(quoted).join(" ")}`;
+}

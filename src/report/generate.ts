@@ -1,0 +1,80 @@
+import type { Usage } from "../core/step.ts";
+import { count, grouped, some } from "../core/wording.ts";
+import { describeUsage } from "./phrases.ts";
+import { drawLabelled, drawTable, joinBlocks, oneLine, paint, type Screen, wrap } from "./screen.ts";
+
+/** What came of drafting. */
+export interface Generation {
+  readonly format: 1;
+  readonly suite: string;
+  /** `passed` when every case that was wanted was kept. */
+  readonly status: "passed" | "inconclusive";
+  /** The run that holds every call, and its file. */
+  readonly run: string;
+  readonly runFile: string;
+  readonly out: string;
+  /** How many cases this sitting put in the file. */
+  readonly written: number;
+  readonly wanted: number;
+  readonly kept: number;
+  readonly dropped: number;
+  /** Why drafts were dropped, the commonest reason first. */
+  readonly drops: readonly DropCount[];
+  readonly categories: Readonly<Record<string, { readonly wanted: number; readonly kept: number }>>;
+  /** How many cases wait on a call that failed, and one such failure. */
+  readonly errors: number;
+  readonly error?: string;
+  /** How many kept cases cite articles that no corpus vouches for. */
+  readonly unchecked: number;
+  /** The documents that are the source of no case. */
+  readonly unused: readonly string[];
+  /** Why drafting ended early. */
+  readonly stopped?: string;
+  readonly usage: Usage;
+}
+
+export interface DropCount {
+  readonly reason: string;
+  readonly description: string;
+  readonly count: number;
+  readonly example: string;
+}
+
+export function drawGeneration(generation: Generation, screen: Screen): string {
+  const { suite, out, wanted, kept, dropped, drops, categories } = generation;
+  if (wanted === 0) return `${paint(screen, "green", "✓")} ${oneLine(out)} lacks nothing, and was left as it is\n`;
+  const rows = Object.entries(categories).map(([name, of]) => [name, grouped(of.wanted), grouped(of.kept)]);
+  const reasons = drops.flatMap(({ description, count: times, example }) => [
+    `${grouped(times).padStart(5)}  ${description}`,
+    ...wrap(example, screen.width - 7, 1).map((line) => paint(screen, "dim", `       ${line}`)),
+  ]);
+  const headline = `${oneLine(suite)}: ${grouped(kept)} of ${count(wanted, "case")} drafted`;
+  return joinBlocks([
+    [paint(screen, "bold", headline)],
+    rows.length > 0 && drawTable(screen, { head: ["Category", "Wanted", "Kept"], rows }),
+    dropped > 0 && [`${count(dropped, "draft")} dropped:`, ...reasons],
+    drawLabelled(screen, factsOf(generation), 0, 3),
+    [verdictOf(generation, screen)],
+  ]);
+}
+
+function factsOf({ errors, error, unchecked, unused, kept, usage, runFile }: Generation): [string, string][] {
+  const facts = {
+    Errors: errors > 0 && `${count(errors, "case")} met an error, such as: ${error}`,
+    Unchecked: unchecked > 0 && `the articles cited by ${count(unchecked, "case")}; --corpus DIR checks them`,
+    Unused: kept > 0 && unused.length > 0 && `${count(unused.length, "document")}: ${some(unused)}`,
+    Usage: describeUsage(usage),
+    Run: runFile,
+  };
+  return Object.entries(facts).flatMap(([label, text]) => (text ? [[label, text] as [string, string]] : []));
+}
+
+function verdictOf({ status, out, written, wanted, kept, stopped }: Generation, screen: Screen): string {
+  const delivery =
+    written > 0
+      ? `${count(written, "case")} written to ${out}, which nobody has reviewed yet`
+      : `nothing was written to ${out}`;
+  if (status === "passed") return `${paint(screen, "green", "✓")} ${oneLine(delivery)}`;
+  const shortfall = paint(screen, "yellow", `? ${count(wanted - kept, "case")} short`);
+  return `${shortfall}: ${oneLine(stopped ? `${stopped}; ${delivery}` : delivery)}`;
+}
