@@ -4,6 +4,7 @@ import { floor, type Load, laeEval, ours, runSuite } from "./contenders.ts";
 import { installed } from "./installed.ts";
 import { bareme, countLines, ensure, type Sample, start } from "./measure.ts";
 import { promptfoo } from "./promptfoo.ts";
+import { viewer } from "./viewer.ts";
 import { workers } from "./workers.ts";
 
 const instant = (cases: number): Load => ({ cases, latency: 0, atOnce: 64 });
@@ -151,5 +152,6 @@ export const workloads: readonly Workload[] = [
   huge(200_000),
   legal,
   workers,
+  viewer,
   installed,
 ];

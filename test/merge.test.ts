@@ -119,3 +119,18 @@ test("a baseline gate blocks the same regression, sharded or not", async () => {
   expect([merged.code, merged.json().gates[0].regressed]).toEqual([1, ["c5"]]);
   expect(figuresOf(merged.json())).toEqual(figuresOf(whole.json()));
 });
+
+test("a drop that shows only in the total is left undecided by merge, and a resume decides it as a whole run does", async () => {
+  let worse = false;
+  const { cwd, suite } = await numberedSuite({
+    size: 40,
+    answer: (number, repeat) => rightAnswer(worse && (number + repeat) % 2 === 0 ? 0 : number),
+  });
+  await bareme(cwd, ["baseline", "suite.json"]);
+  write(cwd, { "suite.json": { ...suite, gates: [{ baseline: "baseline.json" }] } });
+  worse = true;
+  const [whole] = await Promise.all([run(cwd), shard(cwd, "1/2"), shard(cwd, "2/2")]);
+  const merged = await merge(cwd, "shards");
+  expect([whole.code, merged.code]).toEqual([1, 3]);
+  expect(figuresOf((await run(cwd, "--resume", merged.json().run)).json())).toEqual(figuresOf(whole.json()));
+});

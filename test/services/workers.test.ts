@@ -262,6 +262,7 @@ test("a queue that cannot be used is refused before any run is made", async () =
   for (const [url, message] of [
     [`redis://127.0.0.1:${await freePort()}`, "ECONNREFUSED"],
     [redis.url.replace(redis.password, "not-the-password"), "WRONGPASS"],
+    [`${redis.url}/99`, "out of range"],
     [redis.url.replace("redis:", "http:"), "address of a Redis or Valkey server"],
   ]) {
     const { code, all } = await coordinator(cwd, { url }).ended;
@@ -289,4 +290,35 @@ test("without BullMQ the message says what to install, and the project's own cop
   lend(cwd, ["bullmq", "ioredis"]);
   await says(launch(process.execPath, args, { cwd }), "Listening");
   expect((await coordinator(cwd, redis).ended).code).toBe(0);
+});
+
+test("a step that blocks its worker for longer than a lock lasts is still counted, once", async () => {
+  const redis = await startRedis();
+  const cwd = modelSuite(1, undefined, { target: { module: "blocking.mjs" } });
+  write(cwd, {
+    "blocking.mjs": `export default () => {
+      console.log("called");
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 12_000);
+      return "fact 1";
+    };`,
+  });
+  const { output } = await worker(cwd, redis);
+  expect((await coordinator(cwd, redis).ended).json().metrics.pass).toMatchObject({ mean: 1, scored: 1 });
+  expect(output.stderr.match(/called/g)).toHaveLength(1);
+});
+
+test("a coordinator and a worker can be stopped while Redis is away", async () => {
+  const redis = await startRedis();
+  const { cwd, target } = await numberedSuite();
+  const [idle, run] = [
+    await worker(modelSuite(1, { baseUrl: target.url }, { name: "idle" }), redis),
+    coordinator(cwd, redis),
+  ];
+  await says(run, "No worker");
+  await redis.kill();
+  await Promise.all([idle, run].map((one) => says(one, "out of reach")));
+  for (const { child } of [idle, run]) child.kill("SIGINT");
+  const ends = await Promise.all([idle.ended, run.ended]);
+  expect(ends.map(({ code }) => code)).toEqual([0, 130]);
+  for (const { stderr } of ends) expect(stderr).not.toMatch(/threw|\n\s+at /);
 });
