@@ -28,14 +28,14 @@ describe("a module", () => {
     });
   });
 
-  test("is not run by verify, and stops the run when it exports no function", async () => {
+  test("is not run by verify, and is invalid when it exports no function", async () => {
     const source = 'import fs from "node:fs"; fs.writeFileSync("loaded", ""); export const ask = () => "";';
     const cwd = suiteFor({ module: "target.mjs" }, ["a", "b"], { "target.mjs": source });
     expect((await bareme(cwd, ["verify", "suite.json"])).code).toBe(0);
     expect(existsSync(join(cwd, "loaded"))).toBe(false);
     const run = await bareme(cwd, ["run", "suite.json"]);
-    expect(run.all).toMatch(/has no default export.*target\.mjs:ask/);
-    expect(run.code).toBe(3);
+    expect(run.all).toMatch(/has no default export.*target\.mjs:ask/s);
+    expect(run.code).toBe(2);
   });
 });
 

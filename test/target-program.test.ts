@@ -113,9 +113,9 @@ describe("a command", () => {
   test.each([
     [command, program("", 'require("missing-library");'), /cannot start: it exited with code 1.*missing-library/s],
     [{ command: ["no-such-program --serve"] }, {}, /cannot start: "no-such-program --serve" was not found/],
-  ])("a program that cannot start stops the run with one message", async (target, files, message) => {
+  ])("a program that cannot start is invalid, with one message", async (target, files, message) => {
     const run = await bareme(suiteFor(target, numbered(20), files), ["run", "suite.json"]);
-    expect(run.code).toBe(3);
+    expect(run.code).toBe(2);
     expect(run.all).toMatch(message);
     expect(run.all.match(/cannot start/g)).toHaveLength(1);
   });
@@ -212,9 +212,9 @@ ${kind} answer(question):
   costsOneStep("an async function that blocks its loop", python, faulty("async def", "await asyncio.sleep"));
 
   test.each([
-    [python, "import missing_library", 3, /cannot start.*No module named 'missing_library'/s],
-    [python, "def reply(q): return q", 3, /has no function "answer"; it has: reply/],
-    [{ ...python, interpreter: "no-such-python" }, "", 3, /"no-such-python" was not found.*target\.interpreter/],
+    [python, "import missing_library", 2, /cannot start.*No module named 'missing_library'/s],
+    [python, "def reply(q): return q", 2, /has no function "answer"; it has: reply/],
+    [{ ...python, interpreter: "no-such-python" }, "", 2, /"no-such-python" was not found.*target\.interpreter/],
     [{ python: "targt.py:answer" }, "", 2, /"targt.py" does not exist.*did you mean "target.py"/s],
     [{ python: "target.py" }, "", 2, /names no function/],
   ])("%j with %j says why it cannot run", async (target, source, code, message) => {

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { messageOf, StopRun } from "../core/errors.ts";
+import { invalid, messageOf } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import { suggest } from "../core/names.ts";
@@ -72,17 +72,13 @@ export const moduleKind = targetKind({
 });
 
 async function load(file: string, name: string, resources: Resources): Promise<TargetFunction<Json>> {
-  const exported = await resources.importModule(file).catch((error: unknown) => {
-    throw new StopRun(`the target ${file} could not be loaded: ${messageOf(error)}`);
-  });
+  const exported = await resources.importModule(file);
   const fn = exported[name];
   if (typeof fn === "function") return fn as TargetFunction<Json>;
   const functions = Object.keys(exported).filter((other) => typeof exported[other] === "function");
-  const fix = suggest(
-    `${file}:${name}`,
-    functions.map((other) => `${file}:${other}`),
-  );
-  throw new StopRun(`the target ${file} has no ${name} export that is a function; ${fix}`);
+  const choices = functions.map((other) => `${file}:${other}`);
+  const fix = choices.length > 0 ? suggest(`${file}:${name}`, choices) : "write: export default (input) => …";
+  throw invalid(`the target ${file} has no ${name} export that is a function`, { fix });
 }
 
 async function call(fn: TargetFunction<Json>, question: Question, step: StepContext): Promise<TargetReply> {

@@ -1,4 +1,4 @@
-import { messageOf, StopRun } from "../core/errors.ts";
+import { invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, Target, TargetReply } from "../core/target.ts";
@@ -47,7 +47,7 @@ class Program {
   #startUp: StartUp;
   #conversation: Conversation | undefined;
   #recovery: Promise<void> | undefined;
-  #stopped: StopRun | undefined;
+  #stopped: Error | undefined;
   #everRan = false;
   #requests = 0;
 
@@ -110,7 +110,7 @@ class Program {
       return conversation;
     } catch (error) {
       // Node throws some refusals at once, such as that of a `.cmd` file on Windows, and emits the others.
-      this.#stop(new StopRun(`the target ${this.#options.name} cannot start: ${messageOf(error)}`));
+      this.#giveUp(messageOf(error));
       return undefined;
     }
   }
@@ -122,7 +122,7 @@ class Program {
     this.#everRan ||= learnt !== undefined;
     if (!this.#stopped && learnt === undefined && (await this.#cannotStart(aftermath))) {
       const why = aftermath.unstarted ? `${how}; ${fix}` : hung ? "it never became ready" : how;
-      this.#stop(new StopRun(withOutput(`the target ${name} cannot start: ${why}`, output)));
+      this.#giveUp(withOutput(why, output));
     }
     const [only, ...others] = unanswered;
     // A program may leave in good order between two requests, without having read the second.
@@ -158,7 +158,13 @@ class Program {
     return !this.#everRan;
   }
 
-  #stop(reason: StopRun): void {
+  /** A program that never ran is a fault of the suite. One that did leaves a run to resume. */
+  #giveUp(why: string): void {
+    const message = `the target ${this.#options.name} cannot start: ${why}`;
+    this.#stop(this.#everRan ? new StopRun(message) : invalid(message));
+  }
+
+  #stop(reason: Error): void {
     this.#stopped = reason;
     for (const request of this.#queue.splice(0)) request.reject(reason);
   }
