@@ -12,7 +12,10 @@ export interface Numeral {
 export type Numerals = ReadonlyMap<number, readonly Numeral[]>;
 
 const kanji = "〇一二三四五六七八九十百千";
-const opening = new RegExp(`[\\d${kanji}]|\\b(?:${openingWords.join("|")})\\b(?<!\\b(?:pour|per)[ -]cent)`, "g");
+const opening = new RegExp(
+  `[\\d${kanji}]|\\b(?:${openingWords.join("|")}|premiere?s?)\\b(?<!\\b(?:pour|per)[ -]cent)`,
+  "g",
+);
 
 const withKanji = new RegExp(
   `(?:(?:\\d(?:[,.]?\\d){0,8}|[${kanji}]{1,8})[十百千万億兆]{1,2}){1,6}(?:\\d,\\d{3}|\\d{1,4}|[${kanji}]{1,8})?|[${kanji}]{1,16}`,
@@ -22,6 +25,9 @@ const grouped = /[1-9]\d{0,2}([ ,.'])\d{3}(?:\1\d{3}){0,6}(?!\d)(?:(?!\1)[.,](\d
 /** A member of `1,2,3` or of `31.12.2026`, whose separators are no decimal marks. */
 const listed = /(?=\d{1,9},\d{1,9},\d|\d\d?\.\d\d\.\d{4})\d+|(?<=\d[.,])\d+/y;
 const plain = /(?<!\/)[1-3]\/[2-4](?![\d/])|\d+(?:,\d+|(?:\.\d+){0,8})/y;
+
+/** The one ordinal that French dates use, as a unit of its own: the first of May is not one of anything. */
+const firstOf = /(?:1(?:er|ere|re)|premiere?)s?\b/y;
 
 const scaleWord = / (?:(mille|thousand)|(million)|milliard|billion)s?\b/y;
 const unitAfter =
@@ -53,6 +59,11 @@ export function findNumerals(text: string): Numerals {
 }
 
 function readingsAt(text: string, start: number, first: string): [Numeral, ...Numeral[]] {
+  const ordinal = matchAt(firstOf, text, start)?.[0];
+  if (ordinal) {
+    const whole = { value: "1", end: start + ordinal.length, unit: "er" };
+    return first === "1" ? [whole, { value: "1", end: start + 1 }] : [whole];
+  }
   if (first.length > 1) {
     const { value, end } = readWords(text, first, start + first.length);
     return [{ value: String(value), end }];

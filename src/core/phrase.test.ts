@@ -96,6 +96,14 @@ test.each([
   ["一般", "一般的に"],
   ["𠮷田", "𠮷田さん"],
   ["👍", "ok 👍"],
+  ["L1234-5", "art. L. 1234-5"],
+  ["article L. 1234-5", "l'article L1234-5"],
+  ["L.1234-5", "L 1234-5"],
+  ["25 jours", "[25](https://example.org/conges) jours"],
+  ["1er janvier", "le premier janvier"],
+  ["premier janvier", "le 1ᵉʳ janvier"],
+  ["premier secours", "les premiers secours"],
+  ["can't", "you can’t"],
 ])("%j is found in %j", (phrase, text) => {
   expect(says(text, phrase)).toBe(true);
 });
@@ -144,6 +152,11 @@ test.each([
   ["ハン", "パン"],
   ["", "anything"],
   [" ", "a b"],
+  ["can", "you can't"],
+  ["L1234-5", "L. 1234-56"],
+  ["1er janvier", "le 21 janvier"],
+  ["1", "le premier jour"],
+  ["1 jour", "le premier jour"],
 ])("%j is not found in %j", (phrase, text) => {
   expect(says(text, phrase)).toBe(false);
 });

@@ -43,6 +43,14 @@ const letter = /[a-zß-öø-ʯͰ-ϿЀ-ԯא-תء-ي]/;
 const token = new RegExp(`${letter.source}+|[^]`, "uy");
 const isLetter = (character: string | undefined): boolean => character !== undefined && letter.test(character);
 
+/** The dot of "L. 1234-5", which is as optional as its space. */
+const articleDot = /(?<=(?:^|[^a-z])[a-z])\. ?\d/y;
+
+function isArticleDot(text: string, at: number): boolean {
+  articleDot.lastIndex = at;
+  return articleDot.test(text);
+}
+
 function partsOf(phrase: string): Part[] {
   const text = foldCharacters(phrase).text.trim();
   const numerals = findNumerals(text);
@@ -53,12 +61,7 @@ function partsOf(phrase: string): Part[] {
     token.lastIndex = at;
     const piece = numeral ? text.slice(at, numeral.end) : (token.exec(text)?.[0] ?? text.slice(at));
     at += piece.length;
-    // The dot of "L. 1234-5" is as optional as its space.
-    const isInitial =
-      piece === "." &&
-      /(?:^|[^a-z])[a-z]\.$/.test(text.slice(Math.max(0, at - 3), at)) &&
-      /^ ?\d/.test(text.slice(at, at + 2));
-    if (piece.trim() === "" || isInitial) joint ||= " ";
+    if (piece.trim() === "" || (piece === "." && isArticleDot(text, at - 1))) joint ||= " ";
     else if (piece === "-" && joint !== "-" && /[a-z\d]$/.test(parts.at(-1)?.text ?? "") && at < text.length)
       joint = "-";
     else {
@@ -130,7 +133,7 @@ function endAfterGap(folded: Folded, part: Part, from: number): number | undefin
     filler.lastIndex = at;
     // A hyphen between two words is a space; a dash or a bullet parts them.
     if (text[at] === "-" && (part.joint === "-" || (at === from && text[at + 1] !== " "))) at++;
-    else if (at === from && text[at] === "." && part.numeral && !isLetter(text[at - 2]) && isLetter(text[at - 1])) at++;
+    else if (text[at] === "." && isArticleDot(text, at)) at++;
     else if (filler.test(text)) at = filler.lastIndex;
     else break;
   }
