@@ -79,7 +79,11 @@ describe("retrieval", () => {
       nothing: [{ sources: ["a"] }, found([])],
       lists: [{ sources: ["a", "b"] }, found({ vector: ["a", "b"], keyword: ["b"] })],
       none: [{ expect_refusal: true }, found(["a"])],
+      wiki: [{ sources: ["a"] }, found(["x", "y", "a"].map((name) => ({ source: "wiki", document_id: name })))],
+      titled: [{ sources: ["a"] }, found([{ id: "a", title: "Leave" }])],
     });
+    expect(rows.wiki.scores.mrr).toBe(1 / 3);
+    expect(rows.titled.reasons.recall).toMatch(/lacks "a".*give it as doc_id/);
     const second = 1 / Math.log2(3);
     expect(rows.chunks.scores).toMatchObject({ recall: 0.5, precision: 1 / 3, mrr: 0.5, map: 0.25 });
     expect(rows.chunks.scores.ndcg).toBeCloseTo(second / (1 + second), 10);
@@ -102,7 +106,7 @@ describe("retrieval", () => {
     expect(run.code).toBe(3);
     expect(run.json().metrics.recall).toMatchObject({ scored: 1, errors: 2 });
     expect(errorsOf(run.rows.silent)).toContain("have it return { answer, sources }");
-    expect(errorsOf(run.rows.nameless)).toMatch(/has the keys .+path.+ Give each one of source, /);
+    expect(errorsOf(run.rows.nameless)).toMatch(/has the keys .+path.+ Give each one of filename, /);
   });
 });
 

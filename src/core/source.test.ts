@@ -21,7 +21,10 @@ test.each([
   ["wiki?id=3", "https://example.org/wiki?id=3#top"],
   ["42", { doc_id: 42 }],
   ["leave", { id: "leave" }],
-  ["leave", { id: "leave", title: "Paid leave" }],
+  ["leave", "leave.pdf:3"],
+  ["leave", "leave.pdf, p. 3"],
+  ["leave", "leave.pdf (page 3)"],
+  ["leave", "leave.pdf.txt"],
   ["leave", { source: "confluence", metadata: { document_id: "leave" } }],
   ["leave", { source: null, name: "", metadata: { title: "Leave" } }],
 ])("%j is the document of %j", (id, source) => {
@@ -39,6 +42,8 @@ test.each([
   ["007", "7"],
   ["カス", "ガス.pdf"],
   ["17", { id: "17", metadata: { source: "other.pdf" } }],
+  ["leave", { id: "leave", title: "Paid leave" }],
+  ["leave", "leave (draft).pdf"],
   ["leave", { text: "leave" }],
   ["", "folder/"],
 ])("%j is not the document of %j", (id, source) => {
@@ -48,6 +53,8 @@ test.each([
 test("a source's document is named as the target wrote it, or not at all", () => {
   expect(documentOf({ id: "chunk-1", metadata: { file_name: "A.pdf" } })).toBe("A.pdf");
   expect(documentOf({ text: "A.pdf", metadata: "A.pdf" })).toBeUndefined();
+  expect(documentOf({ source: "wiki", document_id: "A" })).toBe("A");
+  expect(documentOf({ source: "A.pdf", doc_id: "f81d4fae" })).toBe("A.pdf");
   expect(documentOf(" ")).toBeUndefined();
 });
 

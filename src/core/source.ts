@@ -2,21 +2,24 @@ import type { Source } from "./answer.ts";
 import { isObject, type Json } from "./json.ts";
 import { foldCharacters } from "./phrase-fold.ts";
 
-/** The keys under which a source names its document, flat or under `metadata`. */
+/** The keys under which a source names its document, flat or under `metadata`, the least equivocal first. */
 export const documentKeys: readonly string[] = [
-  "source",
-  "document_name",
   "filename",
   "file_name",
-  "doc_id",
+  "document_name",
   "document_id",
+  "doc_id",
+  "source",
   "name",
   "reference",
+  "title",
 ];
 
 /** A list, since what follows the dot in `guide-v1.2` or `policy.fr` is part of the name. */
-const fileEnding =
-  /\.(?:pdf|mdx?|markdown|txt|text|rst|adoc|tex|[sx]?html?|xml|aspx?|php|docx?|od[tsp]|rtf|pptx?|xls[xm]?|[ct]sv|jsonl?|ya?ml|epub|eml|msg|ipynb|png|jpe?g|tiff?)$/;
+const ending =
+  /\.(?:pdf|mdx?|markdown|txt|text|rst|adoc|tex|[sx]?html?|xml|aspx?|php|docx?|od[tsp]|rtf|pptx?|xls[xm]?|[ct]sv|jsonl?|ya?ml|epub|eml|msg|ipynb|png|jpe?g|tiff?)/;
+/** One ending, or two for a converted file, and then perhaps a place in the file: `:3`, `, p. 3`, ` (page 3)`. */
+const fileEnding = new RegExp(`(?:${ending.source}){1,2}(?:(?::|,? ?[([]|, | - )[^/]{1,40})?$`, "i");
 
 function valuesOf(source: Source, keys: readonly string[]): string[] {
   if (typeof source === "string") return source.trim() === "" ? [] : [source];
@@ -32,16 +35,16 @@ function valuesOf(source: Source, keys: readonly string[]): string[] {
   return values;
 }
 
-/** Beside a document's name, `id` is the chunk's own. A title is only a label, and leaves `id` its meaning. */
+/** Beside a document's name, `id` is the chunk's own. */
 function namesOf(source: Source): string[] {
   const names = valuesOf(source, documentKeys);
-  if (typeof source === "string") return names;
-  return names.concat(valuesOf(source, names.length > 0 ? ["title"] : ["title", "id"]));
+  return names.length > 0 ? names : valuesOf(source, ["id"]);
 }
 
-/** The name of the document that a source comes from, as the target wrote it. */
+/** The name of a source's document, as the target wrote it. A file's is surest: `source` may be "wiki" for them all. */
 export function documentOf(source: Source): string | undefined {
-  return namesOf(source)[0];
+  const names = namesOf(source);
+  return (names.length > 1 ? names.find((name) => fileEnding.test(name)) : undefined) ?? names[0];
 }
 
 export function textOfSource(source: Source): string | undefined {

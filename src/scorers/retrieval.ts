@@ -3,7 +3,7 @@ import type { Source } from "../core/answer.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Score, Scorer, Scores } from "../core/scorer.ts";
-import { documentKeys, documentOf } from "../core/source.ts";
+import { documentKeys, documentOf, isDocument } from "../core/source.ts";
 import { measures, rank } from "./ranking.ts";
 import { listing } from "./verdict.ts";
 
@@ -44,7 +44,8 @@ function measure(expected: readonly string[], sources: readonly Source[] | undef
   const fault = namelessFault(sources, "sources");
   if (fault) return forAll(failed(fault));
   const ranking = rank(expected, sources, k);
-  const reason = listing(k === undefined ? "did not retrieve" : `the top ${k} lacks`, ranking.missing);
+  const lacks = listing(k === undefined ? "did not retrieve" : `the top ${k} lacks`, ranking.missing);
+  const reason = lacks && lacks + hiddenId(ranking.missing, sources);
   const scores: Record<string, Outcome<Score>> = {};
   for (const [name, formula] of Object.entries(measures)) {
     const value = formula(ranking);
@@ -53,11 +54,20 @@ function measure(expected: readonly string[], sources: readonly Source[] | undef
   return scores;
 }
 
+/** Explains a miss that the target's author would take for a hit. */
+function hiddenId(missing: readonly string[], sources: readonly Source[]): string {
+  const hides = (source: Source): boolean =>
+    typeof source !== "string" && missing.some((id) => source.id === id && !isDocument(source, id));
+  return sources.some(hides)
+    ? "; a source has it as its id, which does not count beside a name: give it as doc_id"
+    : "";
+}
+
 /** Sources that all lack a name show a fault in the wiring, which a score of zero would pass off as a miss. */
 export function namelessFault(sources: readonly Source[], what: string): string | undefined {
   const [first] = sources;
   if (first === undefined || sources.some((source) => documentOf(source) !== undefined)) return undefined;
   const keys = typeof first === "string" ? undefined : listing("; the first has the keys", Object.keys(first));
-  const accepted = [...documentKeys, "title", "id"].join(", ");
+  const accepted = [...documentKeys, "id"].join(", ");
   return `none of the target's ${what} names a document${keys ?? ""}. Give each one of ${accepted}, flat or under metadata`;
 }
