@@ -1,6 +1,6 @@
 import { type Case, type CheckName, checkNames } from "../core/case.ts";
 import type { FieldName } from "../core/case-field.ts";
-import { booleanOf, isBlank, listOf } from "../core/cells.ts";
+import { booleanOf, isBlank, isDash, listOf } from "../core/cells.ts";
 import { InvalidInput, invalid } from "../core/errors.ts";
 import { isList, isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
 import { nameKey, suggest } from "../core/names.ts";
@@ -47,7 +47,7 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
   const read = <T>(field: FieldName, parse: (spelt: Json, column: Column) => T): T | undefined => {
     const column = layout.known[field];
     const spelt = column?.read(record.spelt);
-    if (!column || isBlank(spelt)) return undefined;
+    if (!column || isBlank(spelt) || (record.cells && isDash(spelt))) return undefined;
     return attempt(column, () => parse(spelt, column));
   };
   const list = (field: FieldName, parse: (item: Json) => string): string[] =>

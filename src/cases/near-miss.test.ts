@@ -12,6 +12,8 @@ test.each([
   ["ne doit pas contenir", "interdit"],
   ["expected_sources", "expect_sources"],
   ["expected_refusal", "expect_refusal"],
+  ["Refus", "expect_refusal"],
+  ["refusal", "expect_refusal"],
   ["Critères", "critere"],
   ["cheks", "checks"],
   ["questoin", "question"],
@@ -21,6 +23,6 @@ test.each([
 test("the columns of common data sets are not slips", () => {
   const honest = `lang answer context contexts choices label scores chunks resources section inference difference rejected
     chosen checked uid idx qid question_id category_id reference_id input_type instruction messages tools tool_calls
-    reviewed notes commentaire attente scenario_type action_requise delai_legal subject topic difficulty metadata 質問`;
+    reviewed notes commentaire attente scenario_type action_requise delai_legal subject topic difficulty metadata refs 質問`;
   expect(honest.split(/\s+/).filter(nearMiss)).toEqual([]);
 });

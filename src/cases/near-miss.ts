@@ -29,6 +29,8 @@ const spellings = [
 export function nearMiss(column: string): string | undefined {
   if (nameKey(column).endsWith("_id")) return undefined;
   const written = bare(column);
+  // The check's own names, with no allowance for slips: `refs` and `refusals` are honest columns.
+  if (written === "refus" || written === "refusal") return "expect_refusal";
   let best: { name: string; slips: number } | undefined;
   for (const { name, spelling } of spellings) {
     // Long names tolerate two slips, unless they begin differently: `inference` is not `reference`.

@@ -46,6 +46,12 @@ describe("fields", () => {
     expect(cases.map((testCase) => JSON.stringify(testCase))).toEqual([expected, expected, expected]);
   });
 
+  test("a dash in a table means none, and a question of invisible characters is empty", async () => {
+    const { cases, said } = await read({ "c.csv": "question;interdit;expect_refusal;attendu\nq;-;–;—\n\u200b;a;;\n" });
+    expect(cases).toEqual([{ id: "1", input: "q", must_include: [], must_not_include: [], sources: [], fields: {} }]);
+    expect(said).toEqual([expect.stringContaining("the question is empty")]);
+  });
+
   test("any cases read back the same from a table as from JSON Lines", async () => {
     const phrase = fc.stringMatching(/^[a-zé日][a-zé0-9日 '"%.]{0,10}[a-z0-9]$/);
     const row = fc.record({

@@ -34,9 +34,10 @@ function asks(testCase: Case, check: CheckName): boolean {
 /** What a case says that cannot all be true. */
 export function* contradictions(testCase: Case, hasCorpus: boolean): Iterable<Finding> {
   const { must_include, must_not_include, sources, checks } = testCase;
-  for (const required of must_not_include.length > 0 ? must_include : []) {
+  const suspects = forbiddenAmong(must_include, must_not_include);
+  for (const required of suspects.length > 0 ? must_include : []) {
     const folded = foldText(required);
-    for (const forbidden of must_not_include.filter((phrase) => containsPhrase(folded, phrase))) {
+    for (const forbidden of suspects.filter((phrase) => containsPhrase(folded, phrase))) {
       const message =
         forbidden === required
           ? `"${required}" is both required and forbidden`
@@ -53,6 +54,13 @@ export function* contradictions(testCase: Case, hasCorpus: boolean): Iterable<Fi
     const finding = error("expects a refusal, yet has sources", "remove the sources, or do not expect a refusal");
     yield hasCorpus && !checks ? finding : { ...finding, severity: "warning" };
   }
+}
+
+/** One search for each forbidden phrase, rather than one for each pair. No phrase matches across a NUL. */
+function forbiddenAmong(required: readonly string[], forbidden: readonly string[]): string[] {
+  if (required.length === 0 || forbidden.length === 0) return [];
+  const folded = foldText(required.join("\n\0\n"));
+  return forbidden.filter((phrase) => containsPhrase(folded, phrase));
 }
 
 /** A reference is a right answer, so it should pass the case's own checks. */

@@ -24,6 +24,9 @@ describe("a list in a cell", () => {
     ['[{"source": "vpn", "score": 0.5}]', [{ source: "vpn", score: 0.5 }]],
     ["[]", []],
     ["  ", []],
+    ["\u200b", []],
+    [" – ", []],
+    ['["-"]', ["-"]],
   ])("%j holds %j", (cell, items) => expect(listOf(cell, true)).toEqual(items));
 
   test.each(["3,5 %", "Non, 90 jours", "-5 °C", "[1] et [2]", "R&amp;D"])("%j is one item", (cell) =>

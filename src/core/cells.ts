@@ -13,7 +13,12 @@ const truths = new Set(["true", "vrai", "yes", "y", "oui", "o", "1", "はい", "
 const falsehoods = new Set(["false", "faux", "no", "n", "non", "0", "いいえ", "×"]);
 
 export function isBlank(value: Json | undefined): value is undefined | null | "" {
-  return value === undefined || value === null || (typeof value === "string" && value.trim() === "");
+  return value === undefined || value === null || (typeof value === "string" && !/[^\s\u200b]/.test(value));
+}
+
+/** A lone dash, which people type in a table for "none". */
+export function isDash(value: Json | undefined): boolean {
+  return typeof value === "string" && /^\s*[-–—―－ー]\s*$/.test(value);
 }
 
 /**
@@ -21,7 +26,7 @@ export function isBlank(value: Json | undefined): value is undefined | null | ""
  * brackets or with separators; any other lone value is a list of one. Throws `InvalidInput` on a broken bracketed list.
  */
 export function listOf(value: Json | undefined, cells = false): readonly Json[] {
-  if (isBlank(value)) return [];
+  if (isBlank(value) || (cells && isDash(value))) return [];
   const items = isList(value) ? value : typeof value === "string" ? itemsOf(value.trim(), cells) : [value];
   return items.filter((item) => !isBlank(item)).map((item) => (typeof item === "string" ? item.trim() : item));
 }

@@ -14,7 +14,7 @@ const quoteFix = 'put the whole cell in quotes, and double each quote within it:
 
 /**
  * Splits lines into cells as RFC 4180 does, and also reads the quotes that people type, as in `5" disk` or
- * `"Hello" means what?`. CSV libraries either refuse those, or let a stray quote swallow the rows that follow it.
+ * `"Hello" means what?`. csv-parse refuses those or, with `relax_quotes`, lets a stray quote silently swallow rows.
  */
 export function rowSplitter(delimiter: string, file: string, onProblem: (problem: Problem) => void): RowSplitter {
   let line = 0;
@@ -54,7 +54,7 @@ export function rowSplitter(delimiter: string, file: string, onProblem: (problem
       else row.cells.push(text.slice(at, end));
       open = undefined;
     }
-    return { line: row.line, cells: row.cells.map(unguardFormula) };
+    return { line: row.line, cells: row.cells.map(shown) };
   }
 
   function cellEnd(text: string, from: number): number {
@@ -66,6 +66,11 @@ export function rowSplitter(delimiter: string, file: string, onProblem: (problem
     push,
     end: () => (open === undefined ? undefined : refuse("a quote opens on this row and is never closed")),
   };
+}
+
+/** The text that a spreadsheet shows. Exports write `="007"` to stop Excel from dropping the zeros. */
+function shown(cell: string): string {
+  return (cell.startsWith("=") ? /^="([^"]*)"$/.exec(cell)?.[1] : undefined) ?? unguardFormula(cell);
 }
 
 function skipSpaces(text: string, from: number): number {

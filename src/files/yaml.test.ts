@@ -40,12 +40,18 @@ test("JSON indented with tabs is read, and an empty file is null", () => {
   expect(parse("# nothing\n").value).toBeNull();
 });
 
+test("a Markdown fence around the file is left out, and a comment after a whole question is a comment", () => {
+  expect(parse("```yaml\nquestion: Who? # too easy?\n```\n").value).toEqual({ question: "Who?" });
+});
+
 test.each(
   [
     ["a: 1\nb: Note: this", /:2 .*double quotes/s],
     ["a:\n\tb: 1", /:2 .*indent with spaces/s],
     ["a: 1\nprompt: {{ input }}", /:2 .*double quotes/s],
     ["a: 1\nb: !important text", /:2 .*double quotes/s],
+    ["a: 1\nquestion: Who runs #sales today?", /:2 .*"#sales today\?" would be dropped/],
+    ["a: 1\nmust_include:\n  - #sales\n  - b", /"#sales" would be dropped/],
     ["a: 1\nb: *bold*", /:2 .*no anchor/],
     ["a: 1\nb:\u00a0x\nc: 2", /:2 .*no-break/s],
     ["a: 1\nb：x\nc: 2", /:2 .*full-width/s],

@@ -65,7 +65,9 @@ const fixes: Readonly<Record<string, string>> = {
 };
 
 /** Every document of a YAML text that is not empty. */
-export function parseYamlDocuments(text: string, file: string): Tree[] {
+export function parseYamlDocuments(written: string, file: string): Tree[] {
+  // What is pasted from a chat comes in a Markdown fence.
+  const text = written.replace(/^```\w*$/gm, "");
   refuseIfTooLarge(text, file);
   const lines = new LineCounter();
   const lineAt: LineAt = (offset) => lines.linePos(offset).line;

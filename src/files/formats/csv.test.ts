@@ -90,6 +90,14 @@ test("the apostrophe that keeps a spreadsheet from computing a cell is removed, 
   expect((await read("question\n'=1+1\n'Tis so\n")).values).toEqual([{ question: "=1+1" }, { question: "'Tis so" }]);
 });
 
+test("a text that an export wrapped in a formula is read as the spreadsheet shows it", async () => {
+  const { values } = await read('id,question\n="007",=A1\n"=""008""",b\n');
+  expect(values).toEqual([
+    { id: "007", question: "=A1" },
+    { id: "008", question: "b" },
+  ]);
+});
+
 test("`delimiter` overrides the guess", async () => {
   expect((await read("a,b:c\n1,2:3\n", { delimiter: ":" })).values).toEqual([{ "a,b": "1,2", c: "3" }]);
 });

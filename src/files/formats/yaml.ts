@@ -6,8 +6,7 @@ import { parseYamlDocuments } from "../yaml.ts";
 
 export async function* read(reading: Reading): AsyncIterable<FileRecord> {
   const text = await readText(reading.file, reading);
-  // Cases pasted from a chat come in a Markdown fence.
-  for (const tree of parseYamlDocuments(text.replace(/^```\w*$/gm, ""), reading.file)) {
+  for (const tree of parseYamlDocuments(text, reading.file)) {
     yield* recordsOf(unwrap(tree, reading), reading);
   }
 }
