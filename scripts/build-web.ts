@@ -7,6 +7,8 @@ export async function buildWeb(): Promise<string[]> {
     logLevel: "warn",
     build: {
       outDir: "dist/web",
+      // The first to have `light-dark()`. Rewritten for older ones, it would ignore the theme's switch.
+      cssTarget: ["chrome123", "firefox121", "safari17.5"],
       lib: {
         entry: "web/main.tsx",
         formats: ["iife"],

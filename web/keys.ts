@@ -9,7 +9,8 @@ export function useKeys(actions: Readonly<Record<string, (() => unknown) | undef
       const action = actions[event.key] ?? actions[/^Digit(\d)$/.exec(event.code)?.[1] ?? ""];
       if (!action || typing || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
       event.preventDefault();
-      action();
+      // A digit grades an answer, and must not go on to grade the next while it is held.
+      if (!(event.repeat && /\d/.test(event.code))) action();
     }
     addEventListener("keydown", press);
     return () => removeEventListener("keydown", press);

@@ -1,5 +1,5 @@
-import type { RunReader } from "../core/run.ts";
-import { type Attempt, Attempts, scoresOf } from "./attempts.ts";
+import type { RunReader, StoredStep } from "../core/run.ts";
+import { type Attempt, metricsOf, type RunMetric, scoresOf } from "./attempts.ts";
 import { type Diagnosis, diagnose } from "./diagnosis.ts";
 import { answerOf, type Row, statusOf } from "./rows.ts";
 import { variationOf } from "./stability.ts";
@@ -26,27 +26,22 @@ export interface CaseLine {
 
 const gravestFirst: readonly CaseStatus[] = ["failed", "error", "pending", "passed"];
 
+/** Lines are kept as text, and six decimals are enough to show and to sort by. */
+const shortMean = (values: readonly number[]): number => Math.round(meanOf(values) * 1e6) / 1e6;
+
 /** Summarises a run, and hands over each case's line in the same reading. */
 export function summariseByCase(run: RunReader, add: (line: CaseLine) => void): Summary {
-  const reader = new Attempts(run.info);
-  return summarise({
-    info: run.info,
-    entry: (position) => run.entry(position),
-    detail: (step) => run.detail(step),
-    *entries() {
-      for (const entry of run.entries()) {
-        add(lineOf(run, reader, reader.of(entry) as [Attempt, ...Attempt[]]));
-        yield entry;
-      }
-    },
-  });
+  const metrics = metricsOf(run.info);
+  return summarise(run, (attempts) => add(lineOf(run, metrics, attempts)));
 }
 
-function lineOf(run: RunReader, { metrics }: Attempts, attempts: readonly [Attempt, ...Attempt[]]): CaseLine {
-  const { position, case: testCase } = attempts[0].entry;
+function lineOf(run: RunReader, metrics: readonly RunMetric[], attempts: readonly Attempt[]): CaseLine {
+  const { position, case: testCase } = (attempts[0] as Attempt).entry;
   const statuses = attempts.map(statusOf);
   const causes = attempts.map((attempt) => diagnose(attempt, metrics, () => answerOf(run, attempt)));
-  const answers = attempts.flatMap(({ answered }) => (answered?.answer ? [answered] : []));
+  const answers = attempts
+    .map(({ answered }) => answered)
+    .filter((step): step is StoredStep => step?.answer !== undefined);
   const times = answers.map(({ seconds }) => seconds).filter((seconds) => seconds !== null);
   return {
     position,
@@ -55,10 +50,10 @@ function lineOf(run: RunReader, { metrics }: Attempts, attempts: readonly [Attem
     status: gravestFirst.find((status) => statuses.includes(status)) ?? "scored",
     diagnosis: causes.find((cause) => cause && cause !== "error") ?? causes.find(Boolean),
     unstable: variationOf(attempts, metrics) && true,
-    latency: times.length > 0 ? meanOf(times) : undefined,
+    latency: times.length > 0 ? shortMean(times) : undefined,
     scores: metrics.map(({ name }) => {
       const scores = scoresOf(attempts, name);
-      if (scores.length > 0) return meanOf(scores);
+      if (scores.length > 0) return shortMean(scores);
       return attempts.some(({ marks }) => marks[name]?.status === "error") ? "error" : null;
     }),
     answers: answers.map(({ id }) => id),

@@ -1,7 +1,8 @@
+import { setTimeout as pause } from "node:timers/promises";
 import type { CaseLine } from "../analysis/case-lines.ts";
 import { textOf } from "../core/json.ts";
 import { type CaseTexts, searchable, searchFor } from "../report/pages/case-list.ts";
-import type { RunFile } from "../store/run-file.ts";
+import { RunFile } from "../store/run-file.ts";
 import { readAnswers, readInputs } from "../store/texts.ts";
 
 const casesPerBlock = 1000;
@@ -34,6 +35,7 @@ export class Search {
   readonly #lines: readonly CaseLine[];
   readonly #blocks = new Map<number, string[]>();
   #room = mostCharacters;
+  #ahead?: Promise<void>;
   #current = { words: "", next: 0, found: [] as CaseLine[] };
 
   constructor(lines: readonly CaseLine[]) {
@@ -49,13 +51,32 @@ export class Search {
     for (; current.next < this.#lines.length; current.next += casesPerBlock) {
       if (performance.now() > deadline) return { lines: current.found, searched: current.next };
       const lines = this.#lines.slice(current.next, current.next + casesPerBlock);
-      const texts = this.#blocks.get(current.next) ?? this.#read(run, current.next, lines);
+      const texts = this.#blocks.get(current.next) ?? this.#read(run, current.next);
       current.found.push(...lines.filter((_, index) => holds(texts[index] as string)));
     }
     return { lines: current.found };
   }
 
-  #read(run: RunFile, block: number, lines: readonly CaseLine[]): string[] {
+  /** Reads the texts between requests, so that the first search finds them ready. That search meets any failure again. */
+  readAhead(path: string): void {
+    this.#ahead ??= this.#readAll(path).catch(() => undefined);
+  }
+
+  async #readAll(path: string): Promise<void> {
+    for (let block = 0; block < this.#lines.length && this.#room > 0; block += casesPerBlock) {
+      await pause(1, undefined, { ref: false });
+      if (this.#blocks.has(block)) continue;
+      const run = RunFile.open(path);
+      try {
+        this.#read(run, block);
+      } finally {
+        run.close();
+      }
+    }
+  }
+
+  #read(run: RunFile, block: number): string[] {
+    const lines = this.#lines.slice(block, block + casesPerBlock);
     const texts = textsOf(run, lines).map((texts, index) => searchable((lines[index] as CaseLine).id, texts));
     this.#room -= texts.reduce((sum, { length }) => sum + length, 0);
     if (this.#room > 0) this.#blocks.set(block, texts);

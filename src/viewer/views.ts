@@ -31,6 +31,7 @@ export function viewsOf(shelf: Shelf, labelling: Labelling): Views {
 
   function select(run: OpenRun, query: CaseQuery): CaseSelection & Found {
     const digest = shelf.digest(run);
+    if (!run.running) digest.search.readAhead(run.file.file);
     const { lines, searched }: Found = query.search ? digest.search.find(run.file, query.search) : digest;
     return { ...selectCases({ metrics: digest.metrics, lines }, query), searched };
   }

@@ -20,7 +20,8 @@ remembered((storage) => {
 
 function switchTheme(): void {
   const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  page.style.colorScheme = page.style.colorScheme ? "" : system === "dark" ? "light" : "dark";
+  const other = (page.style.colorScheme || system) === "dark" ? "light" : "dark";
+  page.style.colorScheme = other === system ? "" : other;
   remembered((storage) => storage.setItem("theme", page.style.colorScheme));
 }
 

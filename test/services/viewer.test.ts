@@ -1,0 +1,181 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Browser, chromium } from "playwright-core";
+import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { bareme, folder, parseLines, start } from "../support/command.ts";
+import { numberedSuite, rightAnswer, until } from "../support/suites.ts";
+import { markup, openViewer, twoRuns } from "../support/viewer.ts";
+
+const executablePath = process.env.BAREME_CHROMIUM ?? "/usr/bin/chromium";
+const installed = existsSync(executablePath);
+if (!installed) process.stderr.write('Skipped "Chromium": install it, or set BAREME_CHROMIUM to its path\n');
+
+const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+const texts = (locator) => eventually(() => locator.allTextContents());
+const caseIds = (page) => texts(page.locator("#cases tbody th"));
+const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+describe.runIf(installed)("Chromium", () => {
+  let browser: Browser;
+  beforeAll(async () => {
+    browser = await chromium.launch({ executablePath });
+    return () => browser.close();
+  });
+
+  /** A page, with every address that it asks for and every complaint that it makes. */
+  async function visit(url) {
+    const page = await browser.newPage({ colorScheme: "light" });
+    const [requests, complaints] = [[], []];
+    page.on("request", (request) => request.url().startsWith("data:") || requests.push(request.url()));
+    page.on("pageerror", (error) => complaints.push(error.message));
+    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+    onTestFinished(() => page.close());
+    await page.goto(url);
+    return { page, requests, complaints };
+  }
+
+  async function expectMarkupToBeText(page) {
+    const answer = region(page, "Answer");
+    await texts(answer.locator(".text")).toEqual([markup]);
+    await answer.getByRole("button", { name: "Show formatted" }).click();
+    await texts(answer.locator("strong")).toEqual(["Gras"]);
+    expect(await answer.textContent()).toContain('<script>document.title="ran"</script>');
+    expect(await answer.locator("script, img, a").count()).toBe(0);
+    await eventually(() => page.title()).toBe("markup · Barème");
+  }
+
+  test("a run opens, filters to its failures, and leads to a case and its trace", async () => {
+    const { cwd, b } = await twoRuns();
+    const { url, origin } = await openViewer(cwd);
+    const { page, requests, complaints } = await visit(url);
+    await texts(page.locator("tbody .badge")).toEqual(["Failed", "Failed"]);
+    expect(await page.getByRole("figure", { name: "pass over time" }).locator("a").count()).toBe(2);
+    await page.getByRole("row", { name: b }).click();
+    await texts(region(page, "Gates").getByRole("status")).toEqual(["1 of 1 gate failed"]);
+    await texts(region(page, "Headline").locator(".lead strong")).toEqual(["0.750"]);
+
+    await page.getByRole("link", { name: "Failed 1" }).click();
+    await caseIds(page).toEqual(["paie"]);
+    await page.reload();
+    await caseIds(page).toEqual(["paie"]);
+    await page.getByRole("link", { name: "paie" }).click();
+    await texts(region(page, "Answer").locator("mark")).toEqual(["27", "en espèces"]);
+    await texts(region(page, "Retrieved").locator("li:has(.badge) code")).toEqual(["paie.md"]);
+    await page.getByText("Raw reply of compatible:judge").click();
+    expect(await region(page, "Scores").innerText()).toContain('{"reason":"Contredit la référence","score":2}');
+
+    const trace = region(page, "Trace");
+    await trace.locator("summary", { hasText: "retrieve" }).filter({ hasText: "function" }).click();
+    await trace.locator("summary", { hasText: "compatible:judge" }).click();
+    expect(await trace.innerText()).toMatch(/La paie part le 27.*10 tokens in, 5 out.*Sent as user.*en espèces/s);
+
+    await page.goto(`${url}#/runs/${b}/cases/markup`);
+    await expectMarkupToBeText(page);
+    expect(requests.filter((address) => address !== url && !address.startsWith(`${origin}/api/`))).toEqual([]);
+    expect(complaints).toEqual([]);
+  });
+
+  test("the keyboard alone searches, opens cases, moves between them and switches the theme", async () => {
+    const { cwd } = await twoRuns();
+    const { page } = await visit((await openViewer(cwd, "latest")).url);
+    await caseIds(page).toHaveLength(5);
+    await page.keyboard.press("/");
+    await page.keyboard.type("vous");
+    await caseIds(page).toEqual(["congés/1 ?#%", "paie"]);
+    for (const key of ["Enter", "j", "Enter"]) await page.keyboard.press(key);
+    await texts(page.locator("h1, .stepper span")).toEqual(["congés/1 ?#%", "1 of 2"]);
+    await page.keyboard.press("j");
+    await texts(page.locator("h1, .stepper span")).toEqual(["paie", "2 of 2"]);
+    await page.keyboard.press("Escape");
+    await caseIds(page).toEqual(["congés/1 ?#%", "paie"]);
+
+    const background = () => page.evaluate(() => getComputedStyle(document.body).backgroundColor);
+    expect(await background()).toBe("rgb(247, 247, 245)");
+    await page.getByRole("button", { name: "Switch theme" }).press("Enter");
+    await page.reload();
+    expect(await background()).toBe("rgb(17, 18, 22)");
+  });
+
+  test("two runs are compared, regressions first, with their differences marked", async () => {
+    const { cwd } = await twoRuns();
+    const { page, complaints } = await visit((await openViewer(cwd, "latest")).url);
+    await page.getByRole("main").getByRole("link", { name: "Compare" }).click();
+    await texts(page.locator("article > header .badge")).toEqual(["Regressed", "Fixed"]);
+    await texts(page.locator("del, ins")).toEqual(["par virement", "en espèces", "大阪", "東京"]);
+    await page.getByRole("link", { name: "Swap the runs" }).click();
+    await texts(page.locator("del, ins")).toEqual(["東京", "大阪", "en espèces", "par virement"]);
+    expect(complaints).toEqual([]);
+  });
+
+  test("three cases are labelled by keyboard, each saved at once, and agreement shows only at the end", async () => {
+    const { cwd, b } = await twoRuns();
+    const { url, get } = await openViewer(cwd, b);
+    const { page, complaints } = await visit(`${url}/label?size=3`);
+    const { answers, file } = await get("batch", { run: b, size: 3 });
+    const saved = () => parseLines(readFileSync(join(cwd, file), "utf8")).map(({ id, score }) => [id, score]);
+    const expected = [];
+    for (const [index, score] of [5, 2, 4].entries()) {
+      await texts(page.getByRole("status")).toEqual([`Answer ${index + 1} of 3`]);
+      expect(await region(page, "Question").textContent()).toContain(answers[index].input);
+      expect(await page.getByRole("main").textContent()).not.toMatch(/Exact|Contredit|Agreement|Passed|Failed/);
+      await page.keyboard.press(String(score));
+      expected.push([answers[index].id, score]);
+      await eventually(saved).toEqual(expected);
+      if (index === 0) await page.reload();
+    }
+    await texts(region(page, "Agreement").getByRole("heading")).toEqual([
+      expect.stringContaining("3 labels on 3 of 4"),
+    ]);
+    expect((await bareme(cwd, ["calibrate", b, "--labels", file, "--json"])).json().labelled).toBe(3);
+    expect(complaints).toEqual([]);
+  });
+
+  test("a run appears, fills in and ends without a reload", async () => {
+    const held = [];
+    const { cwd } = await numberedSuite({
+      size: 3,
+      answer: (number) => new Promise((go) => held.push(() => go(rightAnswer(number)))),
+    });
+    const { page } = await visit((await openViewer(cwd)).url);
+    await page.getByText("No run yet").waitFor();
+    start(cwd, ["run", "suite.json"]);
+    await until(() => held.length === 3);
+    await page.getByRole("row", { name: "Running" }).click();
+    const progress = () => texts(region(page, "Gates").getByRole("status"));
+    await progress().toEqual(["0 of 3 answers done"]);
+    held.pop()();
+    await progress().toEqual(["1 of 3 answers done"]);
+    await page.getByRole("link", { name: "Passed 1" }).waitFor();
+    for (const go of held) go();
+    await texts(page.locator(".heading .badge")).toEqual(["Passed"]);
+    await texts(page.locator("#cases .badge")).toEqual(["Passed", "Passed", "Passed"]);
+  });
+
+  test("an unknown run and a viewer that has stopped are explained", async () => {
+    const { url, child } = await openViewer(folder());
+    const { page } = await visit(`${url}#/runs/absent%E9`);
+    await texts(page.getByRole("alert")).toEqual([expect.stringContaining('There is no run "absent')]);
+    await page.getByRole("link", { name: "Back to the start" }).click();
+    await page.getByText("No run yet").waitFor();
+    child.kill();
+    await texts(page.getByRole("alert")).toEqual([expect.stringContaining("Is bareme view still running?")]);
+  });
+
+  test("the HTML report works from disk, asks for nothing, and shows markup as text", async () => {
+    const { cwd } = await twoRuns();
+    await bareme(cwd, ["report", "latest", "--out", "report.html"]);
+    const url = pathToFileURL(join(cwd, "report.html")).href;
+    const { page, requests, complaints } = await visit(url);
+    await caseIds(page).toEqual(["congés/1 ?#%", "paie", "東京", "markup", "panne"]);
+    await page.getByRole("link", { name: "Failed 1" }).click();
+    await caseIds(page).toEqual(["paie"]);
+    await page.goBack();
+    await page.getByRole("searchbox").fill("GRAS");
+    await caseIds(page).toEqual(["markup"]);
+    await page.getByRole("link", { name: "markup" }).click();
+    await expectMarkupToBeText(page);
+    expect(await region(page, "Trace").textContent()).toContain("retrieve");
+    expect([requests, complaints]).toEqual([[url], []]);
+  });
+});
