@@ -4,30 +4,14 @@ export type { Audit } from "./analysis/audit.ts";
 export type { Calibration } from "./analysis/calibrate/calibration.ts";
 export type { Comparison } from "./analysis/compare/comparison.ts";
 export type { Leaderboard } from "./analysis/compare/leaderboard.ts";
-export type { Diagnosis } from "./analysis/diagnosis.ts";
 export type { Figure } from "./analysis/figure.ts";
-export type { GateResult, Status } from "./analysis/gates.ts";
+export type { GateResult } from "./analysis/gates.ts";
 export type { Proof } from "./analysis/proof.ts";
 export type { Row } from "./analysis/rows.ts";
 export type { Summary } from "./analysis/summary.ts";
-export { audit } from "./api/audit.ts";
-export { baseline } from "./api/baseline.ts";
-export { calibrate, writeLabelSheet } from "./api/calibrate.ts";
-export { compare, leaderboard } from "./api/compare.ts";
-export { doctor } from "./api/doctor.ts";
-export { dryRun } from "./api/dry-run.ts";
 export type { RunEvent } from "./api/events.ts";
-export { merge } from "./api/merge.ts";
 export type { RunOptions } from "./api/options.ts";
-export { prove } from "./api/prove.ts";
-export { readRows, readSummary, writeReport } from "./api/report.ts";
-export { rescore } from "./api/rescore.ts";
-export { run } from "./api/run.ts";
-export { listRuns } from "./api/runs.ts";
 export type { Verification } from "./api/verify.ts";
-export { verify } from "./api/verify.ts";
-export { type Viewer, type ViewOptions, view } from "./api/view.ts";
-export { type WorkerOptions, type WorkerSummary, work } from "./api/worker.ts";
 export type { Answer, Source } from "./core/answer.ts";
 export type { Case } from "./core/case.ts";
 export { InvalidInput, type Problem } from "./core/errors.ts";
@@ -42,3 +26,70 @@ export type { SuiteConfig };
 export function defineSuite(suite: SuiteConfig): SuiteConfig {
   return suite;
 }
+
+/** Each operation loads at its first call, so an application that imports only `traced` loads no engine. */
+function lazily<Args extends unknown[], Result>(
+  load: () => Promise<(...args: Args) => Promise<Result>>,
+): (...args: Args) => Promise<Result> {
+  return async (...args) => (await load())(...args);
+}
+
+/** Checks a suite and its cases offline, and returns every problem. */
+export const verify = lazily(async () => (await import("./api/verify.ts")).verify);
+
+/** Runs a suite and decides its gates. The summary's `status` tells the result; only bad input throws. */
+export const run = lazily(async () => (await import("./api/run.ts")).run);
+
+/** Says what a run would send and cost, and calls no model. */
+export const dryRun = lazily(async () => (await import("./api/dry-run.ts")).dryRun);
+
+/** Scores a run's stored answers again, as a new run, without calling the target. */
+export const rescore = lazily(async () => (await import("./api/rescore.ts")).rescore);
+
+/** Measures a suite's baseline, and writes `baseline.json` and `BASELINE.md` beside it. */
+export const baseline = lazily(async () => (await import("./api/baseline.ts")).baseline);
+
+/** Degrades a suite's passing answers, and says whether its gates then block. */
+export const prove = lazily(async () => (await import("./api/prove.ts")).prove);
+
+/** Grades a suite out of 14 from what is on disk. */
+export const audit = lazily(async () => (await import("./api/audit.ts")).audit);
+
+/** Drafts cases from a suite's documents or personas. */
+export const generate = lazily(async () => (await import("./api/generate.ts")).generate);
+
+/** Makes one small call to each model of a suite. */
+export const doctor = lazily(async () => (await import("./api/doctor.ts")).doctor);
+
+/** Lists the stored runs, newest first. */
+export const listRuns = lazily(async () => (await import("./api/runs.ts")).listRuns);
+
+/** The summary of a stored run, named by its id, `latest` or its file's path. */
+export const readSummary = lazily(async () => (await import("./api/report.ts")).readSummary);
+
+/** A row for each case and repeat of a stored run. */
+export const readRows = lazily(async () => (await import("./api/report.ts")).readRows);
+
+/** Writes a report of a stored run, in the format of the file's ending. */
+export const writeReport = lazily(async () => (await import("./api/report.ts")).writeReport);
+
+/** Compares a second run with a first, case by case. */
+export const compare = lazily(async () => (await import("./api/compare.ts")).compare);
+
+/** Ranks runs, and says which cannot be told apart. */
+export const leaderboard = lazily(async () => (await import("./api/compare.ts")).leaderboard);
+
+/** Compares a run's judge with people's labels. */
+export const calibrate = lazily(async () => (await import("./api/calibrate.ts")).calibrate);
+
+/** Writes a random, blind sample of a run's answers for people to label. */
+export const writeLabelSheet = lazily(async () => (await import("./api/calibrate.ts")).writeLabelSheet);
+
+/** Joins the shards of a run into a new run, and decides its gates. */
+export const merge = lazily(async () => (await import("./api/merge.ts")).merge);
+
+/** Takes steps for the runs of a suite on a queue, until its signal aborts. */
+export const worker = lazily(async () => (await import("./api/worker.ts")).work);
+
+/** Serves the viewer on 127.0.0.1 until it is closed. */
+export const view = lazily(async () => (await import("./api/view.ts")).view);

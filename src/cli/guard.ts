@@ -1,4 +1,4 @@
-import { InvalidInput, messageOf, StopRun } from "../core/errors.ts";
+import { InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
 import { version } from "../core/version.ts";
 import { exitCodes, printJson, screenOf, tell } from "./output.ts";
 
@@ -33,7 +33,10 @@ export async function guard(command: () => Promise<unknown>): Promise<never> {
   process.exit();
 }
 
-async function explain(error: unknown): Promise<number> {
+async function explain(thrown: unknown): Promise<number> {
+  // A path that the system refuses is the user's to fix, wherever that comes to light.
+  const path = thrown instanceof Error && "syscall" in thrown && "path" in thrown ? thrown.path : undefined;
+  const error = typeof path === "string" ? invalid(messageOf(thrown), { file: path, fix: "check this path" }) : thrown;
   if (!(error instanceof InvalidInput || error instanceof StopRun)) return reportFault(error);
   const problems =
     error instanceof InvalidInput ? error.problems : [{ severity: "error", message: error.message } as const];

@@ -6,6 +6,7 @@ import { baseline } from "./baseline.ts";
 import { calibrate } from "./calibrate.ts";
 import { compare } from "./compare.ts";
 import { doctor } from "./doctor.ts";
+import { generate } from "./generate.ts";
 import { guard } from "./guard.ts";
 import { init } from "./init.ts";
 import { merge } from "./merge.ts";
@@ -21,6 +22,7 @@ import { worker } from "./worker.ts";
 
 const commands = [
   init,
+  generate,
   verify,
   run,
   rescore,

@@ -44,7 +44,7 @@ export class Store {
 
   /** Newest first. */
   ids(): string[] {
-    if (!statSync(this.folder, { throwIfNoEntry: false })?.isDirectory()) return [];
+    if (!existsSync(this.folder) || !statSync(this.folder).isDirectory()) return [];
     const names = readdirSync(this.folder).filter((name) => name.endsWith(extension));
     const ids = names.map((name) => name.slice(0, -extension.length)).sort();
     const dated = (id: string): boolean => /^\d{8}-\d{6}/.test(id);
