@@ -97,6 +97,13 @@ test("--append to a workbook keeps its other sheets and every cell that it had",
   expect(await verify(cwd, "a.xlsx")).toMatchObject({ valid: true, cases: 3, unreviewed: 2 });
 });
 
+test("--append fills a template that has only a header", async () => {
+  const cwd = project({ "a.csv": "Catégorie;Question;Attendu;avis\n" });
+  expect((await generate(cwd, await serveDrafter(), "a.csv", "--append")).code).toBe(0);
+  expect(readFileSync(join(cwd, "a.csv"), "utf8")).toMatch(/^\ufeffCatégorie;Question;Attendu;avis;id;must_include;/);
+  expect(await verify(cwd, "a.csv")).toMatchObject({ valid: true, cases: 3 });
+});
+
 test("writes under the column names that the suite maps", async () => {
   const cwd = project({}, { file: "a.csv", fields: { input: "Frage" } });
   await generate(cwd, await serveDrafter(), "a.csv");

@@ -1,4 +1,6 @@
+import { knownField } from "../core/case-field.ts";
 import type { Json, JsonObject } from "../core/json.ts";
+import { nameKey } from "../core/names.ts";
 import { rowSplitter } from "../files/delimited.ts";
 import { findHeader, type Header, type Row } from "../files/table.ts";
 import { readText } from "../files/text.ts";
@@ -24,11 +26,29 @@ function cellOf(value: Json | undefined): Cell {
 }
 
 /** A table's columns: those of its header, and the nameless ones that a longer row fills. */
-export function columnsIn({ cells, line }: Header, rows: readonly Row[]): string[] {
+function columnsIn({ cells, line }: Header, rows: readonly Row[]): string[] {
   const filled = (row: Row): number => (row.line < line ? 0 : row.cells.findLastIndex((cell) => cell !== "") + 1);
   const width = rows.reduce((widest, row) => Math.max(widest, filled(row)), cells.length);
   return Array.from({ length: width }, (_, at) => cells[at] ?? "");
 }
+
+/** The rows to add to a table that exists, and how many columns it had. */
+export function tableAfter(
+  header: Header,
+  rows: readonly Row[],
+  added: readonly JsonObject[],
+): CaseTable & { had: number } {
+  const columns = columnsIn(header, rows);
+  // A blank template has no case that would have shown the drafts its names for the fields.
+  const isTemplate = rows.every(({ line, cells }) => line <= header.line || cells.join("").trim() === "");
+  const ownName = (name: string): string =>
+    columns.find((column) => fieldKey(column) === fieldKey(name))?.trim() ?? name;
+  const renamed = (row: JsonObject): JsonObject =>
+    Object.fromEntries(Object.entries(row).map(([name, value]) => [ownName(name), value]));
+  return { ...tableOf(isTemplate ? added.map(renamed) : added, columns), had: columns.length };
+}
+
+const fieldKey = (name: string): string => knownField(name) ?? nameKey(name);
 
 export const csv: CaseWriter = {
   create: (rows) => [...csvLines(tableOf(rows))].join(""),
@@ -36,7 +56,7 @@ export const csv: CaseWriter = {
   async extend(existing, added) {
     const { delimiter, rows, header } = layoutOf(await readText(existing.file, existing), existing);
     if (!header) return csv.create(added);
-    const table = tableOf(added, columnsIn(header, rows));
+    const table = tableAfter(header, rows, added);
     const widened = ({ line, cells }: Row): readonly Cell[] => {
       if (line === header.line) return table.head;
       return line > header.line && cells.length >= header.cells.length ? table.head.map((_, at) => cells[at]) : cells;

@@ -5,7 +5,7 @@ import { findHeader } from "../files/table.ts";
 import { addressOf, readWorkbook } from "../files/workbook.ts";
 import type { Cell } from "./csv-writer.ts";
 import type { CaseWriter } from "./generate-file.ts";
-import { columnsIn, tableOf } from "./generate-table.ts";
+import { tableAfter, tableOf } from "./generate-table.ts";
 import { escapeText, lettersOf } from "./xlsx-sheet.ts";
 import { workbookBytes } from "./xlsx-writer.ts";
 
@@ -23,15 +23,13 @@ export const xlsx: CaseWriter = {
     const [found] = tables.sort((a, b) => b.header.known - a.header.known);
     if (!found) return xlsx.create(added);
     const { part, rows, header } = found;
-    const columns = columnsIn(header, rows);
-    const table = tableOf(added, columns);
+    const table = tableAfter(header, rows, added);
     const last = rows.at(-1)?.line ?? header.line;
 
     const parts = unzipSync(await readBytes(file));
     const worksheet = new Worksheet(strFromU8(parts[part] as Uint8Array));
     for (const [column, name] of table.head.entries()) {
-      if (column >= columns.length)
-        worksheet.set(header.line, column, name, worksheet.styleAt(header.line, column - 1));
+      if (column >= table.had) worksheet.set(header.line, column, name, worksheet.styleAt(header.line, column - 1));
       const style = last > header.line ? worksheet.styleAt(last, column) : "";
       for (const [index, cells] of table.rows.entries()) worksheet.set(last + 1 + index, column, cells[column], style);
     }

@@ -1,5 +1,6 @@
 import type { Usage } from "../core/step.ts";
 import { count, grouped, some } from "../core/wording.ts";
+import { type Facts, factsOf } from "./compare-phrases.ts";
 import { describeUsage } from "./phrases.ts";
 import { drawLabelled, drawTable, joinBlocks, oneLine, paint, type Screen, wrap } from "./screen.ts";
 
@@ -53,20 +54,19 @@ export function drawGeneration(generation: Generation, screen: Screen): string {
     [paint(screen, "bold", headline)],
     rows.length > 0 && drawTable(screen, { head: ["Category", "Wanted", "Kept"], rows }),
     dropped > 0 && [`${count(dropped, "draft")} dropped:`, ...reasons],
-    drawLabelled(screen, factsOf(generation), 0, 3),
+    drawLabelled(screen, describe(generation), 0, 3),
     [verdictOf(generation, screen)],
   ]);
 }
 
-function factsOf({ errors, error, unchecked, unused, kept, usage, runFile }: Generation): [string, string][] {
-  const facts = {
-    Errors: errors > 0 && `${count(errors, "case")} met an error, such as: ${error}`,
-    Unchecked: unchecked > 0 && `the articles cited by ${count(unchecked, "case")}; --corpus DIR checks them`,
-    Unused: kept > 0 && unused.length > 0 && `${count(unused.length, "document")}: ${some(unused)}`,
-    Usage: describeUsage(usage),
-    Run: runFile,
-  };
-  return Object.entries(facts).flatMap(([label, text]) => (text ? [[label, text] as [string, string]] : []));
+function describe({ errors, error, unchecked, unused, kept, usage, runFile }: Generation): Facts {
+  return factsOf([
+    ["Errors", errors > 0 && `${count(errors, "case")} met an error, such as: ${error}`],
+    ["Unchecked", unchecked > 0 && `the articles cited by ${count(unchecked, "case")}; --corpus DIR checks them`],
+    ["Unused", kept > 0 && unused.length > 0 && `${count(unused.length, "document")}: ${some(unused)}`],
+    ["Usage", describeUsage(usage)],
+    ["Run", runFile],
+  ]);
 }
 
 function verdictOf({ status, out, written, wanted, kept, stopped }: Generation, screen: Screen): string {
