@@ -151,6 +151,18 @@ test("a judge's grades are compared too, and a changed judge is named instead", 
   expect([changed.code, changed.json().gates[0].changedScorers]).toEqual([3, ["judge"]]);
 });
 
+test("a function's booleans count once, its numbers apart, and scores that are gone give no green", async () => {
+  const { cwd, suite } = await numberedSuite({ gates: [{ baseline: "baseline.json", metrics: ["brief", "pass"] }] });
+  const own = "export const right = () => (process.env.SKIP ? undefined : true), brief = () => 0.25;";
+  suite.scorers = [{ module: "own.mjs:right" }, { module: "own.mjs:brief" }];
+  write(cwd, { "suite.json": suite, "own.mjs": own });
+  await bareme(cwd, ["baseline", "suite.json"]);
+  expect(JSON.parse(read(cwd, "baseline.json")).metrics).toEqual(["pass", "brief"]);
+  expect((await run(cwd)).json().gates).toMatchObject([{ status: "passed", metric: "brief", value: 0.25 }]);
+  const skipping = await bareme(cwd, ["run", "suite.json", "--json"], { env: { SKIP: "1" } });
+  expect([skipping.code, skipping.json().gates[0].skipped.length]).toEqual([3, 6]);
+});
+
 test("a damaged baseline is refused, and one of a later format is never overwritten", async () => {
   const { cwd, target } = await numberedSuite({ gates: [{ baseline: "baseline.json" }] });
   write(cwd, { "baseline.json": '{\n<<<<<<< HEAD\n"format": 1' });

@@ -231,3 +231,22 @@ describe("an AI SDK model", () => {
     });
   });
 });
+
+describe("servers that differ a little from the provider's own", () => {
+  const env = { OPENAI_API_KEY: key, ANTHROPIC_API_KEY: key };
+
+  test.each(["openai:m", "compatible:m"])("%s finds the chat route however its address is written", async (id) => {
+    const server = await serve(({ path }) => (path === "/v1/chat/completions" ? completion("Yes.") : reply(404, {})));
+    for (const ending of ["", "/v1/", "/v1/chat/completions"]) {
+      const model = await modelsIn(env).model({ id, baseUrl: server.url + ending });
+      expect([await ask(model), await ask(model)]).toMatchObject([{ text: "Yes." }, { text: "Yes." }]);
+    }
+    expect(server.requests).toHaveLength(7);
+  });
+
+  test("a gateway's bare message is read as Claude's, at an unknown cost", async () => {
+    const server = await serve(() => ({ content: [{ type: "text", text: "Yes" }], stop_reason: "max_tokens" }));
+    const answer = await ask(await modelsIn(env).model({ id: "anthropic:claude-sonnet-4-5", baseUrl: server.url }));
+    expect(answer).toMatchObject({ text: "Yes", finish: "length", spans: [{ usage: { cost: null } }] });
+  });
+});

@@ -3,6 +3,8 @@ import { hashOf } from "../core/hash.ts";
 const opening = /^<!-- Barème rewrites from here.*?\[([\da-f]*)\] -->$/m;
 const closing = "<!-- Barème rewrites to here. -->";
 const markLength = 5;
+/** A fence or a rule, which belongs to whoever wrote the lines around it. */
+const layout = /^(?:```\w*|[\s|:*_-]*)$/;
 
 /** A line's fingerprint, blind to how a Markdown formatter pads or escapes it. */
 const markOf = (line: string): string => hashOf(line.replace(/[\s\\*_:-]/g, "")).slice(0, markLength);
@@ -25,13 +27,17 @@ export function withGeneratedPart(
   const start = found.index + found[0].length;
   const end = existing.includes(closing, start) ? existing.indexOf(closing, start) : existing.length;
   const ours = new Set(found[1]?.match(new RegExp(`.{${markLength}}`, "g")));
+  const isOurs = (line: string): boolean => line.trim() !== "" && ours.has(markOf(line));
   const theirs = existing
     .slice(start, end)
-    .split("\n")
-    .filter((line) => line.trim() === "" || !ours.has(markOf(line)))
-    .join("\n")
-    .replace(/\n{3,}/g, "\n\n")
-    .replace(/^\n+|\n+$/g, "");
+    .split(/\n[ \t]*\n/)
+    .map((block) => block.split("\n"))
+    .map((lines) =>
+      lines.some((line) => isOurs(line) && !layout.test(line)) ? lines.filter((line) => !isOurs(line)) : lines,
+    )
+    .map((lines) => lines.join("\n").replace(/^\n+|\n+$/g, ""))
+    .filter((block) => block.trim() !== "")
+    .join("\n\n");
   return (
     existing.slice(0, found.index) + part + (theirs && `\n\n${theirs}`) + (existing.slice(end + closing.length) || "\n")
   );

@@ -26,9 +26,12 @@ test.each([
   expect(adapted(message)).toEqual({ ...sent, max_tokens });
 });
 
-test("a reasoning model gets its cap under the name that it wants", () => {
+test.each([
+  "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead.",
+  "'max_tokens' is not supported with this model.",
+  { error: { message: "No.", param: "max_tokens", code: "unsupported_parameter" } },
+])("after %j, a reasoning model gets its cap under the name that it wants", (message) => {
   const { max_tokens, ...rest } = sent;
-  const message = "Unsupported parameter: 'max_tokens' is not supported. Use 'max_completion_tokens' instead.";
   expect(adapted(message)).toEqual({ ...rest, max_completion_tokens: max_tokens });
 });
 

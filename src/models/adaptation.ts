@@ -1,5 +1,6 @@
 import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
-import { complaintIn, type Failure } from "./failure.ts";
+import { complaintIn, type Failure, jsonIn } from "./failure.ts";
+import { textAt } from "./reply.ts";
 
 /** Where the providers' requests hold their token cap. */
 const caps = [
@@ -38,6 +39,8 @@ const optional: readonly (readonly [name: string, sign: RegExp, paths: readonly 
 const contextSize =
   /(?:context limit:.*> |context (?:length|size|window)\D{1,12}|max_model_len\D{1,20}|\+ \S+ must be <= )(\d+)/i;
 
+const refusesMaxTokens = /max_completion_tokens|^(?=.*max_tokens).*(?:unsupported|not supported)/i;
+
 /** A way round a refusal. */
 export interface Change {
   /** What the user is told. It also tells one change from another. */
@@ -48,7 +51,7 @@ export interface Change {
 /** The change that may answer a failure, going by what its message names. */
 export function changeFor(sent: JsonObject, { reply }: Failure): Change | undefined {
   if (!reply) return undefined;
-  const complaint = complaintIn(reply.text);
+  const complaint = `${complaintIn(reply.text)} ${textAt(jsonIn(reply.text), "error.code") ?? ""}`;
   if ([400, 422, 501].includes(reply.status)) return changedCap(sent, complaint) ?? dropped(sent, complaint, optional);
   // A server's crash may mention anything, but some do answer 500 to a schema.
   const refuses = reply.status === 500 && /invalid|support|failed to/i.test(complaint);
@@ -79,8 +82,7 @@ function changedCap(sent: JsonObject, complaint: string): Change | undefined {
       apply: (body) => (Number(valueAt(body, path)) > limit ? withValue(body, path, limit) : body),
     };
   }
-  if (path !== "max_tokens" || !complaint.includes("max_completion_tokens") || contextSize.test(complaint))
-    return undefined;
+  if (path !== "max_tokens" || !refusesMaxTokens.test(complaint) || contextSize.test(complaint)) return undefined;
   return {
     notice: "refuses max_tokens, so max_completion_tokens is sent",
     apply: ({ max_tokens, ...rest }) => ({ max_completion_tokens: max_tokens, ...rest }),

@@ -20,6 +20,8 @@ export interface Line {
   readonly retrier: Retrier;
   /** The changes that have worked, so that a refusal costs one wave of requests and not one for each case. */
   readonly changes: Map<string, Change>;
+  /** Where a route was found, when it was not at the address given. */
+  readonly routes: Map<string, string>;
 }
 
 /** One call to a model. It keeps what was really sent, for the span. */
@@ -47,7 +49,7 @@ export class ModelCall implements Call {
   post(url: string, body: JsonObject, headers?: Headers): Promise<Json> {
     const { extraBody } = this.#line.options;
     return this.send(extraBody ? merged(body, extraBody as JsonObject) : body, async (adapted) => {
-      const reply = await this.#request(url, { ...headers, ...this.#line.options.headers }, adapted);
+      const reply = await this.#postRouted(url, { ...headers, ...this.#line.options.headers }, adapted);
       if (!succeeded(reply)) throw providerFailure(reply);
       const json = jsonIn(reply.text) ?? reply.text;
       const status = disguisedStatus(json);
@@ -107,6 +109,18 @@ export class ModelCall implements Call {
 
   warn(message: string): void {
     this.#line.shared.notify(`${this.#line.id} ${message}.`);
+  }
+
+  /** Some servers have their chat route at the root and most under `/v1`, so a bare host is tried in both ways. */
+  async #postRouted(url: string, headers: Headers, body: JsonObject): Promise<HttpReply> {
+    const { routes } = this.#line;
+    const reply = await this.#request(routes.get(url) ?? url, headers, body);
+    const isLost = [404, 405].includes(reply.status) && !/model/i.test(reply.text);
+    if (!isLost || new URL(url).pathname !== "/chat/completions") return reply;
+    const moved = url.replace("/chat/completions", "/v1$&");
+    const second = await this.#request(moved, headers, body);
+    if (succeeded(second)) routes.set(url, moved);
+    return second;
   }
 
   #elsewhere(url: string): Retrier {

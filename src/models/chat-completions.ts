@@ -1,4 +1,5 @@
 import { isList, type Json, valueAt } from "../core/json.ts";
+import { join, without } from "./address.ts";
 import { bearer, type Completion, type Driver, type Setup } from "./provider.ts";
 import { textAt, tokensAt, UnreadableReply } from "./reply.ts";
 
@@ -7,6 +8,9 @@ const finishes = new Map<unknown, Completion["finish"]>([
   ["model_length", "length"],
   ["content_filter", "filtered"],
 ]);
+
+/** Users give the address with its route or without. */
+export const chatUrl = (address: string): string => join(without(address, /\/chat\/completions$/), "/chat/completions");
 
 /** Speaks OpenAI's chat completions directly: the AI SDK would more than double the CPU time of each call. */
 export function chatCompletions(url: string, { name, options, key }: Setup): Driver {

@@ -80,6 +80,7 @@ function lineTo({ id, address, fixes }: Connection, options: ModelOptions, share
     shared,
     retrier: shared.retrier(origin, { name, fixes, retries: options.retries }),
     changes: shared.one(`changes ${name}`, () => new Map()),
+    routes: new Map(),
   };
 }
 

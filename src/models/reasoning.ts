@@ -28,11 +28,11 @@ function firstUnquoted(text: string, closing: string): number {
 }
 
 /**
- * Some chat templates open the block in the prompt, so that the reply only closes it. The tag then ends its line, which
- * tells it from one that an answer quotes, and cannot happen inside a JSON string.
+ * Some chat templates open the block in the prompt, so that the reply only closes it. The tag then ends its line or
+ * runs straight into the answer, which tells it from one that a sentence quotes.
  */
 function loneClosing(text: string): number {
-  const end = text.search(/<\/think>[ \t]*\r?\n/);
+  const end = text.search(/<\/think>[ \t]*\r?\n|(?<![ "`「])<\/think>(?=[\p{L}\p{N}{]| [\p{Lu}\p{N}])/u);
   const before = text.slice(0, Math.max(0, end));
   const quoted = before.includes("<think>") || /^\s*(```\w*\s*)?[{[]\s*["{]/.test(before);
   return quoted ? -1 : end;

@@ -21,6 +21,8 @@ export interface BaselineResult extends GateOutcome {
   readonly added: readonly string[];
   readonly removed: readonly string[];
   readonly edited: readonly string[];
+  /** Cases that had a score in the baseline and get none now. */
+  readonly skipped: readonly string[];
   readonly changedScorers: readonly string[];
   /** Answers asked beyond the run's repeats. They count in no reported score. */
   readonly extraAnswers: number;
@@ -102,11 +104,13 @@ export class BaselineKeeper implements GateKeeper {
   decide(): BaselineResult {
     const { repeats, selection } = this.#info.plan;
     const ruling = this.#rule();
-    const metric = this.#metrics[0] ?? this.#wanted[0] ?? "pass";
-    const trials = this.#series()[0]?.trials ?? [];
+    const series = this.#series().filter(({ trials }) => trials.length > 0);
+    const { metric = this.#wanted[0] ?? "pass", trials = [] }: Partial<Series> = series[0] ?? {};
     const planned = trials.map(({ now }) => now.slice(0, repeats));
     const scored = planned.map((marks) => marks.filter((mark) => typeof mark === "number"));
-    const comparable = trials.length > 0 && this.#changedScorers.length === 0;
+    const isSkipped = ({ now }: Trial): boolean => now.every((mark) => mark === "skipped");
+    const hasEvidence = series.length > 0 && !series.some((one) => one.trials.every(isSkipped));
+    const comparable = hasEvidence && this.#changedScorers.length === 0;
     const facts = {
       baseline: this.#gate.baseline,
       metric,
@@ -120,6 +124,7 @@ export class BaselineKeeper implements GateKeeper {
       drops: ruling.drops,
       ...this.#changes,
       removed: Object.keys(selection).length > 0 ? [] : [...this.#unseen.keys()],
+      skipped: [...new Set(series.flatMap((one) => one.trials.filter(isSkipped).map(({ id }) => id)))],
       changedScorers: this.#changedScorers,
       extraAnswers: [...this.#compared.values()].reduce((sum, { answers }) => sum + answers - repeats, 0),
       toAsk: [...ruling.asks].reduce((sum, [id, last]) => sum + last - (this.#compared.get(id) as Compared).answers, 0),
@@ -140,8 +145,8 @@ export class BaselineKeeper implements GateKeeper {
 
   #series(): Series[] {
     const cases = [...this.#compared.values()];
-    return this.#reader.metrics
-      .filter(({ name }) => this.#metrics.includes(name))
+    return this.#metrics
+      .flatMap((metric) => this.#reader.metrics.filter(({ name }) => name === metric))
       .map(({ name, scale }) => ({ metric: name, scale, trials: cases.flatMap(({ trials }) => trials[name] ?? []) }));
   }
 
@@ -156,8 +161,8 @@ export class BaselineKeeper implements GateKeeper {
   }
 
   #explain(result: BaselineResult, ruling: Ruling): string[] {
-    const { added, removed, edited, changedScorers, extraAnswers, toAsk } = result;
-    const { repeats, rescored } = this.#info.plan;
+    const { added, removed, edited, skipped, changedScorers, extraAnswers, toAsk } = result;
+    const { repeats, rescored, selection } = this.#info.plan;
     const idsOf = (confirmed: boolean): string[] => [
       ...new Set(ruling.fallen.filter((fall) => fall.confirmed === confirmed).map(({ id }) => id)),
     ];
@@ -182,9 +187,11 @@ export class BaselineKeeper implements GateKeeper {
         moved.length > 0 &&
         `the judge answered as ${some(moved)}, and as ${some(known)} in the baseline`,
       this.#compared.size === 0 && "no case of this run is in the baseline as it is",
-      ...Object.entries({ new: added, edited, removed }).map(
+      ...Object.entries({ new: added, edited, removed, "no longer scored": skipped }).map(
         ([change, ids]) => ids.length > 0 && `${change}, and so not compared: ${some(ids)}`,
       ),
+      this.#wanted.length === 0 && "the baseline holds no score",
+      selection.shard && "a shard is judged case by case: the total waits for `bareme merge`",
       extraAnswers > 0 && `${count(extraAnswers, "extra answer")} asked, counted in no score`,
     ];
     return lines.filter((line) => typeof line === "string");

@@ -4,20 +4,32 @@ import { Attempts, type RunMetric, scoresOf } from "../attempts.ts";
 import { applied, type Summary } from "../summary.ts";
 import { rounded, scorersBehind, shortHash } from "./terms.ts";
 
-/** `pass` stands for the checks, and recall for retrieval. Every other whole score is kept as it is. */
-function isKept({ name, neutral, decides, kind, scorer, labels }: RunMetric): boolean {
+/** `pass` stands for whatever only passes or fails, and recall for retrieval. Every other whole score is kept. */
+function isKept({ name, neutral, decides, kind, scorer, labels }: RunMetric, graded: ReadonlySet<string>): boolean {
   if (scorer === undefined) return true;
   if (scorer.kind === "retrieval") return name === "recall";
-  const isPassOrFail = decides && kind === "rate" && !labels && scorer.kind !== "module" && scorer.kind !== "function";
+  const isPassOrFail = decides && kind === "rate" && !labels && !graded.has(name);
   return !neutral && !isPassOrFail && !name.startsWith(`${scorer.name}.`);
+}
+
+/** The metrics that gave more than a pass or a failure. Only running a user's function shows which it does. */
+function gradedIn(run: RunReader, reader: Attempts): Set<string> {
+  const graded = new Set<string>();
+  for (const entry of run.entries()) {
+    for (const [name, mark] of reader.of(entry).flatMap(({ marks }) => Object.entries(marks))) {
+      if (mark.status === "ok" && mark.value.value !== Number(mark.value.pass)) graded.add(name);
+    }
+  }
+  return graded;
 }
 
 /** The baseline that a finished run makes. It holds no time or id, so that only a change in the results shows in a diff. */
 export function baselineOf(run: RunReader, summary: Summary): Baseline {
   const { plan } = run.info;
   const reader = new Attempts(run.info);
+  const graded = gradedIn(run, reader);
   const metrics = reader.metrics
-    .filter((metric) => isKept(metric) && applied(summary.metrics[metric.name]))
+    .filter((metric) => isKept(metric, graded) && applied(summary.metrics[metric.name]))
     .map(({ name }) => name);
   const cases: BaselineCase[] = [];
   for (const entry of run.entries()) {

@@ -1,5 +1,4 @@
-import { join, without } from "../address.ts";
-import { chatCompletions } from "../chat-completions.ts";
+import { chatCompletions, chatUrl } from "../chat-completions.ts";
 import type { Provider } from "../provider.ts";
 
 /** Any server that speaks OpenAI's chat completions. It is never sent `OPENAI_API_KEY` unless the suite says so. */
@@ -7,5 +6,5 @@ export const compatible: Provider = {
   keyVariables: ["COMPATIBLE_API_KEY"],
   urlVariables: ["COMPATIBLE_BASE_URL"],
   notFoundHint: "The address usually ends in /v1.",
-  open: (setup) => chatCompletions(join(without(setup.url, /\/chat\/completions$/), "/chat/completions"), setup),
+  open: (setup) => chatCompletions(chatUrl(setup.url), setup),
 };

@@ -1,4 +1,4 @@
-import { readChatCompletion } from "../chat-completions.ts";
+import { chatUrl, readChatCompletion } from "../chat-completions.ts";
 import type { Provider } from "../provider.ts";
 import { type Dialect, sdkDriver } from "../sdk.ts";
 
@@ -8,7 +8,10 @@ export const openai: Provider = {
   urlVariables: ["OPENAI_BASE_URL"],
   address: (given = "https://api.openai.com/v1") => given,
   priceList: "openai",
-  open: (setup) => sdkDriver(setup, gpt(setup.name)),
+  open(setup) {
+    const url = chatUrl(setup.url);
+    return sdkDriver(setup, gpt(setup.name), (call, { body, headers }) => call.post(url, body, headers));
+  },
 };
 
 export function gpt(name: string): Dialect {

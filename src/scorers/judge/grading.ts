@@ -59,6 +59,8 @@ const failWords = [
 ];
 
 const hedged = /^[^,.、。]*[,、] ?(?:but|however|although|wait|or|mais|sauf|ou|ただし|しかし)(?![a-zé])/i;
+/** "Correct: no" names a verdict only to deny it. */
+const denied = /^[^:]*: ?(?:no|false|non|faux|いいえ)(?:$|[.,。、])/i;
 
 export function scaleGrading(scale: Scale): Grading {
   const [minimum, maximum] = scale;
@@ -123,7 +125,7 @@ export function wordReader(entries: readonly (readonly [words: readonly string[]
   return (text) => {
     const exact = scores.get(text) ?? find(text) ?? find(text.replace(/[.。!]$/, ""));
     if (exact) return ok(exact);
-    if (hedged.test(text)) return undefined;
+    if (hedged.test(text) || denied.test(text)) return undefined;
     const phrases = text.split(/[.,](?!\d)|[;:!。、()[\]"「」«»<}|–—]|\s-\s|です|\s(?:because|car|parce)\s/);
     const [first, second] = phrases.filter((phrase) => phrase.trim() !== "").map(find);
     return first && (second === undefined || second === first) ? ok(first) : undefined;

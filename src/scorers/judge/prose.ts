@@ -5,25 +5,33 @@ export interface Statement {
   /** As `nameKey` gives it. */
   readonly key: string;
   readonly value: string;
-  /** `final` opens its line with a word such as "final" or "overall"; `aside` follows other words on its line. */
-  readonly stance: "final" | "plain" | "aside";
+  /**
+   * `final` opens its line with a word such as "final" or "overall", `partial` with any other, as in "Clarity score",
+   * and `aside` follows more words than that.
+   */
+  readonly stance: "final" | "plain" | "partial" | "aside";
 }
 
 const longestValue = 200;
 const longestLead = 400;
-const final = "final|finale|overall|total|totale|global|globale|最終的な|最終|総合|合計";
+const final = "final|finale|revised|corrected|overall|total|totale|global|globale|最終的な|最終|総合|合計";
 const opensLine = new RegExp(`^[ #>|-]*(?:(?:${final}) ?)?$`, "i");
 const opensReason = /^[ #>-]*(?:reason(?:ing)?|explanation|justification|rationale|raison|explication|理由)/i;
+const opensPart =
+  /^[ #>|-]*(?:\d\. )?(?!(?:my|ma|actual(?:ly)?|adjusted|updated|new|so|hence|therefore|donc) )\p{L}+ $/iu;
+/** The sentence so far speaks of the grade that some other answer would get, or of a figure that is no grade. */
+const supposes =
+  /(?:\b(?:an? (?:\S+ ){1,3}(?:answer|response|reply) [wc]ould|une réponse (?:\S+ ){1,3}\S+rait) [^.!?;,]*|\b(?:max|maximum|minimum|confidence|possible|passing) )$/i;
 const isFinal = new RegExp(final, "i");
 const announcements = [
   /\b(?:score|grade|rating|verdict|note)(?: finale?)? (?:is|est(?: de)?) /,
-  /^(?:final )?(?:score|grade|rating|verdict|note)(?: [-–—])? /,
+  /^(?:final )?(?:score|grade|rating|verdict|note)(?: [-–—→]| [-=]>)? /,
   /\bI(?:'d| would)? (?:give|rate) (?:it|this|(?:this|the) (?:answer|response))(?: an?)?(?: (?:score|rating) of)? /,
   /\b(?:je (?:lui )?donne|j'attribue)(?: (?:la|une) note de)? /,
   // Only a verdict's own words may follow: a number or a "yes" here may be the answer to the question.
   /^(?:the answer|la réponse)(?: is| est)? (?=(?:in)?correct|parti|pass|fail)/,
-  /(?:(?:評価|点数|得点|スコア|判定)は|よって|したがって)、?/,
-  /^final answer:|<answer>|(?=\[\[\w)|\\boxed\{/,
+  /(?:(?:評価|点数|得点|スコア|判定)は|よって|したがって)、?|この(?:回答|解答)は、?(?=\d点)/,
+  /^(?:final answer|total|overall|mark) ?:|<answer>|(?=\[\[\w)|\\boxed\{/,
 ];
 const announcement = new RegExp(announcements.map(({ source }) => source).join("|"), "gim");
 
@@ -46,17 +54,23 @@ export function statementsIn(text: string, keys: readonly string[]): Statement[]
   for (const { 0: head, index, groups = {} } of text.matchAll(patternFor(keys))) {
     const before = text.slice(Math.max(0, index - longestLead), index);
     const lead = before.slice(before.lastIndexOf("\n") + 1);
-    const stance = opensLine.test(lead) ? (isFinal.test(lead + head) ? "final" : "plain") : "aside";
+    if (supposes.test(lead.slice(-80))) continue;
+    const stance = stanceOf(lead, head);
     // A judge may quote the grade that an answer claims, or name another while it explains its own.
     const isQuotation = groups.quote !== undefined && groups.unquote === undefined;
     const isExplanation = hasOwnLine && opensReason.test(lead) && !isFinal.test(lead);
-    if (stance === "aside" && (isQuotation || isExplanation)) continue;
-    hasOwnLine ||= stance !== "aside";
+    if (!opensLine.test(lead) && (isQuotation || isExplanation)) continue;
+    hasOwnLine ||= opensLine.test(lead);
     const isCutOff = (groups.unquote !== undefined || /\{ ?$/.test(lead)) && index > lastBrace;
     const value = isCutOff ? "" : withTop(lineAt(text, index + head.length), groups.range);
     statements.push({ key: nameKey(groups.key ?? groups.tag ?? ""), value, stance });
   }
   return statements;
+}
+
+function stanceOf(lead: string, head: string): Statement["stance"] {
+  if (opensLine.test(lead)) return isFinal.test(lead + head) ? "final" : "plain";
+  return opensPart.test(lead) ? "partial" : "aside";
 }
 
 /** `Score (out of 10): 4` names its scale before its value, and means `4/10`. */

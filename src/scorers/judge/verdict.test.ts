@@ -27,6 +27,25 @@ test.each(fixture("judge-replies.jsonl"))("$why: $expect", async ({ scale, reply
   expect(marks.status === "ok" ? meanOf(marks.value) : marks.status).toBe(row.expect);
 });
 
+describe("a score that is not the verdict", () => {
+  reads(oneToFive, [
+    [2, "Score: 2/5\nA better answer would get score: 5", "Score: 2\nMax score: 5", "Score: 2\nConfidence score: 0.9"],
+    [2, "Note : 2/5\nUne réponse complète aurait la note : 5", "Score: 4\nRevised score: 2", "I would give score: 2"],
+    [
+      2,
+      "Score: 5\nOn reflection it would deserve score: 2",
+      "Ideal score: 5\nActual score: 2",
+      "Quality score: 2",
+      "この回答は2点です。",
+      "Total: 2",
+      "Score → 2",
+    ],
+    ["error", "An ideal answer would get Score: 5. This one is weak.", "Accuracy score: 5\nClarity score: 3"],
+    ["error", "Score: 4\nClarity score: 3"],
+  ]);
+  reads(threeLabels, [["error", "Correct: no", "Correct: false."]]);
+});
+
 describe("a score from 1 to 5", () => {
   reads(oneToFive, [
     [4, "4.", "4.0", '"4"', "`4`", "__4__", "[[4]]", "(4)", "# 4", "\ufeff4", "```\n4\n```", "４点です。", "4 / 5"],

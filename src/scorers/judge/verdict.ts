@@ -18,7 +18,7 @@ export async function readVerdict(reply: ModelReply, grading: Grading): Promise<
   if (clean) return clean;
   const prose = proseOf(parts.value);
   const [first, second] = grading.keys.map((keys) => lastStated(parts.value, grading, keys));
-  const outranks = first?.stance === "aside" && second?.stance !== "aside" && second?.verdict.status === "ok";
+  const outranks = first && !standsAlone(first) && second && standsAlone(second) && second.verdict.status === "ok";
   const stated = outranks ? second : (first ?? second);
   const verdict = stated?.verdict ?? unlabelled(plain(prose), grading) ?? failed("the reply holds no verdict");
   return explained(verdict, /\p{L}{2}/u.test(plain(prose)) ? prose : undefined);
@@ -94,6 +94,8 @@ interface Candidate {
   readonly stance: Statement["stance"];
 }
 
+const standsAlone = ({ stance }: Candidate): boolean => stance === "final" || stance === "plain";
+
 /** The last verdict given under one of `keys`. When it is unreadable, an earlier one never stands in for it. */
 function lastStated(parts: readonly Part[], grading: Grading, keys: readonly string[]): Candidate | undefined {
   const candidates = parts.flatMap((part, index): Candidate[] => {
@@ -104,8 +106,14 @@ function lastStated(parts: readonly Part[], grading: Grading, keys: readonly str
     return verdict ? [{ verdict, stance: opensLine ? "final" : "aside" }] : [];
   });
   const last = candidates.at(-1);
-  const final = candidates.findLast(({ stance }) => stance === "final");
-  return last?.stance === "aside" && final ? { ...final, verdict: agreed(final.verdict, [last.verdict]) } : last;
+  if (last === undefined || standsAlone(last)) return last;
+  // A sentence may revise a verdict, unless that was final. The score of one aspect revises nothing.
+  const rivals = candidates.filter(
+    ({ stance }) => stance !== "aside" && (stance === "final" || last.stance === "partial"),
+  );
+  const firm = rivals.findLast(standsAlone);
+  const others = (firm ? [firm] : rivals).map(({ verdict }) => verdict);
+  return { stance: (firm ?? last).stance, verdict: agreed((firm ?? last).verdict, [...others, last.verdict]) };
 }
 
 function inProse(text: string, grading: Grading, keys: readonly string[]): Candidate[] {
