@@ -1,10 +1,13 @@
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import Libsql from "libsql";
-import { expect, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { html } from "../src/report/html.ts";
+import { readLines } from "../src/store/digest.ts";
 import { RunFile } from "../src/store/run-file.ts";
+import { Search } from "../src/viewer/search.ts";
 import { bareme, folder, parseLines, start, write } from "./support/command.ts";
+import { recordedSuite } from "./support/judge.ts";
 import { serve } from "./support/server.ts";
 import { numberedSuite, rightAnswer, until } from "./support/suites.ts";
 import { markup, openViewer, twoRuns } from "./support/viewer.ts";
@@ -183,6 +186,24 @@ test("a run reads the same with its digest, with an outdated one or with none, a
   expect(readFileSync(fileOf(cwd, "none")).equals(bytes)).toBe(true);
 });
 
+test("a search that runs out of time gives what it has, and goes on from there when asked again", async () => {
+  const cases = Array.from({ length: 1001 }, (_, index) => ({
+    answer: index % 1000 ? "no" : "Oui",
+    must_include: ["oui"],
+  }));
+  const cwd = recordedSuite(cases, ["checks"]);
+  const file = RunFile.open(fileOf(cwd, (await bareme(cwd, ["run", "suite.json", "--json"])).json().run));
+  const search = new Search(readLines(file));
+  let now = 0;
+  const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 400));
+  onTestFinished(() => {
+    clock.mockRestore();
+    file.close();
+  });
+  expect(search.find(file, "oui")).toMatchObject({ lines: [{ id: "1" }], searched: 1000 });
+  expect(search.find(file, "oui")).toEqual({ lines: ["1", "1001"].map((id) => expect.objectContaining({ id })) });
+});
+
 test("a run can be watched as it goes, and still ends as one file", async () => {
   const held = [];
   const { cwd } = await numberedSuite({
@@ -220,6 +241,13 @@ test("view opens a run from anywhere, stops cleanly, and explains a taken port o
     stderr: expect.stringContaining(`port ${port}: another program is using it`),
   });
   expect(unknown).toMatchObject({ code: 2, stderr: expect.stringContaining('there is no run "absent"') });
+});
+
+test("a second viewer moves on from the default port", async () => {
+  const viewers = [start(folder(), ["view"]), start(folder(), ["view"])];
+  await until(() => viewers.every(({ output }) => output.stdout || output.stderr));
+  const addresses = viewers.map(({ output }) => /http:\/\/127\.0\.0\.1:\d+/.exec(output.stdout)[0]);
+  expect(new Set(addresses).size).toBe(2);
 });
 
 test("the HTML report holds every case as inert data, or the failures first when it is short of room", async () => {

@@ -13,7 +13,7 @@ export interface Embedded {
   readonly cases: readonly { readonly line: CaseLine; readonly page: CasePage }[];
 }
 
-/** A browser reads this much in about a second. */
+/** A browser reads the whole file before it shows anything. */
 const mostBytes = 50e6;
 
 /** A run's pages as one file. Past `room`, the figures still cover every case, and the failures are kept first. */

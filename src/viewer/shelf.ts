@@ -1,4 +1,5 @@
-import { basename, extname } from "node:path";
+import { statSync } from "node:fs";
+import { resolve } from "node:path";
 import { type CaseLine, summariseByCase } from "../analysis/case-lines.ts";
 import type { CaseTable } from "../analysis/case-query.ts";
 import type { Summary } from "../analysis/summary.ts";
@@ -45,36 +46,35 @@ export class Shelf {
   admit(path: string): string {
     const file = RunFile.open(path);
     file.close();
-    const stored = this.#store.ids().find((id) => this.#store.fileOf(id) === path);
+    const [stored] = [...this.#paths()].find(([, other]) => resolve(other) === resolve(path)) ?? [];
     if (stored === undefined) this.#guests.set(file.info.id, path);
     return stored ?? file.info.id;
   }
 
   /** A name is only ever looked up, never made into a path. */
   async with<T>(name = "", read: (run: OpenRun) => T | Promise<T>): Promise<T> {
-    const path = this.#guests.get(name) ?? (this.#store.ids().includes(name) ? this.#store.fileOf(name) : undefined);
+    const path = this.#paths().get(name);
     if (path === undefined) throw invalid(`there is no run "${name}" in ${this.#store.folder}`);
-    // Asked first, so that a run which is said to have ended is read whole.
-    const running = isBeingWritten(path);
-    const file = RunFile.open(path);
+    const run = open(name, path);
     try {
-      return await read({ key: name, file, running, stamp: stampOf(file) });
+      return await read(run);
     } finally {
-      file.close();
+      run.file.close();
     }
   }
 
-  async runs(): Promise<RunsPage> {
-    const problems: string[] = [];
-    const runs = await Promise.all([...this.#guests.keys()].map((name) => this.with(name, (run) => this.#line(run))));
-    for (const file of this.#store.runs(({ message }) => problems.push(message))) {
-      const key = basename(file.file, extname(file.file));
+  runs(): RunsPage {
+    const [runs, problems]: [RunLine[], string[]] = [[], []];
+    for (const [name, path] of this.#paths()) {
+      const running = isBeingWritten(path);
       try {
-        if (!this.#guests.has(key))
-          runs.push(this.#line({ key, file, running: isBeingWritten(file.file), stamp: stampOf(file) }));
+        runs.push(
+          this.#lines.get({ key: name, stamp: signatureOf(path, running), running }, () => this.#line(name, path)),
+        );
       } catch (error) {
         if (!(error instanceof InvalidInput)) throw error;
-        problems.push(error.message);
+        // A run does not exist until its cases are stored.
+        if (!running && statSync(path, { throwIfNoEntry: false })?.size) problems.push(error.message);
       }
     }
     return { store: this.#store.folder, runs: runs.sort((a, b) => b.created.localeCompare(a.created)), problems };
@@ -98,11 +98,31 @@ export class Shelf {
     return entry;
   }
 
-  #line(run: OpenRun): RunLine {
-    return this.#lines.get({ ...run, stamp: `${run.stamp} ${run.running}` }, () =>
-      runLine(this.summary(run), run.running),
-    );
+  #paths(): Map<string, string> {
+    return new Map([...this.#store.ids().map((id) => [id, this.#store.fileOf(id)] as const), ...this.#guests]);
   }
+
+  #line(name: string, path: string): RunLine {
+    const run = open(name, path);
+    try {
+      return runLine(this.summary(run), run.running);
+    } finally {
+      run.file.close();
+    }
+  }
+}
+
+function open(key: string, path: string): OpenRun {
+  // Asked first, so that a run which is said to have ended is read whole.
+  const running = isBeingWritten(path);
+  const file = RunFile.open(path);
+  return { key, file, running, stamp: stampOf(file) };
+}
+
+/** Tells that a run has not changed without opening it, since the list of runs is asked for again and again. */
+function signatureOf(path: string, running: boolean): string {
+  const stats = [path, `${path}-wal`].map((file) => statSync(file, { throwIfNoEntry: false }));
+  return String([running && performance.now(), ...stats.flatMap((stat) => [stat?.size, stat?.mtimeMs])]);
 }
 
 function storedDigest(file: RunFile): [Summary, CaseLine[]] | undefined {

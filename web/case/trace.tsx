@@ -44,7 +44,7 @@ function SpanDetail({
 }): JSX.Element {
   const facts = [
     `began at ${duration(from)}`,
-    version,
+    version && `answered by ${version}`,
     usage && describeUsage(usage),
     retries && count(retries, "retry", "retries"),
   ];

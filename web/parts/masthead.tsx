@@ -33,8 +33,7 @@ export function Masthead({ route: { path } }: { route: Route }): JSX.Element {
         <a class="brand" href={links.runs()}>
           <svg viewBox="0 0 24 24" aria-hidden="true">
             <rect width="24" height="24" rx="6" />
-            <path d="M5.5 14v3.5h13V14m-8.7 3.5v-2m4.4 2v-2" />
-            <circle cx="14.2" cy="9" r="2.6" />
+            <path d="M7.5 10.5l3.2 3.2 6-6.7M7 17.5h10" />
           </svg>
           Barème
         </a>

@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useErrorBoundary, useState } from "preact/hooks";
 import { joined, type Passage } from "../../src/report/pages/passages.ts";
 import { languageOf } from "../words.ts";
 import { Markdown } from "./markdown.tsx";
@@ -33,8 +33,10 @@ const longestFormatted = 30_000;
 /** An answer, formatted if it is Markdown and has no mark to show. The other form is a click away. */
 export function Prose({ text }: { text: readonly Passage[] }): JSX.Element {
   const [formatted, setFormatted] = useState(text.every(({ mark }) => !mark));
+  // A model caught in a loop can nest quotes or lists deeper than the stack goes.
+  const [tooDeep] = useErrorBoundary();
   const whole = joined(text);
-  if (whole.length > longestFormatted || !markdownSigns.test(whole)) return <Text text={text} />;
+  if (tooDeep || whole.length > longestFormatted || !markdownSigns.test(whole)) return <Text text={text} />;
   return (
     <>
       <button type="button" class="link corner" onClick={() => setFormatted(!formatted)}>

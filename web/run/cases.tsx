@@ -11,7 +11,11 @@ import { links, type Params } from "../route.ts";
 import { CaseFilters } from "./case-filters.tsx";
 import { CaseTable } from "./case-table.tsx";
 
-const showCases = (): void => document.getElementById("cases")?.scrollIntoView();
+export function showCases(): void {
+  const cases = document.getElementById("cases");
+  cases?.scrollIntoView();
+  cases?.focus({ preventScroll: true });
+}
 
 /** A link from a figure to the cases behind it. */
 export function FilterLink({ run, filter, text }: { run: string; filter: Params; text: string }): JSX.Element {
@@ -38,11 +42,11 @@ export function Cases({ page, params }: { page: RunPage; params: Params }): JSX.
   const kept = embedded?.cases.length ?? page.cases;
   useKeys({ j: () => moveFocus(1), k: () => moveFocus(-1) });
   useLayoutEffect(() => {
-    if (Object.keys(params).length > 0) showCases();
+    if (Object.keys(params).length > 0) document.getElementById("cases")?.scrollIntoView();
   }, [params.page, view.data === undefined]);
 
   return (
-    <section id="cases" class="stack" aria-label="Cases">
+    <section id="cases" class="stack" aria-label="Cases" tabIndex={-1}>
       {kept < page.cases && (
         <Notice
           text={`The figures cover all ${count(page.cases, "case")}, but this file had room for only ${grouped(kept)} of them, failures first. \`bareme view\` shows them all.`}

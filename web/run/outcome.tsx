@@ -37,7 +37,11 @@ export function Headline({
       )}
       <div class="stats">
         <Stat label="Answers" value={grouped(answers.total)} note={count(answers.errors, "error")} />
-        <Stat label="Median latency" value={duration(latency.p50)} note={`p95 ${duration(latency.p95)}`} />
+        <Stat
+          label="Median latency"
+          value={duration(latency.p50)}
+          note={latency.p95 === null ? "not measured" : `p95 ${duration(latency.p95)}`}
+        />
         <Stat
           label="Cost"
           value={usage.cost === null ? none : dollars(usage.cost)}
@@ -49,7 +53,7 @@ export function Headline({
   );
 }
 
-export function Gates({ page: { gates, verdict, state, answers } }: { page: RunPage }): JSX.Element {
+export function Gates({ page: { gates, verdict, state, answers, partial } }: { page: RunPage }): JSX.Element {
   const running = state === "running";
   return (
     <Card title="Gates">
@@ -61,14 +65,19 @@ export function Gates({ page: { gates, verdict, state, answers } }: { page: RunP
         {gates.map(({ rule, value, status, reason }, index) => (
           <li key={index}>
             <Badge state={running && status === "inconclusive" ? "pending" : status} />
-            <span>
-              {rule}
-              {reason && !running && <small>{reason}</small>}
-            </span>
+            <span>{rule}</span>
             <strong>{value}</strong>
+            {reason && !running && <small>{reason}</small>}
           </li>
         ))}
       </ul>
+      {gates.length === 0 && !partial && (
+        <footer>
+          <span>
+            <Sentence text="Under `gates`, a suite sets the scores that a run must reach." />
+          </span>
+        </footer>
+      )}
     </Card>
   );
 }

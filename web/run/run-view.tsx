@@ -7,7 +7,7 @@ import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { Loaded, Notice } from "../parts/states.tsx";
 import { links, type Params } from "../route.ts";
 import { when } from "../words.ts";
-import { Cases } from "./cases.tsx";
+import { Cases, showCases } from "./cases.tsx";
 import { Distributions } from "./distributions.tsx";
 import { Categories, Metrics } from "./figures.tsx";
 import { Gates, Headline } from "./outcome.tsx";
@@ -27,6 +27,10 @@ export function RunView({ run, params }: { run: string; params: Params }): JSX.E
             facts={[when(page.created), page.size, page.target, <code key="run">{run}</code>]}
           >
             {!embedded && <Actions run={run} />}
+            <button type="button" class="button primary" onClick={showCases}>
+              <Icon name="down" />
+              Cases
+            </button>
           </Heading>
           {page.notices.map((notice) => (
             <Notice key={notice} text={notice} />

@@ -24,7 +24,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
           </tr>
         </thead>
         <tbody>
-          {runs.map(({ run, state, created, target, headline, cases, repeats, size, answers, usage }) => (
+          {runs.map(({ run, state, created, target, headline, cases, repeats, size, partial, answers, usage }) => (
             <tr key={run}>
               <td>
                 <Badge state={state} />
@@ -35,13 +35,16 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
                 </a>
                 <small class="mono">{run}</small>
               </th>
-              <td>{target}</td>
+              <td>
+                {target}
+                {partial && <small>{size}</small>}
+              </td>
               <td class="figure">
                 <span class="quiet">{headline?.name}</span> <strong>{number(headline?.mean, headline?.scale)}</strong>
               </td>
               <td class="plot">{headline && <Range {...headline} />}</td>
               <td>{headline && <Interval figure={headline} />}</td>
-              <td class="figure" title={size}>
+              <td class="figure">
                 {grouped(cases)}
                 {repeats > 1 && <span class="quiet"> × {repeats}</span>}
               </td>

@@ -18,7 +18,9 @@ function windowOn(values: readonly number[], [min, max]: readonly [number, numbe
 
 /** A suite's headline over its finished runs, oldest first, with the band of its intervals. */
 export function Trend({ runs }: { runs: readonly RunLine[] }): JSX.Element | null {
-  const finished = runs.filter(({ answers }) => answers.pending === 0);
+  // A run on some of the cases would show as a jump, so it counts only where there is no other kind.
+  const allPartial = runs.every(({ partial }) => partial);
+  const finished = runs.filter(({ answers, partial }) => answers.pending === 0 && partial === allPartial);
   const latest = finished[0]?.headline;
   if (latest === undefined) return null;
   const { name, scale } = latest;

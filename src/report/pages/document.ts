@@ -11,7 +11,7 @@ export interface PageDocument {
 }
 
 const icon =
-  "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'%3E%3Crect width='24' height='24' rx='6' fill='%234750c4'/%3E%3Cpath d='M5.5 14v3.5h13V14m-8.7 3.5v-2m4.4 2v-2' fill='none' stroke='white' stroke-width='1.8' stroke-linecap='round'/%3E%3Ccircle cx='14.2' cy='9' r='2.6' fill='white'/%3E%3C/svg%3E";
+  "data:image/svg+xml,%3Csvg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 24 24'%3E%3Crect width='24' height='24' rx='6' fill='%234750c4'/%3E%3Cpath d='M7.5 10.5l3.2 3.2 6-6.7M7 17.5h10' fill='none' stroke='white' stroke-width='1.8' stroke-linecap='round'/%3E%3C/svg%3E";
 
 export function pageDocument(connect: "'self'" | "'none'"): PageDocument {
   const [script, style] = [built("pages.js"), built("pages.css")];

@@ -12,6 +12,8 @@ export interface RunLine
   extends Pick<Summary, "run" | "suite" | "created" | "cases" | "repeats" | "usage" | "answers"> {
   readonly state: RunState;
   readonly size: string;
+  /** Whether it took only some of the suite's cases. */
+  readonly partial: boolean;
   /** The models that answered, or else the name that the suite gave its target. */
   readonly target?: string;
   readonly headline?: NamedFigure;
@@ -49,6 +51,7 @@ export function runLine(summary: Summary, running: boolean): RunLine {
     answers,
     state: running ? "running" : stopped ? "unfinished" : status,
     size: say.describeSize(summary),
+    partial: Object.values(summary.selection).some(Boolean),
     target: models.target?.join(", ") ?? (target === "target" ? undefined : target),
     headline: headline === null ? undefined : { ...(metrics[headline] as Figure), name: headline },
   };
