@@ -180,8 +180,10 @@ function forecast(replay: Replay, kind: Degradation, { suite }: Session): { fits
 }
 
 function* modelCalls(run: RunReader): Generator<{ readonly usage?: Usage }> {
-  for (const { steps } of run.entries()) {
-    for (const step of steps) if (!step.reused) yield* run.detail(step).spans.filter(({ kind }) => kind === "model");
+  const judges = run.info.plan.scorers.filter(({ models }) => models.length > 0).map(({ hash }) => hash);
+  for (const { steps } of judges.length > 0 ? run.entries() : []) {
+    const paid = steps.filter(({ part, reused }) => !reused && judges.includes(part));
+    for (const step of paid) yield* run.detail(step).spans.filter(({ kind }) => kind === "model");
   }
 }
 

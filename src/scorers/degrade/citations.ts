@@ -6,7 +6,9 @@ import { reworded, type Sample } from "./sample.ts";
 export type Range = readonly [start: number, end: number];
 
 const footnote = /\[\^?\d{1,2}(?:, ?\d{1,2})*\]|【\d{1,2}(?:†[^】]*)?】/g;
-const label = "(?:(?:sources?|refs?|references?|出典|参照|参考) ?: ?)?";
+// What frames a name is matched apart from it, since compiling a pattern for each answer takes a millisecond.
+const before = /([[(【])?(?:(?:sources?|refs?|references?|出典|参照|参考) ?: ?)?$/;
+const after = /^((?:\.[a-z]{2,4})?)(?![a-z\d])([\])】])?/;
 
 /**
  * Where a text cites: each footnote mark, and each name of one of the sample's documents, with what frames it. A name
@@ -19,15 +21,31 @@ export function citationsIn(text: string, { case: testCase, answer }: Sample, pl
     .flatMap((key) => [key, key.slice(key.lastIndexOf("/") + 1)])
     // A document called "2" would claim every figure.
     .filter((name) => /\p{L}/u.test(name))
-    .sort((a, b) => b.length - a.length)
-    .map((name) => name.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/[-_]/g, "\\\\?$&"));
-  const name = `(?<![a-z\\d])(?:${[...new Set(names)].join("|")})(?:\\.[a-z]{2,4})?(?![a-z\\d])`;
-  const named = names.length > 0 ? `|[[(【]${label}${name}[\\])】]|${label}${name}` : "";
+    // Markdown may escape a name's hyphens and underscores.
+    .flatMap((name) => [name, name.replace(/_/g, "\\$&"), name.replace(/[-_]/g, "\\$&")]);
   const folded = foldCharacters(text);
+  const found: Range[] = [
+    ...[...folded.text.matchAll(footnote)].map(({ index, 0: mark }): Range => [index, index + mark.length]),
+    ...[...new Set(names)].flatMap((name) => [...mentionsOf(name, folded.text)]),
+  ];
+  const ranges: Range[] = [];
+  for (const range of found.sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
+    const isNew = range[0] >= (ranges.at(-1)?.[1] ?? 0);
+    if (isNew && (plainWords || /[^\p{L} ]/u.test(folded.text.slice(...range)))) ranges.push(range);
+  }
   const unfold = unfolder(folded);
-  return [...folded.text.matchAll(new RegExp(footnote.source + named, "g"))]
-    .filter(([found]) => plainWords || /[^\p{L} ]/u.test(found))
-    .map(({ index, 0: found }) => [unfold(index), unfold(index + found.length)]);
+  return ranges.map(([start, end]) => [unfold(start), unfold(end)]);
+}
+
+function* mentionsOf(name: string, text: string): Generator<Range> {
+  for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
+    const end = at + name.length;
+    const [trail, ending = "", closing] = after.exec(text.slice(end, end + 8)) ?? [];
+    if (trail === undefined || /[a-z\d]/.test(text.charAt(at - 1))) continue;
+    const [lead = "", opening = ""] = before.exec(text.slice(Math.max(0, at - 16), at)) ?? [];
+    const start = at - lead.length;
+    yield opening && closing ? [start, end + trail.length] : [start + opening.length, end + ending.length];
+  }
 }
 
 export const isWithin = (ranges: readonly Range[], at: number): boolean =>
