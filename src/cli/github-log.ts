@@ -12,3 +12,14 @@ export function forLog(text: string): string {
 export function jsonForLog(json: string): string {
   return underGitHub() ? json.replaceAll("##[", "##\\u005b") : json;
 }
+
+/** Does the same to all that is written to a stream, where a user's own module prints too. */
+export function guardLog(stream: NodeJS.WriteStream): void {
+  if (!underGitHub()) return;
+  const write = stream.write.bind(stream) as (chunk: string | Uint8Array, ...rest: unknown[]) => boolean;
+  stream.write = (chunk: string | Uint8Array, ...rest: unknown[]): boolean => {
+    const text = typeof chunk === "string" ? chunk : Buffer.from(chunk).toString();
+    const guarded = forLog(text);
+    return write(guarded === text ? chunk : guarded, ...rest);
+  };
+}

@@ -1,5 +1,6 @@
 import { appendFileSync, existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
+import { Writable } from "node:stream";
 import type { Summary } from "../api/report.ts";
 import { messageOf } from "../core/errors.ts";
 import { annotation, jobSummary, mostSummaryBytes } from "../report/github.ts";
@@ -12,8 +13,8 @@ export async function reportToGitHub(summary: Summary, { json }: JsonFlag): Prom
   // A case that fails within what the gates allow is no error of the job's.
   const level = summary.status === "failed" ? "error" : "warning";
   const annotations = summary.failures.map((row) => annotation(row, level, within(GITHUB_WORKSPACE || ".", row.file)));
-  // The runner reads commands on both streams.
-  if (json) process.stderr.write(annotations.join(""));
+  // The runner reads commands on both streams. These are meant as such, and so go round `guardLog`.
+  if (json) Writable.prototype.write.call(process.stderr, annotations.join(""), "utf8");
   else await print(annotations.join(""));
 
   if (!GITHUB_STEP_SUMMARY) return;
