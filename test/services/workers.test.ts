@@ -104,7 +104,8 @@ test("a dead worker's steps go to another, and what is delivered to a dead coord
   survivor.child.kill("SIGTERM");
   const ended = await survivor.ended;
   expect([ended.code, ended.json().steps]).toEqual([0, 6]);
-  expect(await client(redis).keys("bareme:delivery:*")).toEqual([]);
+  const inspector = client(redis);
+  for (const key of await inspector.keys("bareme:delivery:*")) expect(await inspector.get(key)).toBe("{}");
 });
 
 test("workers use their own keys and servers, and no key, prompt or code is sent to Redis", async () => {
@@ -303,7 +304,9 @@ test("a step that blocks its worker for longer than a lock lasts is still counte
     };`,
   });
   const { output } = await worker(cwd, redis);
+  const inspector = client(redis);
   expect((await coordinator(cwd, redis).ended).json().metrics.pass).toMatchObject({ mean: 1, scored: 1 });
+  while ((await inspector.keys("bareme:*:step-*")).some((key) => !key.includes(":delivery:"))) await sleep(50);
   expect(output.stderr.match(/called/g)).toHaveLength(1);
 });
 

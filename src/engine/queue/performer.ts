@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from "node:timers/promises";
 import type { Queue, QueueEvents } from "bullmq";
 import { messageOf, StopRun } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
@@ -31,7 +32,7 @@ export class QueuePerformer implements Performer {
   readonly #clocks = new Set<StepClock>();
   /** For each job that is awaited, how to have it looked at now. */
   readonly #awaited = new Map<string, () => void>();
-  readonly #taken = new Set<string>();
+  readonly #forgetting = new Set<Promise<void>>();
   windingDown = false;
   #failure?: StopRun;
 
@@ -95,7 +96,7 @@ export class QueuePerformer implements Performer {
   /** Withdraws the jobs that no worker has begun. What the others deliver waits for a resume. */
   async close(): Promise<void> {
     const withdrawals = [...this.#awaited.keys()].map((id) => this.#queue.remove(id));
-    await Promise.all([this.#events.close(), this.#forgetTaken(), ...withdrawals]);
+    await Promise.all([this.#events.close(), ...this.#forgetting, ...withdrawals]);
     await this.#queue.close();
   }
 
@@ -110,8 +111,10 @@ export class QueuePerformer implements Performer {
       signal.throwIfAborted();
     }
     this.#awaited.delete(id);
-    this.#taken.add(id);
-    setImmediate(() => this.#forgetTaken().catch((error) => this.fail(messageOf(error))));
+    const forgetting = this.#forget(id)
+      .catch((error) => this.fail(messageOf(error)))
+      .finally(() => this.#forgetting.delete(forgetting));
+    this.#forgetting.add(forgetting);
     return result;
   }
 
@@ -121,11 +124,9 @@ export class QueuePerformer implements Performer {
     const state = await this.#queue.getJobState(id);
     const text = await this.#link.redis.get(deliveryKey(id));
     if (text !== null) {
-      const { result, notices } = JSON.parse(text) as Delivery;
-      notices.forEach(this.#charge.notify);
-      // Its job may have been queued again before a late delivery came.
-      if (state === "waiting") await this.#queue.remove(id);
-      if (!first || isSettled(result.step)) return result;
+      const { result, notices } = JSON.parse(text) as Partial<Delivery>;
+      notices?.forEach(this.#charge.notify);
+      if (result && (!first || isSettled(result.step))) return result;
       // A failure left from an earlier sitting is tried again, as a resume tries every failure.
       await this.#link.redis.del(deliveryKey(id));
       return this.#look(id, task, first, signal);
@@ -141,13 +142,17 @@ export class QueuePerformer implements Performer {
     return undefined;
   }
 
-  /** A delivery stays in Redis until the run file holds it. */
-  async #forgetTaken(): Promise<void> {
-    const ids = [...this.#taken];
-    if (ids.length === 0) return;
-    this.#taken.clear();
+  /**
+   * A delivery stays in Redis until the run file holds it. A job that outlives it, having lost its lock or been queued
+   * again, is left an empty one, so that no worker takes the step a second time.
+   */
+  async #forget(id: string): Promise<void> {
+    const { redis } = this.#link;
+    // By then the engine has appended the result.
+    await nextTurn();
     await this.#charge.run.stored();
-    await this.#link.redis.del(ids.map(deliveryKey));
+    if ((await this.#queue.getJobState(id)) === "unknown") await redis.del(deliveryKey(id));
+    else await redis.set(deliveryKey(id), "{}", "EX", deliverySeconds);
   }
 }
 
