@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import type { ComponentChild, JSX } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
 import { joined, type Passage } from "../../src/report/pages/passages.ts";
 import { languageOf } from "../words.ts";
@@ -14,7 +14,7 @@ export function Text({ text }: { text: string | readonly Passage[] }): JSX.Eleme
   return (
     <div class="text" dir="auto" lang={languageOf(whole)}>
       {passages.map(({ text, mark }, index) => {
-        if (mark === undefined) return text;
+        if (mark === undefined) return tied(text);
         const Tag = tags[mark];
         return (
           <Tag key={index} class={mark} title={mark}>
@@ -23,6 +23,19 @@ export function Text({ text }: { text: string | readonly Passage[] }): JSX.Eleme
         );
       })}
     </div>
+  );
+}
+
+/** French sets a space before some signs, and a line must not break there. */
+function tied(text: string): ComponentChild[] {
+  return text.split(/( [?!:;»]|« )/).map((part, index) =>
+    index % 2 === 1 ? (
+      <span key={index} class="tied">
+        {part}
+      </span>
+    ) : (
+      part
+    ),
   );
 }
 
