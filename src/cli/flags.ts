@@ -42,7 +42,10 @@ const flags = {
   json: () => new Option("--json", "print one JSON document and nothing else"),
   store: () => new Option("--store <dir>", "the folder of runs (default: .bareme/runs)"),
   concurrency: () =>
-    new Option("--concurrency <n>", "steps in flight, target and judges together (default: 8)").argParser(wholeNumber),
+    new Option(
+      "--concurrency <n>",
+      "steps in flight, target and judges together (default: 8, or 256 with --queue)",
+    ).argParser(wholeNumber),
   timeout: () =>
     new Option("--timeout <seconds>", "the time allowed for one step (default: 300, or 1800 for a model)").argParser(
       positiveNumber,
