@@ -1,9 +1,7 @@
-import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { parse } from "yaml";
 import { withRun } from "../src/api/runs.ts";
-import { bareme, folder, jsonLines, root, rowsOf } from "./support/command.ts";
+import { bareme, folder, jsonLines, rowsOf } from "./support/command.ts";
 import { serveHub } from "./support/hub.ts";
 import { serveJudge } from "./support/judge.ts";
 import { fiveHeadings, legalCases, rubrics, sampleIn, verdict } from "./support/legal.ts";
@@ -66,14 +64,6 @@ test("the starter verifies offline on ten unreviewed cases, and runs", async () 
   const { flags } = await standIns();
   const result = await bareme(cwd, ["run", "suite.yaml", "--only", "scenario_type=contrats", ...flags]);
   expect(result.json()).toMatchObject({ cases: 1, metrics: { legal: { scored: 1 }, references: { scored: 1 } } });
-});
-
-test("the starter differs from the preset only in its cases and its models' names", () => {
-  const read = (place, name) => readFileSync(join(root, place, "legal", name), "utf8");
-  for (const name of ["system.txt", "rubric.txt", "personas.yaml"])
-    expect(read("examples", name)).toBe(read("presets", name));
-  const settings = (place) => ({ ...parse(read(place, "suite.yaml").replace(/^ +id: .*\n/gm, "")), cases: null });
-  expect(settings("examples")).toEqual(settings("presets"));
 });
 
 test("recorded answers are cleaned too, and the trace keeps the raw reply", async () => {

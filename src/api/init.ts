@@ -12,7 +12,7 @@ import { pipelineFiles, repositoryOf } from "./init-pipeline.ts";
 const starters: Readonly<Record<string, readonly string[]>> = {
   rag: ["examples", "hr-assistant"],
   qa: ["examples", "qa"],
-  legal: ["examples", "legal"],
+  legal: ["presets", "legal"],
   elyza: ["presets", "elyza"],
 };
 
@@ -63,5 +63,15 @@ function starterFiles(kind: string, folder: string): Map<string, Uint8Array> {
       fix: `name another folder: bareme init ${kind} DIR. To add only a pipeline: bareme init ci DIR --ci SERVICE`,
     });
   }
-  return new Map(names.map((name) => [join(folder, name), readFileSync(join(from, name))]));
+  const files = new Map(names.map((name) => [join(folder, name), readFileSync(join(from, name))]));
+  const suite = join(folder, "suite.yaml");
+  return kind === "legal" ? files.set(suite, Buffer.from(onSamples(String(files.get(suite))))) : files;
+}
+
+/** The preset on its sample cases, with names for its models so that it verifies as it is. */
+function onSamples(preset: string): string {
+  const samples = "file: cases.yaml # ten samples that a model wrote and nobody has reviewed: not legal advice";
+  return preset
+    .replace(/(hub: .*)\s+(split: .*)/, `${samples}\n  # For the benchmark itself, write "$1" and "$2" in its place.`)
+    .replace(/^( +)model:$/gm, "$&\n$1  id: llamacpp:my-model");
 }

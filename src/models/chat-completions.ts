@@ -13,10 +13,9 @@ const finishes = new Map<unknown, Completion["finish"]>([
 export const chatUrl = (address: string): string => join(without(address, /\/chat\/completions$/), "/chat/completions");
 
 /** Speaks OpenAI's chat completions directly: the AI SDK would more than double the CPU time of each call. */
-export function chatCompletions(url: string, { name, options, key }: Setup): Driver {
+export function chatCompletions(url: string, { name, options, key }: Setup, headers = bearer(key)): Driver {
   const { temperature, topP, maxTokens, seed, stop } = options;
   const settings = { temperature, top_p: topP, max_tokens: maxTokens, seed, stop };
-  const headers = bearer(key);
   return {
     async complete(call) {
       const { messages, schema } = call;

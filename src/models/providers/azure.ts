@@ -1,7 +1,6 @@
 import { join, without } from "../address.ts";
+import { chatCompletions } from "../chat-completions.ts";
 import { firstSet, type Provider, type Setup } from "../provider.ts";
-import { sdkDriver } from "../sdk.ts";
-import { gpt } from "./openai.ts";
 
 const versionVariables = ["AZURE_OPENAI_API_VERSION", "OPENAI_API_VERSION"];
 const defaultApiVersion = "2024-12-01-preview";
@@ -17,11 +16,7 @@ export const azure: Provider = {
   },
   notFoundHint: "The name must be that of a deployment.",
   priceList: "azure",
-  open(setup) {
-    const url = chatUrl(setup);
-    const headers = setup.key ? { "api-key": setup.key } : undefined;
-    return sdkDriver(setup, gpt(setup.name), (call, { body }) => call.post(url, body, headers));
-  },
+  open: (setup) => chatCompletions(chatUrl(setup), setup, setup.key ? { "api-key": setup.key } : {}),
 };
 
 function chatUrl({ url, name, options, env }: Setup): string {

@@ -3,14 +3,14 @@ import { ok, skipped } from "../../core/outcome.ts";
 import { type AnswerPair, orders, preferenceOf } from "../../core/pairing.ts";
 import type { Scorer } from "../../core/scorer.ts";
 import { preferAnswer } from "./pairwise.ts";
-import { wordings } from "./wording.ts";
+import { type Language, wordings } from "./wording.ts";
 
 /** Scores an answer that is a pair of answers, with a metric for each order in which the judge sees them. */
-export function pairScorer(model: Model): Scorer {
+export function pairScorer(model: Model, language: Language = "en"): Scorer {
   return {
     name: "pairs",
     kind: "pairs",
-    identity: { model: model.identity, prompt: wordings.en.pairwise },
+    identity: { model: model.identity, prompt: wordings[language].pairwise },
     metrics: orders.map((name) => ({ name, scale: [0, 1], kind: "score" })),
     models: [model],
     applies: () => orders,
@@ -19,7 +19,7 @@ export function pairScorer(model: Model): Scorer {
       const outcome =
         a === b
           ? skipped("the answers are the same")
-          : await preferAnswer(model, testCase, { text: a }, { text: b }, step);
+          : await preferAnswer(model, testCase, { text: a }, { text: b }, step, { language });
       if (outcome.status !== "ok") return { a_first: outcome, b_first: outcome };
       const { first, second, reasons } = outcome.value;
       return {
