@@ -159,7 +159,7 @@ test("a function's booleans count once, its numbers apart, and scores that are g
   await bareme(cwd, ["baseline", "suite.json"]);
   expect(JSON.parse(read(cwd, "baseline.json")).metrics).toEqual(["pass", "brief"]);
   expect((await run(cwd)).json().gates).toMatchObject([{ status: "passed", metric: "brief", value: 0.25 }]);
-  const skipping = await bareme(cwd, ["run", "suite.json", "--json"], { env: { SKIP: "1" } });
+  const skipping = await bareme(cwd, ["run", "suite.json", "--json"], { SKIP: "1" });
   expect([skipping.code, skipping.json().gates[0].skipped.length]).toEqual([3, 6]);
 });
 

@@ -37,6 +37,8 @@ describe("building a model", () => {
 
   test.each([
     ["openai:m", {}, "https://api.openai.com/v1"],
+    ["anthropic:m", { ANTHROPIC_BASE_URL: "https://gw.example/v1/messages" }, "https://gw.example/v1"],
+    ["mistral:m", { MISTRAL_BASE_URL: "https://gw.example/v1/chat/completions/" }, "https://gw.example/v1"],
     ["anthropic:m", { ANTHROPIC_BASE_URL: "https://gw.example/claude/" }, "https://gw.example/claude/v1"],
     ["anthropic:m", { ANTHROPIC_BASE_URL: "https://gw.example/v1" }, "https://gw.example/v1"],
     ["azure:m", { AZURE_RESOURCE_NAME: "mine" }, "https://mine.openai.azure.com"],

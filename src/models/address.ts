@@ -28,8 +28,9 @@ export function without(address: string, ending: RegExp): string {
   return url.href;
 }
 
-/** Official SDKs differ on whether an address includes the API's version, so both forms are taken. */
+/** Official SDKs differ on whether an address includes the API's version, and users may add the route, so all are taken. */
 export function versioned(address: string, version: string): string {
   if (!isWebAddress(address)) return address;
-  return /\/v\d\w*\/*$/.test(new URL(address).pathname) ? address : join(address, `/${version}`);
+  const root = without(address, /\/(messages|chat\/completions|models)$/);
+  return /\/v\d\w*$/.test(new URL(root).pathname) ? root : join(root, `/${version}`);
 }

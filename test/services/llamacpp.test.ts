@@ -79,6 +79,22 @@ describe.runIf(llamaProgram)("llama.cpp", () => {
     });
 
     describeData("elyza", "ELYZA-tasks-100", () => {
+      /** Runs the preset with its target on the first server and its judge on the last. */
+      function runOn(cwd, servers, ...flags) {
+        for (const { stop } of servers) onTestFinished(stop);
+        const models = ["--model", "llamacpp:stories", "--model-url", servers[0].url];
+        const judge = ["--judge", "llamacpp:stories", "--judge-url", servers.at(-1).url];
+        const cases = ["--cases", dataPath("elyza", "test.csv")];
+        return bareme(cwd, ["run", "elyza", ...cases, ...models, ...judge, "--concurrency", "2", "--json", ...flags]);
+      }
+
+      test("three tasks go through with whole prompts and answers", { timeout: 900_000 }, async () => {
+        const run = await runOn(folder({}), [await startLlama()], "--limit", "3");
+        const { metrics, usage } = run.json();
+        expect([run.code, metrics.elyza.scored]).toEqual([0, 3]);
+        expect(usage.judge.inputTokens).toBeGreaterThan(3 * 2000);
+      });
+
       test("its 100 tasks are answered and graded, by a judge held to its schema", { timeout: 900_000 }, async () => {
         // To take half a minute and not ten, the target stops at its first full stop, and the judge's server shows
         // its model only the last line of each prompt.
@@ -87,11 +103,7 @@ describe.runIf(llamaProgram)("llama.cpp", () => {
           await startLlama("--reverse-prompt", "."),
           await startLlama("--chat-template-file", join(cwd, "last.jinja")),
         ];
-        for (const { stop } of servers) onTestFinished(stop);
-        const models = ["--model", "llamacpp:stories", "--model-url", servers[0].url];
-        const judge = ["--judge", "llamacpp:stories", "--judge-url", servers[1].url];
-        const cases = ["--cases", dataPath("elyza", "test.csv")];
-        const run = await bareme(cwd, ["run", "elyza", ...cases, ...models, ...judge, "--concurrency", "2", "--json"]);
+        const run = await runOn(cwd, servers);
 
         const { metrics, latency, usage } = run.json();
         expect(metrics.elyza).toMatchObject({ scored: 100, errors: 0 });

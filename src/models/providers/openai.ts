@@ -14,7 +14,7 @@ export const openai: Provider = {
   },
 };
 
-export function gpt(name: string): Dialect {
+function gpt(name: string): Dialect {
   return {
     async load() {
       const { createOpenAI } = await import("@ai-sdk/openai");

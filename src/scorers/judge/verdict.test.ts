@@ -27,6 +27,11 @@ test.each(fixture("judge-replies.jsonl"))("$why: $expect", async ({ scale, reply
   expect(marks.status === "ok" ? meanOf(marks.value) : marks.status).toBe(row.expect);
 });
 
+test("an error quotes no text that was cut, since half a key would not be hidden", async () => {
+  const { message } = await readVerdict({ text: `Score: ${"y".repeat(190)}sk-0123456789abcdef` }, oneToFive);
+  expect(message).toBe("what it states is not a verdict");
+});
+
 describe("a score that is not the verdict", () => {
   reads(oneToFive, [
     [2, "Score: 2/5\nA better answer would get score: 5", "Score: 2\nMax score: 5", "Score: 2\nConfidence score: 0.9"],

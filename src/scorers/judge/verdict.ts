@@ -86,7 +86,9 @@ const totalsOf = (key: string): string[] => [`final_${key}`, `overall_${key}`, `
 
 function readValue(value: Json, grading: Grading): Outcome<Score> {
   const text = isList(value) || isObject(value) ? "" : String(value).slice(0, 200);
-  return grading.read(text) ?? grading.read(plain(text)) ?? failed(`${JSON.stringify(text)} is not a verdict`);
+  // A long text may have been cut, and half a secret would not be hidden.
+  const shown = text.length > 60 ? "what it states" : JSON.stringify(text);
+  return grading.read(text) ?? grading.read(plain(text)) ?? failed(`${shown} is not a verdict`);
 }
 
 interface Candidate {
