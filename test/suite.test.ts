@@ -163,3 +163,15 @@ test("a wrong command line exits 2, and each command's help has an example", asy
   for (const command of commands)
     expect((await bareme(cwd, [command, "--help"])).stdout).toContain(`\n  bareme ${command}`);
 });
+
+test("a preset's cases can be verified before any model is named, and not run", async () => {
+  const cwd = folder({ "test.csv": "input,output,eval_aspect\n質問,回答,基準\n" });
+  const checked = await bareme(cwd, ["verify", "elyza", "--cases", "test.csv", "--json"]);
+  expect(checked.json()).toMatchObject({
+    valid: true,
+    cases: 1,
+    problems: [{ severity: "warning" }, { severity: "warning" }],
+  });
+  const refused = await bareme(cwd, ["run", "elyza", "--cases", "test.csv"]);
+  expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("--model")]);
+});

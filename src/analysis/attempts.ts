@@ -30,6 +30,8 @@ const pendingMark: Mark = { status: "pending" };
 const doesNotApply = skipped("does not apply to this case");
 const noRule = skipped("no check and no judge with a pass rule applies");
 const [passes, fails] = [ok({ value: 1 }), ok({ value: 0 })];
+const doubt = { lowest: 0, highest: 1 };
+const [mayPass, mayFail] = [ok({ value: 1, doubt }), ok({ value: 0, doubt })];
 
 /** Every metric of a run, `pass` first. */
 export function metricsOf({ plan, parts }: RunInfo): RunMetric[] {
@@ -93,7 +95,8 @@ export class Attempts {
 function conjoin(pass: Mark, mark: Mark): Mark {
   if (pass === fails || mark.status === "skipped") return pass;
   if (mark.status !== "ok") return pass.status === "error" ? pass : mark;
-  if (mark.value.pass === false) return fails;
+  if (mark.value.pass === false) return mark.value.doubt?.pass ? (pass.status === "error" ? pass : mayFail) : fails;
+  if (mark.value.doubt?.pass && (pass === noRule || pass === passes)) return mayPass;
   return mark.value.pass && pass === noRule ? passes : pass;
 }
 

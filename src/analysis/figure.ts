@@ -53,11 +53,13 @@ export class Tally {
     const { name, scale, kind, labels } = this.#metric;
     const values: number[] = [];
     const given: string[] = [];
-    let unknown = 0;
+    let [unknown, lowest, highest] = [0, 0, 0];
     for (const { marks } of attempts) {
       const mark = marks[name];
       if (mark?.status === "ok") {
         values.push(mark.value.value);
+        lowest += mark.value.doubt?.lowest ?? mark.value.value;
+        highest += mark.value.doubt?.highest ?? mark.value.value;
         if (kind === "score") this.#steps.add(mark.value.value);
         if (labels && mark.value.label !== undefined) given.push(mark.value.label);
       } else if (mark) {
@@ -68,11 +70,10 @@ export class Tally {
     if (values.length > 0) this.#cases.add(meanOf(values));
     if (values.length + unknown === 0) return;
     for (const label of given) this.#labels.set(label, (this.#labels.get(label) ?? 0) + 1 / given.length);
-    const sum = values.reduce((total, value) => total + value, 0);
     this.#counts.ok += values.length;
     this.#bounds.cases++;
-    this.#bounds.lowest += (sum + unknown * scale[0]) / (values.length + unknown);
-    this.#bounds.highest += (sum + unknown * scale[1]) / (values.length + unknown);
+    this.#bounds.lowest += (lowest + unknown * scale[0]) / (values.length + unknown);
+    this.#bounds.highest += (highest + unknown * scale[1]) / (values.length + unknown);
   }
 
   /** The mean with every missing score at the bottom of the scale, then at the top. Absent when no case applies. */

@@ -101,9 +101,10 @@ function scoreKeeper(gate: ThresholdGate, metrics: readonly Metric[]): GateKeepe
         };
       }
       const result = { ...gate, value, status: statusOf(gate, bounds.lowest, bounds.highest), scored, errors };
-      if (errors + pending === 0) return result;
+      if (bounds.lowest === bounds.highest) return result;
       const range = [bounds.lowest, bounds.highest].map((bound) => Number(bound.toFixed(3))).join(" to ");
-      return { ...result, reason: `with ${missing(errors, pending)}, the value could be anything from ${range}` };
+      const cause = missing(errors, pending) || "failed members of the panel";
+      return { ...result, reason: `with ${cause}, the value could be anything from ${range}` };
     },
   };
 }

@@ -23,7 +23,7 @@ import { isError, type SuiteSource, withSuite } from "./session.ts";
 
 /** Grades a suite out of 14 from what is on disk, offline, and names the next thing to improve. */
 export function audit(source: SuiteSource, options: SuiteOptions & StoreOptions = {}): Promise<Audit> {
-  return withSuite(source, options, "nothing", async ({ suite }) => {
+  return withSuite(source, options, "check", async ({ suite }) => {
     const { name, config, folder, resources } = suite;
     const home = suite.isPreset ? resolve(".") : folder;
     const { cases, unreviewed } = await readCases(suite);

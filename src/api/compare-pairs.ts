@@ -35,7 +35,7 @@ export async function judgePairs(a: RunReader, b: RunReader, given: PairOptions)
   const options = { ...given, store: join(new Store(given.store).folder, "pairs"), env: await environmentOf(b, given) };
   // A suite with nothing but a judge lends the model, its keys and its connections.
   const lender = { name: "pairs", cases: [], target: {}, scorers: [{ judge: { name: "pairs" } }] };
-  return withSuite(lender, options, "scorers", async (lent) => {
+  return withSuite(lender, options, "score", async (lent) => {
     const model = lent.suite.scorers[0]?.models?.[0];
     if (model === undefined) throw new InvalidInput(lent.suite.problems.map(({ file, ...problem }) => problem));
     if ([a, b].some(({ info }) => info.plan.target.models.includes(model.id))) {

@@ -27,7 +27,7 @@ const structured: ModelRequest = {
 export async function doctor(source?: SuiteSource, options: DoctorOptions = {}): Promise<Examination> {
   if (source !== undefined || options.model) {
     const suite = source ?? { cases: [{ input: question }], target: { model: String(options.model) } };
-    return withSuite(suite, options, "all", (session) => examine(session, options.timeout ?? defaultTimeout));
+    return withSuite(suite, options, "run", (session) => examine(session, options.timeout ?? defaultTimeout));
   }
   if (options.modelUrl || options.judge || options.judgeUrl) {
     throw invalid("there is no model to call", { fix: "name a suite, or add --model provider:model" });

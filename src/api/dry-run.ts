@@ -31,7 +31,7 @@ const usualAnswer = "Some words of an answer here. ".repeat(50);
 
 /** Verifies a suite and says what running it would send and cost. It calls no model and stores nothing. */
 export function dryRun(source: SuiteSource, options: RunOptions = {}): Promise<Forecast> {
-  return withSuite(source, options, "nothing", async (session) => {
+  return withSuite(source, options, "plan", async (session) => {
     const { name, target, scorers, config, secrets } = session.suite;
     const repeats = options.repeats ?? config.repeats ?? 1;
     const takes = selector(options);

@@ -55,7 +55,7 @@ export async function generate(source: SuiteSource, given: GenerateOptions): Pro
   try {
     const options = { ...(resumed ? inherited(resumed.info.plan, given) : given), store, repeats: 1 };
     const order = orderOf(given, resumed);
-    return await withSuite(source, options, "drafter", (session) => draft(session, options, order, resumed));
+    return await withSuite(source, options, "draft", (session) => draft(session, options, order, resumed));
   } finally {
     resumed?.close();
   }

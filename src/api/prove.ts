@@ -36,14 +36,14 @@ const kinds = Object.keys(degradations) as Degradation[];
  */
 export function prove(suite: SuiteSource, given: ProveOptions = {}): Promise<Proof> {
   if (given.run === undefined) {
-    return withSuite(suite, given, "all", (session) => proveOn(session, given, () => freshRun(session, given)));
+    return withSuite(suite, given, "run", (session) => proveOn(session, given, () => freshRun(session, given)));
   }
   return withRun(given.run, given, (stored) => {
     const { id, plan } = stored.info;
     if (plan.selection.shard) throw invalid(`run ${id} is one shard`, { fix: "join the shards with `bareme merge`" });
     const overrides = plan.source === locateSuite(suite).source ? plan.overrides : { cases: plan.overrides.cases };
     const options = { ...inherited({ ...plan, overrides }, given), model: undefined, modelUrl: undefined };
-    return withSuite(suite, options, "scorers", (session) =>
+    return withSuite(suite, options, "score", (session) =>
       proveOn(session, { ...options, run: id }, (scratch) =>
         rescoredRun(stored, session, { ...options, store: scratch.folder }),
       ),

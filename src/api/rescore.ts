@@ -23,7 +23,7 @@ export function rescore(run: string, suite?: SuiteSource, given: CallOptions = {
     // Another suite brings its own judges, but a case file named on the command line is still the run's.
     const overrides = suite === undefined ? plan.overrides : { cases: plan.overrides.cases };
     const options = { ...inherited({ ...plan, overrides }, given), model: undefined, modelUrl: undefined };
-    return withSuite(source, options, "scorers", async (session) => {
+    return withSuite(source, options, "score", async (session) => {
       const journal = await copyAnswers(earlier, session, options);
       try {
         return await conduct(journal, session, options);

@@ -37,8 +37,8 @@ export async function runWith<Result>(
   try {
     const options = resumed ? inherited(resumed.info.plan, given) : given;
     // Workers make the calls, so their coordinator needs no key.
-    const calls = resumed?.info.plan.rescored ? "scorers" : options.queue === undefined ? "all" : "nothing";
-    return await withSuite(source, options, calls, async (loaded) => {
+    const use = resumed?.info.plan.rescored ? "score" : options.queue === undefined ? "run" : "plan";
+    return await withSuite(source, options, use, async (loaded) => {
       const session = { ...loaded, withBaseline: purpose.withBaseline };
       await purpose.before?.(session.suite);
       if (options.queue !== undefined)

@@ -3,7 +3,7 @@ import type { Overrides, Plan, RunCase } from "../core/run.ts";
 import { Secrets } from "../core/secrets.ts";
 import type { Where } from "../core/where.ts";
 import { locateSuite } from "../suite/document.ts";
-import { type LoadOptions, loadSuite, type Suite } from "../suite/load.ts";
+import { loadSuite, type Suite, type SuiteUse } from "../suite/load.ts";
 import { anchored } from "../suite/overrides.ts";
 import type { SuiteConfig } from "../suite/schema.ts";
 import { readDotEnv } from "../suite/variables.ts";
@@ -33,7 +33,7 @@ export type Findings = Inspection & Pick<Plan, "gates">;
 export async function withSuite<T>(
   source: SuiteSource,
   options: SuiteOptions & Pick<LoadOptions, "limits">,
-  calls: LoadOptions["calls"],
+  use: SuiteUse,
   work: (session: Session) => Promise<T>,
 ): Promise<T> {
   checkNumbers(options);
@@ -54,7 +54,7 @@ export async function withSuite<T>(
   const env = { ...dotEnv, ...(options.env ?? process.env) };
   let suite: Suite | undefined;
   try {
-    suite = await loadSuite(source, location, { env, secrets, overrides, calls, notify, limits: options.limits });
+    suite = await loadSuite(source, location, { env, secrets, overrides, use, notify, limits: options.limits });
     return await work({ suite, overrides, notices, emit });
   } catch (error) {
     throw error instanceof InvalidInput ? new InvalidInput(secrets.hide(error.problems)) : error;

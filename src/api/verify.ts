@@ -23,7 +23,7 @@ export interface Verification {
 /** Checks a suite and its cases offline, and returns every problem rather than throwing. */
 export async function verify(source: SuiteSource, options: SuiteOptions = {}): Promise<Verification> {
   try {
-    return await withSuite(source, options, "nothing", async ({ suite }) => {
+    return await withSuite(source, options, "check", async ({ suite }) => {
       const { revisions: _, ...found } = await inspectSuite(suite, { offline: true, onDownload: () => undefined });
       const problems = [...found.problems, ...(await resolveGates(suite, true)).problems];
       return { format: 1, suite: suite.name, valid: !problems.some(isError), ...found, problems };

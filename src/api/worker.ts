@@ -45,7 +45,7 @@ export async function work(source: SuiteSource, options: WorkerOptions): Promise
   const halt = new AbortController();
   const limits = sharedLimits(link, (error) => halt.abort(error));
   try {
-    return await withSuite(source, { ...options, limits }, "all", (session) => serve(link, session, options, halt));
+    return await withSuite(source, { ...options, limits }, "run", (session) => serve(link, session, options, halt));
   } finally {
     link.redis.disconnect();
   }

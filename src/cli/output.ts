@@ -1,6 +1,6 @@
 import { codeOf } from "../core/errors.ts";
 import type { Screen } from "../report/screen.ts";
-import { forLog, jsonForLog } from "./github-log.ts";
+import { forLog, guardLog, jsonForLog } from "./github-log.ts";
 
 export { quoted } from "../report/shell.ts";
 
@@ -44,5 +44,6 @@ export function tell(text: string): void {
 
 /** From here on, what a user's module prints goes to standard error, and standard output holds only results. */
 export function reserveOutput(): void {
+  guardLog(process.stderr);
   process.stdout.write = process.stderr.write.bind(process.stderr);
 }

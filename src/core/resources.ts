@@ -26,6 +26,8 @@ export interface Resources {
   /** The environment, with `.env`. */
   readonly env: Environment;
   readonly secrets: Secrets;
+  /** The suite's own phrases of refusal, given under `checks`. */
+  readonly refusals?: readonly string[];
   /** Tells the user something once, and keeps it with the run. */
   notify(message: string): void;
   readText(path: string): Promise<string>;

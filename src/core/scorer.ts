@@ -26,6 +26,8 @@ export interface Score {
   readonly label?: string;
   /** Why, in words that a user can act on: what was missing, or the judge's own reason. */
   readonly reason?: string;
+  /** Set when a part of it failed, such as a panel's member: where it could lie, and whether `pass` could differ. */
+  readonly doubt?: { readonly lowest: number; readonly highest: number; readonly pass?: boolean };
 }
 
 /** An outcome for each metric. */

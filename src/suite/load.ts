@@ -16,12 +16,17 @@ import { isInlineCase, type SuiteConfig, suiteSchema } from "./schema.ts";
 import { at, describePath, validate } from "./validate.ts";
 import { fillVariables, isPlain, mapTexts, noteKeys, type Unset } from "./variables.ts";
 
+/**
+ * What a suite is loaded for, which says how much of it must be in place. To `plan` a run needs no key, and to `check`
+ * it not even a model's name. To `score` needs no target, and to `draft` only the drafter.
+ */
+export type SuiteUse = "check" | "plan" | "run" | "score" | "draft";
+
 export interface LoadOptions {
   readonly env: Environment;
   readonly secrets: Secrets;
   readonly overrides: Overrides;
-  /** What will be called. A suite that calls nothing needs no key, and one that only scores needs no target. */
-  readonly calls: "nothing" | "drafter" | "scorers" | "all";
+  readonly use: SuiteUse;
   readonly limits?: SharedLimits;
   notify(message: string): void;
 }
@@ -44,7 +49,7 @@ export interface Suite extends Parts, SuiteLocation {
 }
 
 export async function loadSuite(given: string | object, location: SuiteLocation, options: LoadOptions): Promise<Suite> {
-  const { env, secrets, overrides, calls, notify } = options;
+  const { env, secrets, overrides, use, notify } = options;
   const document = await readSuite(given, location, notify);
   if (!isObject(document.value)) {
     throw invalid("a suite is a mapping with `cases` and `target`", {
@@ -54,12 +59,13 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
   }
   noteKeys(env, secrets);
   const { value, unset } = fillVariables({ ...document.value }, env, secrets);
-  const drafts = calls === "drafter";
+  const drafts = use === "draft";
   const written = (drafts ? forDrafting : override)(value as Record<string, unknown>, overrides);
-  if (calls === "scorers") written.target = {};
+  if (use === "score") written.target = {};
   const needed = unset.filter(({ path: [key] }) => key === "corpus" || (key === "generate") === drafts);
-  const problems = unsetProblems(needed, written, document, calls === "nothing");
+  const problems = unsetProblems(needed, written, document, use === "check" || use === "plan");
   if (problems.some(({ severity }) => severity === "error")) throw new InvalidInput(problems);
+  if (use === "check") problems.push(...nameOpenModels(written, document));
   noteLiteralKeys(written, secrets);
   const config = validate(suiteSchema, withBareScorers(written), document) as SuiteConfig;
 
@@ -67,15 +73,18 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
   const build = <T>(path: Path, make: () => Promise<T>): Promise<T | undefined> =>
     gathering(problems, document.placeOf(path), make);
   const target =
-    calls === "scorers" || drafts
+    use === "score" || drafts
       ? undefined
       : await build(["target"], () => buildTarget(config.target, document, resources));
   const scorers: Scorer[] = [];
   const taken = new Set<string>();
   const wanted = drafts ? [] : (config.scorers ?? ["checks"]);
+  const refusals = wanted
+    .map((entry) => (typeof entry === "object" && "checks" in entry ? entry.checks?.refusals : undefined))
+    .find(Boolean);
   for (const [index, entry] of wanted.entries()) {
     await build(["scorers", index], async () => {
-      const scorer = await buildScorer(entry, index, document, resources);
+      const scorer = await buildScorer(entry, index, document, { ...resources, refusals });
       claimNames(scorer, taken);
       scorers.push(scorer);
     });
@@ -121,6 +130,21 @@ function unsetProblems(unset: readonly Unset[], suite: unknown, document: SuiteD
       message: `${describePath(path)} needs the variable ${name}, which is not set`,
       fix: `set it in the environment, or add ${name}=... to .env`,
     }));
+}
+
+/** A preset leaves its models to the command line. Its cases can be checked without them, so each gets a name for now. */
+function nameOpenModels(suite: Record<string, unknown>, document: SuiteDocument): Problem[] {
+  const judges = Array.isArray(suite.scorers)
+    ? suite.scorers.map((_, index) => ["scorers", index, "judge", "model"])
+    : [];
+  return [["target", "model"], ...judges].flatMap((path): Problem[] => {
+    const model = at(suite, path);
+    if (!isPlain(model) || model.id !== undefined) return [];
+    const flag = path[0] === "target" ? "model" : "judge";
+    Object.assign(model, { id: `compatible:${flag}`, baseUrl: "http://127.0.0.1" });
+    const fix = `give --${flag} provider:model when you run it`;
+    return [{ severity: "warning", ...document.placeOf(path), message: `${describePath(path)} names no model`, fix }];
+  });
 }
 
 const holdsKey = (path: Path): boolean =>
