@@ -1,13 +1,15 @@
 import { hashOf } from "../core/hash.ts";
 
-const opening = /^<!-- Barème rewrites from here.*?\[([\da-f]*)\] -->$/m;
+// An editor or a formatter may change the markers' spaces and the form of their accent.
+const opening = /<!--\s*Bar\S+\s+rewrites\s+from\s+here[^>]*?\[([\da-f]*)\]\s*-->/;
+const closingMark = /<!--\s*Bar\S+\s+rewrites\s+to\s+here\.\s*-->|$/;
 const closing = "<!-- Barème rewrites to here. -->";
 const markLength = 5;
 /** A fence or a rule, which belongs to whoever wrote the lines around it. */
 const layout = /^(?:```\w*|[\s|:*_-]*)$/;
 
 /** A line's fingerprint, blind to how a Markdown formatter pads or escapes it. */
-const markOf = (line: string): string => hashOf(line.replace(/[\s\\*_:-]/g, "")).slice(0, markLength);
+const markOf = (line: string): string => hashOf(line.normalize().replace(/[\s\\*_:-]/g, "")).slice(0, markLength);
 
 /**
  * Puts generated text into a Markdown file that people also write in. What stands outside the markers stays in
@@ -24,13 +26,13 @@ export function withGeneratedPart(
   const found = opening.exec(existing);
   if (found === null) return `${existing.trim() || frame.before}\n\n${part}\n\n${frame.after}\n`;
 
-  const start = found.index + found[0].length;
-  const end = existing.includes(closing, start) ? existing.indexOf(closing, start) : existing.length;
+  const rest = existing.slice(found.index + found[0].length);
+  const end = rest.search(closingMark);
   const ours = new Set(found[1]?.match(new RegExp(`.{${markLength}}`, "g")));
   const isOurs = (line: string): boolean => line.trim() !== "" && ours.has(markOf(line));
-  const theirs = existing
-    .slice(start, end)
-    .split(/\n[ \t]*\n/)
+  const theirs = rest
+    .slice(0, end)
+    .split(/\n[^\S\n]*\n/)
     .map((block) => block.split("\n"))
     .map((lines) =>
       lines.some((line) => isOurs(line) && !layout.test(line)) ? lines.filter((line) => !isOurs(line)) : lines,
@@ -39,6 +41,9 @@ export function withGeneratedPart(
     .filter((block) => block.trim() !== "")
     .join("\n\n");
   return (
-    existing.slice(0, found.index) + part + (theirs && `\n\n${theirs}`) + (existing.slice(end + closing.length) || "\n")
+    existing.slice(0, found.index) +
+    part +
+    (theirs && `\n\n${theirs}`) +
+    (rest.slice(end).replace(closingMark, "") || "\n")
   );
 }
