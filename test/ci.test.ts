@@ -79,3 +79,13 @@ test("the job summary stays within 1 MiB, and failing to write it changes no ver
     stderr: expect.stringContaining("could not be written"),
   });
 });
+
+test("what a user's module prints cannot act as a workflow command", async () => {
+  const cwd = folder({
+    "suite.json": { cases: "cases.jsonl", target: { module: "./assistant.mjs" } },
+    "cases.jsonl": jsonLines([{ input: "::add-mask::a", must_include: ["yes"] }]),
+    "assistant.mjs": 'export default (input) => { console.log(input); console.error(input); return "no"; }',
+  });
+  const { stderr } = await bareme(cwd, ["run", "suite.json", "--json"], { GITHUB_ACTIONS: "true" });
+  expect(stderr.match(/^: ?:[\w-]+/gm)).toEqual([": :add-mask", ": :add-mask", "::warning"]);
+});

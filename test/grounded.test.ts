@@ -40,3 +40,11 @@ test("groundedness is the share of claims whose quote is really in the retrieved
   expect(JSON.stringify(refusal)).toContain("the answer is a refusal");
   expect(JSON.stringify(textless)).toContain("no retrieved text");
 });
+
+test("the suite's own phrases of refusal are refusals here too", async () => {
+  const judge = await serveJudge(() => "{}");
+  const scorers = [{ grounded: { model: judge.model() } }, { checks: { refusals: ["Voyez le guichet"] } }];
+  const cwd = recordedSuite([{ answer: "Voyez le guichet 4.", retrieved: french }], scorers);
+  expect((await bareme(cwd, ["run", "suite.json", "--json"])).json().metrics.grounded.skipped).toBe(1);
+  expect(judge.requests).toHaveLength(0);
+});

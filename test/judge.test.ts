@@ -174,6 +174,20 @@ test("a panel's failed member is an error and no vote, until --resume brings it 
   expect(json().metrics).toMatchObject({ judge: { mean: 3 }, "judge.disagreement": { mean: 1 } });
 });
 
+test("a gate on a panel is green only if no vote of its failed member could change that", async () => {
+  const grades = { a: "5", b: "4", c: reply(500, {}) };
+  const judge = await serveJudge((_, model) => grades[model]);
+  const scorers = [{ judge: { model: ["a", "b", "c"].map(judge.model), scale: [1, 5], passAt: 4 } }];
+  const gates = [...[3, 4, 4.9].map((min) => ({ metric: "judge", min })), { metric: "pass", min: 1 }];
+  const cwd = recordedSuite([{ reference: "x", answer: "x" }], scorers, {
+    "suite.json": { cases: "cases.jsonl", target: { recorded: "answers.jsonl" }, scorers, gates },
+  });
+  const summary = (await run(cwd)).json();
+  expect(summary.metrics).toMatchObject({ judge: { mean: 4.5 }, pass: { mean: 1 } });
+  expect(summary.gates.map(({ status }) => status)).toEqual(["passed", "inconclusive", "failed", "inconclusive"]);
+  expect(summary.gates[1].reason).toContain("from 3.333 to 4.667");
+});
+
 test("takes of a labelled judge combine by majority, and --dry-run asks for none", async () => {
   const verdicts = ["partial", "correct", "partial"];
   const judge = await serveJudge(() => verdicts.shift());

@@ -200,6 +200,6 @@ export class BaselineKeeper implements GateKeeper {
 
 function markOf({ marks }: Attempt, metric: string): Trial["now"][number] {
   const mark = marks[metric];
-  if (mark?.status === "ok") return rounded(mark.value.value);
+  if (mark?.status === "ok" && !mark.value.doubt) return rounded(mark.value.value);
   return mark === undefined || mark.status === "skipped" ? "skipped" : "error";
 }

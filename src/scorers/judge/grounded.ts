@@ -46,6 +46,7 @@ export const grounded = scorerKind({
   }),
   async build({ name = "grounded", model: spec, passAt, language = "en" }, resources) {
     const model = await judgeModel(name, spec, resources);
+    const { refusals } = resources;
     const wording = wordings[language];
     const form = formFor(schema, wording);
     const queryOn = ({ input }: Case, answer: Answer): Query =>
@@ -59,13 +60,13 @@ export const grounded = scorerKind({
       name,
       kind: "grounded",
       models: [model],
-      identity: { model: model.identity, prompt: form([wording.grounded], {}).text, passAt },
+      identity: { model: model.identity, prompt: form([wording.grounded], {}).text, passAt, refusals },
       metrics: [{ name, scale: [0, 1], kind: "score", decides: passAt !== undefined }],
       applies: () => [name],
       async score(testCase, answer, step) {
         const texts = passagesOf(answer).flatMap(({ text }) => text ?? []);
         if (answer.text.trim() === "") return { [name]: skipped("the answer is empty") };
-        if (refuses(answer.text)) return { [name]: skipped("the answer is a refusal") };
+        if (refuses(answer.text, refusals)) return { [name]: skipped("the answer is a refusal") };
         if (texts.length === 0) return { [name]: skipped("the target returned no retrieved text") };
         const claims = await ask(model, queryOn(testCase, answer), readClaims, step);
         return { [name]: claims.status === "ok" ? supportedShare(claims.value, texts, passAt) : claims };

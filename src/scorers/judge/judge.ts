@@ -10,7 +10,7 @@ import { ask, type Query, requestOf } from "./ask.ts";
 import { judgeModel } from "./judge-model.ts";
 import { gradingOf, type JudgeOptions, judgeOptions } from "./options.ts";
 import { type JudgePrompt, loadPrompt } from "./prompt.ts";
-import { type Ballot, linesOf, type Rules, tallyOf } from "./scoresheet.ts";
+import { type Ballot, extremesOf, linesOf, marksAt, type Rules, scoreOn, tallyOf } from "./scoresheet.ts";
 import { readCriteria, readVerdict } from "./verdict.ts";
 
 /** One take of one model. A judge that is no panel has a single member. */
@@ -42,7 +42,9 @@ async function build(options: JudgeOptions, resources: Resources): Promise<Score
     throw invalid(`the judge "${name}" has two metrics named "${twice.name}"`, { fix: "rename the criterion" });
 
   async function ballotsOn(testCase: Case, answer: Answer, step: StepContext): Promise<Ballot[]> {
-    if (emptyScore !== undefined && answer.text.trim() === "") return emptyBallots(emptyScore, rules);
+    if (emptyScore !== undefined && answer.text.trim() === "") {
+      return rules.members.map((member) => ({ member, marks: marksAt(emptyScore, rules, "the answer is empty") }));
+    }
     const query = prompt.query(testCase, answer);
     const ballots: Ballot[] = [];
     for (const { name, model } of members) ballots.push({ member: name, marks: await poll(model, query, rules, step) });
@@ -69,11 +71,13 @@ async function build(options: JudgeOptions, resources: Resources): Promise<Score
         : [],
     async score(testCase, answer, step) {
       const tally = prompt.appliesTo(testCase) && tallyOf(await ballotsOn(testCase, answer, step), answer, rules);
+      const extremes = tally ? extremesOf(tally, rules) : [];
       return Object.fromEntries(
-        lines.map(({ metric, skips, score }) => {
+        lines.map((line) => {
+          const { metric, skips } = line;
           if (!tally) return [metric.name, skipped("the case has no criterion or reference")];
           const reason = skips?.(testCase);
-          return [metric.name, reason ? skipped(reason) : score(tally)];
+          return [metric.name, reason ? skipped(reason) : scoreOn(line, tally, extremes)];
         }),
       );
     },
@@ -109,16 +113,6 @@ async function readMarks(reply: ModelReply, { grading, criteria }: Rules): Promi
   if (criteria.length > 0) return readCriteria(reply, grading, criteria);
   const verdict = await readVerdict(reply, grading);
   return verdict.status === "ok" ? ok([verdict.value]) : verdict;
-}
-
-function emptyBallots(value: number, { members, criteria, grading: { labels = {} } }: Rules): Ballot[] {
-  const mark = {
-    value,
-    label: Object.keys(labels).find((key) => labels[key] === value),
-    reason: "the answer is empty",
-  };
-  const marks = ok(criteria.length > 0 ? criteria.map(() => mark) : [mark]);
-  return members.map((member) => ({ member, marks }));
 }
 
 function faultsOf(prompt: JudgePrompt, testCase: Case): readonly string[] {

@@ -47,6 +47,37 @@ export function tallyOf(ballots: readonly Ballot[], answer: Answer, { criteria, 
   return { ballots, answer, marks: ok(marks) };
 }
 
+/** The tally with each failed member at the bottom of the scale, then at the top. Nothing where none failed. */
+export function extremesOf({ ballots, answer }: Tally, rules: Rules): Tally[] {
+  if (ballots.every(({ marks }) => marks.status === "ok")) return [];
+  return rules.grading.scale.map((value) => {
+    const marks = marksAt(value, rules);
+    const filled = ballots.map((ballot) => (ballot.marks.status === "ok" ? ballot : { ...ballot, marks }));
+    return tallyOf(filled, answer, rules);
+  });
+}
+
+/** One member's marks, were it to give `value` on every criterion. */
+export function marksAt(
+  value: number,
+  { criteria, grading: { labels = {} } }: Rules,
+  reason?: string,
+): Ballot["marks"] {
+  const mark = { value, label: Object.keys(labels).find((key) => labels[key] === value), reason };
+  return ok(criteria.length > 0 ? criteria.map(() => mark) : [mark]);
+}
+
+/** A line's score, with what it could have been had the failed members answered. */
+export function scoreOn({ score }: Line, tally: Tally, extremes: readonly Tally[]): Outcome<Score> {
+  const given = score(tally);
+  if (given.status !== "ok" || extremes.length === 0) return given;
+  const all = [given, ...extremes.map(score)].flatMap((outcome) => (outcome.status === "ok" ? outcome.value : []));
+  const values = all.map(({ value }) => value);
+  const [lowest, highest] = [Math.min(...values), Math.max(...values)];
+  if (lowest === highest) return given;
+  return ok({ ...given.value, doubt: { lowest, highest, pass: all.some(({ pass }) => pass !== given.value.pass) } });
+}
+
 export function linesOf(rules: Rules): Line[] {
   return [mainLine(rules), ...criterionLines(rules), ...accuracyLines(rules), ...panelLines(rules)];
 }
