@@ -18,7 +18,7 @@ export interface CaseSelection {
   readonly counts: Readonly<Record<CaseStatus | "unstable" | "all", number>>;
 }
 
-/** The lines of a run, or of a part of it, with the names of their scores. */
+/** The lines of a run, or of a part of it, in the suite's order, with the names of their scores. */
 export interface CaseTable {
   readonly metrics: readonly string[];
   readonly lines: readonly CaseLine[];
@@ -39,6 +39,7 @@ export function selectCases(table: CaseTable, { status, category, diagnosis, sor
     if (line.unstable) counts.unstable++;
     if (!status || (status === "unstable" ? line.unstable : line.status === status)) lines.push(line);
   }
+  if (sort === "") return { lines, counts };
   return { lines: sorted(lines, rankBy(sort.replace(/^-/, ""), table), sort.startsWith("-") ? -1 : 1), counts };
 }
 
