@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { RunFile } from "../src/store/run-file.ts";
 import { Store } from "../src/store/store.ts";
+import { bareme, folder } from "./support/command.ts";
 import { describePython, runIn, suiteFor } from "./support/target.ts";
 
 const ids = ["a", "b", "c", "d", "e", "f"];
@@ -33,6 +34,20 @@ test("a module's traced calls are stored with their own step, even when it fails
   const { run, spans } = await trace({ module: "target.ts" }, { "target.ts": source });
   expect(Object.keys(run.errors)).toEqual(["c"]);
   expect(spans).toMatchObject(nested);
+});
+
+test("a scorer's traced calls are stored with its own step", async () => {
+  const cwd = folder({
+    "suite.mjs": `
+      import { traced } from "bareme";
+      const score = traced("tone", () => true);
+      export default { cases: [{ input: "a" }], target: () => "b", scorers: [{ name: "tone", score }] };`,
+  });
+  const run = await bareme(cwd, ["run", "suite.mjs", "--json"]);
+  const file = RunFile.open(new Store(join(cwd, ".bareme/runs")).fileOf(run.json().run));
+  const spans = [...file.entries()].flatMap(({ steps }) => steps.flatMap((step) => file.detail(step).spans ?? []));
+  file.close();
+  expect(spans).toMatchObject([{ name: "tone", output: true }]);
 });
 
 test("returned spans count their tokens, and a malformed one costs no answer", async () => {

@@ -9,6 +9,7 @@ import { suggest } from "../core/names.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Metric, Score, Scorer } from "../core/scorer.ts";
+import { tracing } from "../core/trace.ts";
 import { metricName } from "./metric-name.ts";
 
 export type ScorerResult =
@@ -42,10 +43,14 @@ export function functionScorer(given: ScorerFunction | ScorerDefinition): Scorer
     identity: { code: hashOf(String(score)), scale, passAt },
     metrics: [metric],
     applies: () => [name],
-    score: async (testCase, answer, { signal }) => ({
-      // Copies, so that a function which sorts a list in place changes nothing for other scorers.
-      [name]: outcomeOf(await score(structuredClone(testCase), structuredClone(answer), { signal }), metric, passAt),
-    }),
+    async score(testCase, answer, step) {
+      const result = await tracing(
+        (span) => step.record(span),
+        // Copies, so that a function which sorts a list in place changes nothing for other scorers.
+        () => score(structuredClone(testCase), structuredClone(answer), { signal: step.signal }),
+      );
+      return { [name]: outcomeOf(result, metric, passAt) };
+    },
   };
 }
 
