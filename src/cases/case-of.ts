@@ -6,6 +6,7 @@ import { isList, isObject, type Json, type JsonObject, textOf } from "../core/js
 import { nameKey, suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import { documentOf } from "../core/source.ts";
+import { limits, pastLimit } from "../files/limits.ts";
 import type { Column, Fault, Layout } from "./columns.ts";
 
 const checksByName = new Map<string, CheckName>([
@@ -64,8 +65,8 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
   const input = read("input", (spelt, column) => (isHollow(spelt) ? null : valueIn(record, column))) ?? null;
   const reference = read("reference", (spelt, column) => textOf(isScalar(spelt) ? spelt : valueIn(record, column)));
   const category = read("category", (spelt) => naming.category(lineOf(spelt)));
-  const required = list("must_include", lineOf);
-  const forbidden = list("must_not_include", lineOf);
+  const required = list("must_include", phraseOf);
+  const forbidden = list("must_not_include", phraseOf);
   const sources = list("sources", sourceOf);
   const criterion = read("criterion", (spelt) => (isList(spelt) ? spelt.map(textOf).join("\n") : textOf(spelt)));
   const asked = read("checks", (spelt, column) => listOf(spelt, true).flatMap((item) => checksIn(item, column)));
@@ -120,6 +121,12 @@ function lineOf(value: Json): string {
   throw invalid(`holds ${isList(value) ? "a list" : "an object"} where text is expected`, {
     fix: 'write it as text; in YAML, text that holds ": " or starts with "[" needs quotes',
   });
+}
+
+function phraseOf(item: Json): string {
+  const phrase = lineOf(item);
+  if (phrase.length > limits.phrase) throw pastLimit("phrase");
+  return phrase;
 }
 
 function sourceOf(item: Json): string {

@@ -46,6 +46,12 @@ describe("fields", () => {
     expect(cases.map((testCase) => JSON.stringify(testCase))).toEqual([expected, expected, expected]);
   });
 
+  test("a phrase past its limit is refused", async () => {
+    const { cases, said } = await readRows([5000, 5001].map((size) => ({ input: "q", interdit: "a".repeat(size) })));
+    expect(cases).toHaveLength(1);
+    expect(said).toEqual([expect.stringContaining('"interdit" has a phrase over the limit of 5,000 characters')]);
+  });
+
   test("a dash in a table means none, and a question of invisible characters is empty", async () => {
     const { cases, said } = await read({ "c.csv": "question;interdit;expect_refusal;attendu\nq;-;–;—\n\u200b;a;;\n" });
     expect(cases).toEqual([{ id: "1", input: "q", must_include: [], must_not_include: [], sources: [], fields: {} }]);

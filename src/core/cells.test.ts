@@ -90,3 +90,10 @@ test("a number may have a decimal comma, and text is never taken for zero", () =
     expect(numberOf(other)).toBeUndefined();
   }
 });
+
+test("an item of ten megabytes is read, however it is quoted", () => {
+  const item = "a".repeat(1e7);
+  for (const cell of [`["${item}", 1]`, `['${item}', 1]`, `[${item}, 1]`]) {
+    expect(listOf(cell, true).map(({ length }) => length)).toEqual([item.length, 1]);
+  }
+});

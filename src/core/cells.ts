@@ -7,7 +7,7 @@ const bullet = /^(?:[-*]\s+|[•・]\s*)/;
 const opensQuoted = /^\[\s*(?:["'“‘«]|\{\s*["'])/;
 /** An item between brackets: in one of five kinds of quotes, or bare, where a comma between digits is a decimal comma. */
 const bracketedItem =
-  /\s*(?:"((?:[^"\\]|\\.)*)"|'((?:[^'\\]|\\.)*)'|“([^”]*)”|‘([^’]*)’|«([^»]*)»|([^\s,;"'“‘«{](?:[^,;]|(?<=\d),(?=\d))*))\s*[,;]?/gsy;
+  /\s*(?:"([^"\\]*(?:\\.[^"\\]*)*)"|'([^'\\]*(?:\\.[^'\\]*)*)'|“([^”]*)”|‘([^’]*)’|«([^»]*)»|([^\s,;"'“‘«{][^,;]*(?:(?<=\d),(?=\d)[^,;]*)*))\s*[,;]?/gsy;
 
 const truths = new Set(["true", "vrai", "yes", "y", "oui", "o", "1", "はい", "○", "〇"]);
 const falsehoods = new Set(["false", "faux", "no", "n", "non", "0", "いいえ", "×"]);
@@ -47,7 +47,7 @@ function jsonList(text: string): readonly Json[] | undefined {
   if (!items.some((item) => typeof item === "number")) return items;
   // Quoting the numbers keeps the spelling of `27.0`.
   return JSON.parse(
-    text.replace(/"(?:[^"\\]|\\.)*"|(-?\d[\d.eE+-]*)/g, (token, number) => (number ? `"${number}"` : token)),
+    text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|(-?\d[\d.eE+-]*)/g, (token, number) => (number ? `"${number}"` : token)),
   );
 }
 

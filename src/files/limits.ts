@@ -18,6 +18,8 @@ export const limits = {
   aliased: 64 * megabyte,
   /** Unpacked bytes in one row group of a Parquet file. */
   rowGroup: 1024 * megabyte,
+  /** Characters in a required or forbidden phrase, which may be compared at every place in a text. */
+  phrase: 5000,
   nesting: 100,
   columns: 1000,
 } as const;
@@ -34,11 +36,12 @@ const refusals: Readonly<Record<keyof typeof limits, (limit: number) => [message
   yamlTokens: (limit) => [`holds more than the limit of ${count(limit)} YAML tokens`, streamed],
   aliased: (limit) => [`its aliases expand past the limit of ${size(limit)}`, "use fewer aliases within aliases"],
   rowGroup: (limit) => [`a row group is over the limit of ${size(limit)}`, "write the file with smaller row groups"],
+  phrase: (limit) => [`has a phrase over the limit of ${count(limit)} characters`, "keep the few words that matter"],
   nesting: (limit) => [`is nested deeper than the limit of ${limit} levels`, "look for brackets that are never closed"],
   columns: (limit) => [`has more than the limit of ${count(limit)} columns`, "delete the columns that are not needed"],
 };
 
-export function pastLimit(limit: keyof typeof limits, place: Place): InvalidInput {
+export function pastLimit(limit: keyof typeof limits, place?: Place): InvalidInput {
   const [message, fix] = refusals[limit](limits[limit]);
   return invalid(message, { ...place, fix });
 }
