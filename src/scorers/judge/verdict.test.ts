@@ -32,6 +32,11 @@ test("an error quotes no text that was cut, since half a key would not be hidden
   expect(message).toBe("what it states is not a verdict");
 });
 
+test.each(['{"justifications": {"a": "80"}}', '{"scores": {"a": 1}}\nFinal:\n{"scores": {"c": 5}}'])(
+  "%j gives no criterion a score",
+  async (text) => expect((await readCriteria({ text }, percent, ["a"])).status).toBe("error"),
+);
+
 describe("a score that is not the verdict", () => {
   reads(oneToFive, [
     [2, "Score: 2/5\nA better answer would get score: 5", "Score: 2\nMax score: 5", "Score: 2\nConfidence score: 0.9"],
@@ -46,7 +51,7 @@ describe("a score that is not the verdict", () => {
       "Score → 2",
     ],
     ["error", "An ideal answer would get Score: 5. This one is weak.", "Accuracy score: 5\nClarity score: 3"],
-    ["error", "Score: 4\nClarity score: 3"],
+    ["error", "Score: 4\nClarity score: 3", "The best is Score: 5.\nFinal verdict: unknown"],
   ]);
   reads(threeLabels, [["error", "Correct: no", "Correct: false."]]);
 });

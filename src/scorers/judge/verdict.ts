@@ -8,6 +8,8 @@ import { announcementsIn, plain, type Statement, statementsIn } from "./prose.ts
 import { entryOf, type Part, partsOf } from "./reply.ts";
 
 const reasonKeys = ["reason", "reasoning", "justification", "explanation", "rationale", "feedback", "raison", "理由"];
+const reasonsKeys = ["justifications", "reasons", "explanations", ...reasonKeys];
+const markKeys = ["scores", "criteria", "verdicts", "notes", "evaluation"];
 
 /** The one verdict of a reply, with its reason. Whatever could be read in two ways is an error. */
 export async function readVerdict(reply: ModelReply, grading: Grading): Promise<Outcome<Score>> {
@@ -18,7 +20,9 @@ export async function readVerdict(reply: ModelReply, grading: Grading): Promise<
   if (clean) return clean;
   const prose = proseOf(parts.value);
   const [first, second] = grading.keys.map((keys) => lastStated(parts.value, grading, keys));
-  const outranks = first && !standsAlone(first) && second && standsAlone(second) && second.verdict.status === "ok";
+  // A verdict in passing gives way to one on a line of its own, even an unreadable one if that is final.
+  const isFirm = second && standsAlone(second) && (second.verdict.status === "ok" || second.stance === "final");
+  const outranks = first && !standsAlone(first) && isFirm;
   const stated = outranks ? second : (first ?? second);
   const verdict = stated?.verdict ?? unlabelled(plain(prose), grading) ?? failed("the reply holds no verdict");
   return explained(verdict, /\p{L}{2}/u.test(plain(prose)) ? prose : undefined);
@@ -32,10 +36,9 @@ export async function readCriteria(
 ): Promise<Outcome<Score[]>> {
   const parts = await partsOf(reply);
   if (parts.status !== "ok") return parts;
-  const last = parts.value.findLast(
-    (part) =>
-      part.kind === "object" && (!part.value || criteria.some((key) => markOf(part.value ?? {}, key) !== undefined)),
-  );
+  const holdsMarks = (object: JsonObject): boolean =>
+    entryOf(object, markKeys) !== undefined || criteria.some((key) => entryOf(object, [key]) !== undefined);
+  const last = parts.value.findLast((part) => part.kind === "object" && (!part.value || holdsMarks(part.value)));
   if (last?.kind === "object" && !last.value) return failed("the reply's JSON is broken");
   const object = last?.kind === "object" ? last.value : undefined;
   const scores: Score[] = [];
@@ -52,13 +55,13 @@ function criterionIn(object: JsonObject, key: string, grading: Grading): Outcome
   const mark = markOf(object, key);
   if (mark === undefined) return undefined;
   if (isObject(mark)) return inObject(mark, grading, grading.keys.flat());
-  const reasons = entryOf(object, ["justifications", "reasons", "explanations", ...reasonKeys]);
+  const reasons = entryOf(object, reasonsKeys);
   return explained(readValue(mark, grading), isObject(reasons) ? entryOf(reasons, [key]) : reasons);
 }
 
 /** What an object gives for a criterion: under its key, or in a map or a list of criteria. */
 function markOf(object: JsonObject, key: string): Json | undefined {
-  const marks = entryOf(object, ["scores", "criteria", "verdicts", "notes", "evaluation"]);
+  const marks = entryOf(object, markKeys);
   const isNamed = (item: Json): boolean =>
     isObject(item) && nameKey(textOf(entryOf(item, ["key", "name", "criterion"]) ?? "")) === nameKey(key);
   const mark = isList(marks) ? marks.find(isNamed) : isObject(marks) ? entryOf(marks, [key]) : undefined;
@@ -77,7 +80,9 @@ function inObject(
   const stated = typeof value === "number" && typeof top === "number" ? `${value}/${top}` : value;
   if (stated !== undefined && !isObject(stated)) return explained(readValue(stated, grading), reason);
   // A wrapper, as in `{ "evaluation": { "score": 4 } }`. With several objects, none speaks for the whole.
-  const [inner, another] = Object.values(object).filter(isObject);
+  const [inner, another] = Object.values(object)
+    .filter(isObject)
+    .filter((one) => one !== entryOf(object, reasonsKeys));
   const wrapped = inner && !another && depth < 3 ? inObject(inner, grading, keys, depth + 1) : undefined;
   return wrapped && explained(wrapped, reason);
 }
