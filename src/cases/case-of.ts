@@ -2,7 +2,7 @@ import { type Case, type CheckName, checkNames } from "../core/case.ts";
 import type { FieldName } from "../core/case-field.ts";
 import { booleanOf, isBlank, isDash, listOf } from "../core/cells.ts";
 import { InvalidInput, invalid } from "../core/errors.ts";
-import { isList, isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
+import { isList, isObject, type Json, textOf } from "../core/json.ts";
 import { nameKey, suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import { documentOf } from "../core/source.ts";
@@ -72,6 +72,12 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
   const asked = read("checks", (spelt, column) => listOf(spelt, true).flatMap((item) => checksIn(item, column)));
   const refusal = read("expect_refusal", yesOrNo) ?? (asked?.includes("refusal") || undefined);
 
+  const fields = otherFields(record, layout);
+  for (const column of layout.mayBeBlank.filter((name) => fields[name] === undefined)) {
+    fields[column] = "";
+    doubts.push({ column, message: `"${column}" is blank, and is read as empty text`, fix: "fill it in if you can" });
+  }
+
   // An empty list says something only where it switches a check off.
   const switchesOff = required.length > 0 || forbidden.length > 0 || refusal !== undefined;
   const checks = asked && (asked.length > 0 || switchesOff) ? checkNames.filter((name) => asked.includes(name)) : null;
@@ -89,7 +95,7 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
       ...(refusal !== undefined && { expect_refusal: refusal }),
       ...(criterion && { criterion }),
       ...(checks && { checks }),
-      fields: otherFields(record, layout),
+      fields,
     },
   };
 }
@@ -100,7 +106,7 @@ function commaDoubt(column: string, cell: string): Converted["doubts"][number] {
   return { column, message, fix: `separate items with | or ; or, if it is one, write ${JSON.stringify([shown])}` };
 }
 
-function otherFields(record: FileRecord, { others }: Layout): JsonObject {
+function otherFields(record: FileRecord, { others }: Layout): Record<string, Json> {
   const entries = others.map(([name, column]) => [name, valueIn(record, column)] as const);
   return Object.fromEntries(entries.filter(([, value]) => !isBlank(value)));
 }

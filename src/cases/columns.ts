@@ -21,6 +21,8 @@ export interface Layout {
   readonly known: Readonly<Partial<Record<FieldName, Column>>>;
   /** Sorted by name. */
   readonly others: readonly (readonly [name: string, column: Column])[];
+  /** The names of those whose blank cells are read as empty text. */
+  readonly mayBeBlank: readonly string[];
   readonly faults: readonly Fault[];
   /** Whether a fault already explains why there is no input. */
   readonly inputMisspelt: boolean;
@@ -33,17 +35,19 @@ const mostLayouts = 1000;
 export class Columns {
   readonly #mapping: ReadonlyMap<string, string>;
   readonly #kept: ReadonlySet<string>;
+  readonly #mayBeBlank: ReadonlySet<string>;
   readonly #layouts = new Map<string, Layout>();
   /** The entries of `fields` that no record has borne out so far. */
   readonly #unmet: Map<string, string>;
   readonly #names = new Set<string>();
   #hasInput = false;
 
-  constructor({ fields = {}, optional = {}, keep = [] }: ColumnOptions) {
+  constructor({ fields = {}, optional = {}, keep = [], mayBeBlank = [] }: ColumnOptions) {
     const entries = Object.entries(fields);
     this.#mapping = new Map([...Object.entries(optional), ...entries]);
     this.#unmet = new Map(entries);
     this.#kept = new Set(keep.map(nameKey));
+    this.#mayBeBlank = new Set(mayBeBlank.map(nameKey));
   }
 
   /** Whether every column named under `fields` has been found. */
@@ -141,7 +145,8 @@ export class Columns {
         fix: `did you mean "${likely}"? If it is an ordinary field, say so in the suite: cases: { file: …, keep: [${name}] }`,
       });
     }
-    return { known, others: [...others].sort(([a], [b]) => (a < b ? -1 : 1)), faults, inputMisspelt };
+    const mayBeBlank = [...others.keys()].filter((name) => this.#mayBeBlank.has(nameKey(name)));
+    return { known, others: [...others].sort(([a], [b]) => (a < b ? -1 : 1)), mayBeBlank, faults, inputMisspelt };
   }
 }
 

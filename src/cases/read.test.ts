@@ -52,6 +52,13 @@ describe("fields", () => {
     expect(said).toEqual([expect.stringContaining('"interdit" has a phrase over the limit of 5,000 characters')]);
   });
 
+  test("a column that may be blank gives empty text, with one warning", async () => {
+    const rows = ["a", "b"].map((input) => ({ input, delai: " ", note: "" }));
+    const { cases, problems } = await readRows(rows, { mayBeBlank: ["Délai", "absent"] });
+    expect(cases.map(({ fields }) => fields)).toEqual([{ delai: "" }, { delai: "" }]);
+    expect(problems).toMatchObject([{ severity: "warning", message: expect.stringContaining('"delai" is blank') }]);
+  });
+
   test("a dash in a table means none, and a question of invisible characters is empty", async () => {
     const { cases, said } = await read({ "c.csv": "question;interdit;expect_refusal;attendu\nq;-;–;—\n\u200b;a;;\n" });
     expect(cases).toEqual([{ id: "1", input: "q", must_include: [], must_not_include: [], sources: [], fields: {} }]);

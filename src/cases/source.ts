@@ -12,6 +12,10 @@ const columns = {
     .array(name)
     .optional()
     .describe("Columns that are ordinary fields, although their names are, or look like, names that Barème knows"),
+  mayBeBlank: z
+    .array(name)
+    .optional()
+    .describe("Ordinary fields whose blank cells reach a prompt as empty text, with a warning, and are no error"),
 };
 
 const fileSource = z.strictObject({
