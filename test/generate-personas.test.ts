@@ -69,6 +69,15 @@ test("the same seed gives the same personas, and --append fills the gaps in a fi
   expect(await personas("c.jsonl", "--count", "8", "--seed", "6")).not.toEqual(first);
 });
 
+test("a ground truth may cite no article, unless there are texts to cite", async () => {
+  const cwd = folder({ "codes/civil.md": "# Code civil\n\nArticle 1103\n\nLes contrats tiennent lieu de loi." });
+  const model = await serveModel((prompt) => (prompt.includes('"situation"') ? story(prompt) : each("Sans objet.")));
+  const draft = async (...flags) =>
+    (await bareme(cwd, ["generate", "legal", "--count", "1", "--json", ...flags, ...model.flags])).json();
+  expect(await draft("--out", "a.jsonl")).toMatchObject({ kept: 1, unchecked: 1 });
+  expect(await draft("--out", "b.jsonl", "--corpus", "codes")).toMatchObject({ drops: [{ reason: "incomplete" }] });
+});
+
 test("with legal texts, only an article that they set out, in that code, is kept", async () => {
   const cwd = folder({
     "codes/commerce.md":

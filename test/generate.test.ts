@@ -53,7 +53,7 @@ test("drops each kind of bad draft, says why, and draws again", async () => {
     ungraded: (draft) => ({ ...draft, criterion: " " }),
     unsupported: (draft) => ({ ...draft, must_include: ["999 lunes"], reference: "999 lunes" }),
     giveaway: (draft) => ({ ...draft, question: `Est-ce ${draft.must_include[0].toUpperCase()} ?` }),
-    inconsistent: (draft) => ({ ...draft, must_not_include: draft.must_include }),
+    inconsistent: (draft) => ({ ...draft, reference: "Voir le §." }),
     language: (draft) => ({ ...draft, question: "What is the rule, and who must follow it?" }),
     narrow: (draft) => ({ ...draft, evidence: draft.evidence.slice(0, 1) }),
     answerable: (draft) => ({ ...draft, question: "Combien de temps l'accès VPN d'un prestataire est-il valable ?" }),
@@ -88,10 +88,37 @@ test("a model that only invents yields no case, within the bound", async () => {
   expect(readFileSync(join(cwd, "golden.jsonl"), "utf8")).toBe("mine\n");
 });
 
+test("an unlucky case may have the draws that the others did not need, within five for each", async () => {
+  const cwd = project({ verify: { counts: { frequent: 3, limite: 1 } } });
+  const unlucky = await serveDrafter((draft, prompt) =>
+    prompt.includes("edge case") && !prompt.includes("This is try 8") ? "Hélas." : draft,
+  );
+  expect((await generate(cwd, unlucky)).json()).toMatchObject({ status: "passed", kept: 4, dropped: 7 });
+  const hopeless = await serveDrafter(() => "Hélas.");
+  expect((await generate(cwd, hopeless, "--force")).json()).toMatchObject({ kept: 0, dropped: 20 });
+});
+
+test("a sound case is kept without a forbidden phrase that its reference holds, and in the language it came in", async () => {
+  const suite = { verify: { counts: { limite: 2 } } };
+  const model = await serveDrafter((draft) => ({
+    ...draft,
+    question: draft.question.replace("Quelle est la règle pour", "What is the rule for"),
+    reference: `${draft.reference} Et non 777 jours.`,
+    must_not_include: ["777 jours"],
+  }));
+  const cwd = project(suite);
+  const { code, stderr, json } = await generate(cwd, model);
+  expect({ code, drops: dropsOf(json()) }).toEqual({ code: 0, drops: { language: 2 } });
+  expect(stderr).toContain("does not always write in its document's language");
+  for (const { lang, must_not_include } of casesIn(cwd)) expect([lang, must_not_include]).toEqual(["en", undefined]);
+  const insisting = await generate(project({ ...suite, generate: { language: "fr" } }), model);
+  expect(dropsOf(insisting.json())).toEqual({ language: 10 });
+});
+
 test("falling short exits 3 and keeps what is good, and --append adds only what is lacking", async () => {
   const cwd = project({ verify: { counts } });
   const weak = await serveDrafter((draft, prompt) =>
-    prompt.includes("edge case") ? { ...draft, must_not_include: [] } : draft,
+    prompt.includes("edge case") ? { ...draft, must_include: [] } : draft,
   );
   const short = await generate(cwd, weak);
   expect({ code: short.code, ...short.json() }).toMatchObject({

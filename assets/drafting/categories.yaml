@@ -38,7 +38,6 @@ limite:
   ask: >-
     A question on an edge case: an exception, a threshold, or a rule that is easily confused with its neighbour.
     Forbid the value that an assistant would give if it confused the two, and keep that value out of the reference.
-  forbids: true
   seeks: '\d'
 
 hors-perimetre:

@@ -42,7 +42,8 @@ interface Order extends Destination, Pick<GenerateOptions, "count" | "corpus"> {
   readonly delivered: readonly number[];
 }
 
-const usualDraws = 5;
+/** A few unlucky cases may have the draws that the others did not need; a model that fails everywhere may not. */
+const usualDraws = { most: 10, mean: 5 };
 
 /**
  * Drafts cases from a suite's documents or personas, and writes those that pass the checks. Falling short is told by
@@ -74,7 +75,7 @@ async function draft(opened: Session, options: RunOptions, order: Order, resumed
   const run = resumed ?? (await beginDrafting(slotsOf(method, materials, cases, order.count), plan, options));
   try {
     for (const testCase of [...cases, ...keptIn(outcomesOf(run))]) known.add(testCase);
-    const rounds = redraws(run, materials.settings.draws ?? usualDraws);
+    const rounds = redraws(run, materials.settings.draws);
     const { stopped, usage } = await conduct(run, session, options, { rounds });
     const outcomes = outcomesOf(run);
     const tally = tallyOf(outcomes);
@@ -151,11 +152,14 @@ function continueDrafting(run: RunJournal, plan: Plan): void {
 }
 
 /** For each further draw, the slots whose every draft so far was dropped. */
-function* redraws(run: RunReader, draws: number): Generator<Work[]> {
-  for (let draw = 2; draw <= draws; draw++) {
-    const due = outcomesOf(run).filter(({ drops, kept }) => !kept && drops.length === draw - 1);
-    const entries = due.map(({ entry }) => entry);
-    if (entries.length > 0) yield [...workOn(run.info.plan, entries, draw, draw)];
+function* redraws(run: RunReader, draws?: number): Generator<Work[]> {
+  const { most, mean } = draws ? { most: draws, mean: draws } : usualDraws;
+  for (let draw = 2; draw <= most; draw++) {
+    const outcomes = outcomesOf(run);
+    const due = outcomes.flatMap(({ entry, drops, kept }) => (!kept && drops.length === draw - 1 ? entry : []));
+    const { kept, dropped } = tallyOf(outcomes);
+    if (kept + dropped + due.length > mean * outcomes.length) continue;
+    if (due.length > 0) yield [...workOn(run.info.plan, due, draw, draw)];
   }
 }
 

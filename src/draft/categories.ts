@@ -8,7 +8,6 @@ import { type CategoryOptions, categoryOptions, type GenerateSettings } from "./
 /** What kind of case a category holds. */
 export interface Category extends Required<Pick<CategoryOptions, "expects" | "documents">> {
   readonly asks: readonly string[];
-  readonly forbids?: boolean;
   readonly translated?: boolean;
   readonly seeks?: string;
 }
@@ -36,9 +35,9 @@ export async function describeCategories(
   for (const name of names) {
     const written = named(own ?? {}, name);
     const options = { ...named(builtIn, name), ...(typeof written === "string" ? { ask: written } : written) };
-    const { ask, expects = "answer", documents = 1, forbids, translated, seeks } = inherit(options);
+    const { ask, expects = "answer", documents = 1, translated, seeks } = inherit(options);
     if (ask === undefined) problems.push(unknown(name, Object.keys(builtIn)));
-    else categories.set(name, { asks: [ask].flat(), expects, documents, forbids, translated, seeks });
+    else categories.set(name, { asks: [ask].flat(), expects, documents, translated, seeks });
   }
   if (problems.length > 0) throw new InvalidInput(problems);
   return categories;

@@ -39,12 +39,11 @@ export function faultIn(draft: Draft, category: Category, library: Library): Dro
   return drop("language", `the question is in ${nameOfLanguage(language)}, not ${nameOfLanguage(fields.lang)}`);
 }
 
-function gapIn(draft: Draft, { expects, forbids }: Category): string | undefined {
+function gapIn(draft: Draft, { expects }: Category): string | undefined {
   if (!draft.input) return "question";
   if (!draft.reference) return "reference";
   if (!draft.criterion) return "criterion";
-  if (expects === "answer" && draft.must_include.length === 0) return "required phrase";
-  return forbids && draft.must_not_include.length === 0 ? "forbidden phrase" : undefined;
+  return expects === "answer" && draft.must_include.length === 0 ? "required phrase" : undefined;
 }
 
 /** Has the model read the passages of the whole corpus that best match a question that none should answer. */

@@ -18,8 +18,9 @@ export const sourcesOf = (items: readonly (Passage | Quote)[]): string[] => [
   ...new Set(items.map(({ source }) => source)),
 ];
 
-export function evidenceSchema(shown: readonly Passage[]): JsonObject {
-  return listSchema(objectSchema({ source: { type: "string", enum: sourcesOf(shown) }, quote: textSchema(600) }));
+export function evidenceSchema(shown: readonly Passage[], fewest = 1): JsonObject {
+  const quote = objectSchema({ source: { type: "string", enum: sourcesOf(shown) }, quote: textSchema(600) });
+  return listSchema(quote, fewest);
 }
 
 /** A reply's quotes. A source that was shown gets its own spelling back, should the model have added `.md`. */

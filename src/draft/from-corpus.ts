@@ -1,10 +1,11 @@
 import { invalid } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
+import { containsPhrase, foldText } from "../core/phrase.ts";
 import { count } from "../core/wording.ts";
 import { type Category, describeCategories } from "./categories.ts";
 import { answerTo, faultIn } from "./corpus-checks.ts";
 import { evidenceIn, evidenceRule, evidenceSchema, sourcesOf } from "./evidence.ts";
-import { foreignTo, nameOfLanguage } from "./language.ts";
+import { foreignTo, languageOf, nameOfLanguage } from "./language.ts";
 import type { Library, Passage } from "./library.ts";
 import type { Materials, Method } from "./method.ts";
 import { askFor, lessons, listSchema, passageTexts, phrasesAt, queryOf, textAt, textSchema } from "./query.ts";
@@ -23,6 +24,9 @@ const usualShares: Counts = {
   acronym: 2,
   unanswerable: 5,
 };
+
+const strayLanguage =
+  "the model does not always write in its document's language: each case's `lang` says which, and generate.language drops such drafts";
 
 /** Drafts each case from passages of the suite's documents, which it must quote. */
 export async function fromCorpus(materials: Materials, library: Library): Promise<Method<CorpusSlot>> {
@@ -86,10 +90,10 @@ export async function fromCorpus(materials: Materials, library: Library): Promis
         ],
         { ...passageTexts(passages), focus, ...texts },
         {
-          evidence: evidenceSchema(passages),
+          evidence: evidenceSchema(passages, category.documents),
           question: textSchema(500),
           reference: textSchema(800),
-          ...(answers && { must_include: listSchema(textSchema(80)) }),
+          ...(answers && { must_include: listSchema(textSchema(80), 1) }),
           must_not_include: listSchema(textSchema(80)),
           criterion: textSchema(400),
         },
@@ -97,17 +101,25 @@ export async function fromCorpus(materials: Materials, library: Library): Promis
       const reply = await askFor(model, query, step);
       if (typeof reply === "string") return reply;
       const evidence = evidenceIn(reply, passages);
+      const [input, reference] = [textAt(reply, "question"), textAt(reply, "reference")];
+      // A sound case in another language is worth one more draw, unless the language is its point.
+      const insists = step.repeat === 1 || category.translated || settings.language;
+      const written = insists ? lang : (languageOf(input) ?? lang);
+      if (lang && written !== lang) resources.notify(strayLanguage);
       return {
         category: slot.category,
-        input: textAt(reply, "question"),
-        reference: textAt(reply, "reference"),
+        input,
+        reference,
         must_include: answers ? phrasesAt(reply, "must_include") : [],
-        must_not_include: phrasesAt(reply, "must_not_include"),
+        // "45 days, not 30" is a good reference, and only makes "30" a bad phrase to forbid.
+        must_not_include: phrasesAt(reply, "must_not_include").filter(
+          (phrase) => !containsPhrase(foldText(reference), phrase),
+        ),
         sources: answers ? sourcesOf(evidence) : [],
         expect_refusal: !answers,
         criterion: textAt(reply, "criterion"),
         evidence,
-        fields: { lang },
+        fields: { lang: written },
       };
     },
 

@@ -45,7 +45,8 @@ export async function fromPersonas(
   }
 
   function articleFault(question: string, cited: readonly Article[]): Drop | undefined {
-    if (cited.length === 0) return drop("incomplete", "its ground truth cites no article");
+    // With no text to cite from, to demand an article is to invite an invented one.
+    if (library && cited.length === 0) return drop("incomplete", "its ground truth cites no article");
     const given = citedArticles(question).find((article) => cited.some((other) => sameArticle(article, other)));
     if (given) return drop("giveaway", `the question cites article ${describeArticle(given)}`);
     const missing = holderOf ? cited.filter((article) => holderOf(article) === undefined) : [];

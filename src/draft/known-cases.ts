@@ -10,6 +10,7 @@ type Unnamed = Omit<Case, "id">;
 interface Print {
   readonly question: string;
   readonly words: ReadonlySet<string>;
+  readonly figures: string;
   readonly sources: string;
   /** Its required phrases; empty when it has none. */
   readonly answer: string;
@@ -34,9 +35,14 @@ export class KnownCases {
 
 function printOf({ input, sources, must_include }: Unnamed): Print {
   const phrases = must_include.map((phrase) => termsOf(phrase).join(" "));
+  const words = new Set(termsOf(textOf(input)));
   return {
     question: textOf(input),
-    words: new Set(termsOf(textOf(input))),
+    words,
+    figures: [...words]
+      .filter((word) => /\d/.test(word))
+      .sort()
+      .join(" "),
     sources: sources.map(idKey).sort().join("\n"),
     answer: phrases.sort().join("\n"),
   };
@@ -46,7 +52,9 @@ function printOf({ input, sources, must_include }: Unnamed): Print {
 function threshold(a: Print, b: Print): number {
   // "A major finding" and "a minor finding" differ by one word, and by their answers.
   if (a.answer && b.answer && a.answer !== b.answer) return 1;
-  return a.answer && a.answer === b.answer && a.sources === b.sources ? 0.5 : 0.85;
+  if (a.answer && a.answer === b.answer && a.sources === b.sources) return 0.5;
+  // A firm of 49 and a firm of 50 are under different rules.
+  return a.figures && b.figures && a.figures !== b.figures ? 1 : 0.85;
 }
 
 /** Every draft meets every case, so a comparison ends as soon as too many words differ. */

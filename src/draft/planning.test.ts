@@ -68,3 +68,15 @@ test.for([
   known.add({ input: first, must_include: ["45 jours"], sources: ["qualite"] });
   expect(known.repeatOf({ input, must_include: [phrase], sources: [source] }) !== undefined).toBe(repeats);
 });
+
+test("questions that differ by a figure are two, and by a word one", () => {
+  const asking = (staff, verb) => ({
+    input: `Mon entreprise compte ${staff} salariés depuis un an : ${verb} mettre en place un règlement intérieur et le déposer au greffe ?`,
+    must_include: [],
+    sources: [],
+  });
+  const known = new KnownCases();
+  known.add(asking(49, "dois-je"));
+  expect(known.repeatOf(asking(50, "dois-je"))).toBeUndefined();
+  expect(known.repeatOf(asking(49, "dois-je donc"))).toMatchObject({ reason: "repeat" });
+});

@@ -13,7 +13,12 @@ type Optional = string | false | undefined;
 
 /** Bounded, so that a small model held to the schema reaches the end of its reply. */
 export const textSchema = (maxLength: number): JsonObject => ({ type: "string", maxLength });
-export const listSchema = (items: JsonObject): JsonObject => ({ type: "array", items, maxItems: 4 });
+export const listSchema = (items: JsonObject, minItems = 0): JsonObject => ({
+  type: "array",
+  items,
+  minItems,
+  maxItems: 4,
+});
 
 const wording = {
   ...wordings.en,

@@ -14,7 +14,6 @@ export const categoryOptions = z.strictObject({
     .optional()
     .describe("answer (the default); absence, a refusal since no document answers; refusal, whatever they hold"),
   documents: z.int().min(1).max(4).optional().describe("How many documents a case must quote; 1 by default"),
-  forbids: z.boolean().optional().describe("Whether a case must have a forbidden phrase"),
   translated: z.boolean().optional().describe("Whether the question is in another language than its document"),
   seeks: text.optional().describe("A regular expression: the lines that match it are drafted from first"),
 });
@@ -22,7 +21,12 @@ export type CategoryOptions = z.output<typeof categoryOptions>;
 
 export const generateOptions = z.strictObject({
   model: judgeSpec.optional().describe("The model that drafts. --model supplies or replaces it"),
-  draws: z.int().min(1).max(50).optional().describe("The most drafts drawn for one case; 5 by default"),
+  draws: z
+    .int()
+    .min(1)
+    .max(50)
+    .optional()
+    .describe("The most drafts drawn for one case; by default 10, and 5 on average"),
   language: z
     .string()
     .regex(/^[a-z]{2,3}$/, "write a language's code, such as fr")

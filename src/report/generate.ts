@@ -59,8 +59,9 @@ export function drawGeneration(generation: Generation, screen: Screen): string {
   ]);
 }
 
-function describe({ errors, error, unchecked, unused, kept, usage, runFile }: Generation): Facts {
+function describe({ stopped, errors, error, unchecked, unused, kept, usage, runFile }: Generation): Facts {
   return factsOf([
+    ["Stopped", stopped],
     ["Errors", errors > 0 && `${count(errors, "case")} met an error, such as: ${error}`],
     ["Unchecked", unchecked > 0 && `the articles cited by ${count(unchecked, "case")}; --corpus DIR checks them`],
     ["Unused", kept > 0 && unused.length > 0 && `${count(unused.length, "document")}: ${some(unused)}`],
@@ -69,12 +70,11 @@ function describe({ errors, error, unchecked, unused, kept, usage, runFile }: Ge
   ]);
 }
 
-function verdictOf({ status, out, written, wanted, kept, stopped }: Generation, screen: Screen): string {
+function verdictOf({ status, out, written, wanted, kept }: Generation, screen: Screen): string {
   const delivery =
     written > 0
       ? `${count(written, "case")} written to ${out}, which nobody has reviewed yet`
       : `nothing was written to ${out}`;
   if (status === "passed") return `${paint(screen, "green", "✓")} ${oneLine(delivery)}`;
-  const shortfall = paint(screen, "yellow", `? ${count(wanted - kept, "case")} short`);
-  return `${shortfall}: ${oneLine(stopped ? `${stopped}; ${delivery}` : delivery)}`;
+  return `${paint(screen, "yellow", `? ${count(wanted - kept, "case")} short`)}: ${oneLine(delivery)}`;
 }
