@@ -3,7 +3,7 @@ import type { Overrides, Plan, RunCase } from "../core/run.ts";
 import { Secrets } from "../core/secrets.ts";
 import type { Where } from "../core/where.ts";
 import { locateSuite } from "../suite/document.ts";
-import { loadSuite, type Suite, type SuiteUse } from "../suite/load.ts";
+import { type LoadOptions, loadSuite, type Suite, type SuiteUse } from "../suite/load.ts";
 import { anchored } from "../suite/overrides.ts";
 import type { SuiteConfig } from "../suite/schema.ts";
 import { readDotEnv } from "../suite/variables.ts";
