@@ -19,5 +19,7 @@ from_conda_forge() {
 
 from_conda_forge llama llama-server 'llama.cpp=9222=cpu_mkl*'
 from_conda_forge actionlint actionlint actionlint
+from_conda_forge node24 node nodejs=24
 export BAREME_LLAMA_SERVER="$tools/llama/bin/llama-server"
 export BAREME_ACTIONLINT="$tools/actionlint/bin/actionlint"
+export BAREME_NODE24="$tools/node24/bin/node"
