@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { build, type InlineConfig } from "tsdown";
 import { suiteJsonSchema } from "../src/suite/schema.ts";
@@ -50,4 +50,7 @@ writeFileSync("dist/suite.schema.json", `${JSON.stringify(suiteJsonSchema(), nul
 
 if (process.argv.includes("--types")) {
   await build({ ...common, entry: library, outDir: "dist/types", dts: { emitDtsOnly: true } });
+  // Zod's declarations rely on `@ts-ignore` lines, which the bundler joins to the line that they should precede.
+  const types = "dist/types/index.d.ts";
+  writeFileSync(types, readFileSync(types, "utf8").replaceAll(/\/\*\* @ts-ignore[^*]*\*\//g, "$&\n"));
 }

@@ -109,6 +109,15 @@ test("a broken case file makes no call and leaves no run", async () => {
   expect((await bareme(cwd, ["runs", "--json"])).json()).toEqual([]);
 });
 
+test("a target that cannot start leaves no run", async () => {
+  const cwd = folder({
+    "suite.json": { cases: numberedCases(2), target: { module: "./empty.mjs" } },
+    "empty.mjs": "export const other = 1;",
+  });
+  expect((await run(cwd)).code).toBe(2);
+  expect((await bareme(cwd, ["runs", "--json"])).json()).toEqual([]);
+});
+
 test("nothing is reused across runs unless --cache asks, and then only the same request and repeat", async () => {
   const { cwd, target, judge } = await numberedSuite({ size: 3, judge: () => verdict(true) });
   const calls = () => [target.requests.length, judge.requests.length];
@@ -137,7 +146,7 @@ test("--budget stops the run at an amount, and a higher one resumes it", async (
   const stopped = await run(cwd, "--budget", "0.035", "--concurrency", "1");
   expect(stopped.code).toBe(3);
   expect(stopped.json().usage.judge.cost).toBeCloseTo(0.04);
-  expect(stopped.stderr).toContain("--resume");
+  expect(stopped.stderr).toMatch(/--resume .* --budget 0.07/);
   expect((await run(cwd, "--resume", "--budget", "0.035")).code).toBe(3);
   expect(judge.requests.length).toBe(4);
   const resumed = await run(cwd, "--resume", "--budget", "1");

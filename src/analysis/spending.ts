@@ -10,6 +10,10 @@ export interface Spending extends Usage {
 
 const nothing: Usage = { inputTokens: 0, outputTokens: 0, cost: null };
 
+export function spendingOf(target: Usage | undefined, judge: Usage | undefined): Spending {
+  return { ...(addUsage(target, judge) ?? nothing), target: target ?? nothing, judge: judge ?? nothing };
+}
+
 export class SpendingTally {
   /** By the target's or the scorer's name, the model versions that answered. */
   readonly versions = new Map<string, Set<string>>();
@@ -38,7 +42,6 @@ export class SpendingTally {
   }
 
   get figure(): Spending {
-    const total = addUsage(this.#target, this.#judge) ?? nothing;
-    return { ...total, target: this.#target ?? nothing, judge: this.#judge ?? nothing };
+    return spendingOf(this.#target, this.#judge);
   }
 }

@@ -78,7 +78,7 @@ export async function checkBudget({ suite }: Session, { budget }: RunOptions): P
   for (const model of [suite.target, ...suite.scorers].flatMap((part) => part?.models ?? [])) {
     if ((await model.estimate({ messages: [] })).cost !== null) continue;
     throw invalid(`--budget needs the price of ${model.id}, which is unknown`, {
-      fix: "set it on the model, in dollars per million tokens: price: { input: 0.5, output: 1.5 }",
+      fix: `set it on the model${suite.isPreset ? `, in the suite that \`bareme init ${suite.source}\` writes` : ""}, in dollars per million tokens: price: { input: 0, output: 0 }`,
     });
   }
 }

@@ -1,3 +1,5 @@
+import { type Spending, spendingOf } from "../analysis/spending.ts";
+import type { Answer } from "../core/answer.ts";
 import type { Message, PlannedCall } from "../core/model.ts";
 import type { Usage } from "../core/step.ts";
 import { questionOf } from "../core/suite.ts";
@@ -15,7 +17,7 @@ export interface Forecast {
   /** Calls to the target and to judges, retries and re-asks aside. */
   readonly calls: { readonly total: number; readonly target: number; readonly judge: number };
   /** A guess from the prompts' lengths. The cost is null if any price is unknown. */
-  readonly usage: Usage;
+  readonly usage: Spending;
   /** The first prompt of the target and of each judge. */
   readonly prompts: readonly {
     readonly step: string;
@@ -25,9 +27,10 @@ export interface Forecast {
   }[];
 }
 
-const placeholder = "[the target's answer]";
+const placeholder: Answer = { text: "[the target's answer]", sources: [{ text: "[retrieved text]" }] };
 /** A judge is sent the answer too, and 1,500 characters is a usual one. */
-const usualAnswer = "Some words of an answer here. ".repeat(50);
+const usualText = "Some words of an answer here. ".repeat(50);
+const usualAnswer: Answer = { text: usualText, sources: [{ text: usualText }] };
 
 /** Verifies a suite and says what running it would send and cost. It calls no model and stores nothing. */
 export function dryRun(source: SuiteSource, options: RunOptions = {}): Promise<Forecast> {
@@ -36,15 +39,8 @@ export function dryRun(source: SuiteSource, options: RunOptions = {}): Promise<F
     const repeats = options.repeats ?? config.repeats ?? 1;
     const takes = selector(options);
     const prompts = new Map<string, Forecast["prompts"][number]>();
-    let [cases, judgeCalls] = [0, 0];
-    let usage: Usage | undefined;
-    const estimates: Promise<void>[] = [];
-    const expect = ({ model, request }: PlannedCall): void =>
-      void estimates.push(
-        model.estimate(request).then((more) => {
-          usage = addUsage(usage, more);
-        }),
-      );
+    const [asking, judging] = [new Estimate(repeats), new Estimate(repeats)];
+    let cases = 0;
     const show = (step: string, id: string, call?: PlannedCall): void => {
       if (call && !prompts.has(step))
         prompts.set(step, { step, id, model: call.model.id, messages: call.request.messages });
@@ -55,33 +51,43 @@ export function dryRun(source: SuiteSource, options: RunOptions = {}): Promise<F
       cases++;
       const question = questionOf(testCase, target?.fields ?? []);
       const asked = target?.verify?.(question).length ? undefined : target?.preview?.(question);
-      if (asked) expect(asked);
+      if (asked) asking.add(asked);
       show("target", testCase.id, asked);
       for (const scorer of scorers) {
         if (!scorer.preview || scorer.applies(testCase).length === 0 || scorer.verify?.(testCase).length) continue;
-        const calls = scorer.preview(testCase, { text: usualAnswer, sources: [{ text: usualAnswer }] });
-        calls.forEach(expect);
-        judgeCalls += calls.length;
-        if (!prompts.has(scorer.name)) {
-          show(
-            scorer.name,
-            testCase.id,
-            scorer.preview(testCase, { text: placeholder, sources: [{ text: "[retrieved text]" }] })[0],
-          );
-        }
+        for (const call of scorer.preview(testCase, usualAnswer)) judging.add(call);
+        if (!prompts.has(scorer.name)) show(scorer.name, testCase.id, scorer.preview(testCase, placeholder)[0]);
       }
     });
-    await Promise.all(estimates);
 
-    const { inputTokens = 0, outputTokens = 0, cost = null }: Partial<Usage> = usage ?? {};
     return {
       format: 1,
       suite: name,
       cases,
       repeats,
-      calls: { total: (cases + judgeCalls) * repeats, target: cases * repeats, judge: judgeCalls * repeats },
-      usage: { inputTokens: inputTokens * repeats, outputTokens: outputTokens * repeats, cost: cost && cost * repeats },
+      calls: { total: cases * repeats + judging.calls, target: cases * repeats, judge: judging.calls },
+      usage: spendingOf(await asking.usage(), await judging.usage()),
       prompts: secrets.hide([...prompts.values()]),
     };
   });
+}
+
+/** Adds up what calls would use, each made once per repeat. */
+class Estimate {
+  calls = 0;
+  readonly #repeats: number;
+  readonly #guesses: Promise<Usage>[] = [];
+
+  constructor(repeats: number) {
+    this.#repeats = repeats;
+  }
+
+  add({ model, request }: PlannedCall): void {
+    this.calls += this.#repeats;
+    this.#guesses.push(...Array<Promise<Usage>>(this.#repeats).fill(model.estimate(request)));
+  }
+
+  async usage(): Promise<Usage | undefined> {
+    return (await Promise.all(this.#guesses)).reduce<Usage | undefined>(addUsage, undefined);
+  }
 }

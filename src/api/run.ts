@@ -1,4 +1,5 @@
 import type { Summary } from "../analysis/summary.ts";
+import { InvalidInput } from "../core/errors.ts";
 import type { RunReader } from "../core/run.ts";
 import type { RunJournal } from "../store/run-journal.ts";
 import type { Suite } from "../suite/load.ts";
@@ -33,6 +34,7 @@ export async function runWith<Result>(
 ): Promise<Result> {
   const resumed = given.resume ? claimRun(source, given) : undefined;
   let journal: RunJournal | undefined = resumed;
+  let wasInvalid = false;
   let crew: Crew | undefined;
   try {
     const options = resumed ? inherited(resumed.info.plan, given) : given;
@@ -53,8 +55,13 @@ export async function runWith<Result>(
       );
       return purpose.after(summary, journal, session.suite);
     });
+  } catch (error) {
+    // A target may be found wrong only when it is first loaded, and that must not leave an empty run as the latest.
+    wasInvalid = error instanceof InvalidInput && !resumed;
+    throw error;
   } finally {
     await crew?.close();
-    journal?.close();
+    if (wasInvalid) journal?.abandon();
+    else journal?.close();
   }
 }

@@ -19,10 +19,14 @@ export async function attend<T>(
   const interrupt = (): void =>
     begun && !controller.signal.aborted ? controller.abort() : process.exit(exitCodes.interrupted);
   const onEvent = (event: RunEvent): void => {
-    begun ||= event.type === "start" || event.type === "listening";
+    if (!begun && (event.type === "start" || event.type === "listening")) {
+      // Until now there was nothing to save, and a handler cannot run during a long computation.
+      process.on("SIGTERM", interrupt);
+      begun = true;
+    }
     view.onEvent(event);
   };
-  process.on("SIGINT", interrupt).on("SIGTERM", interrupt);
+  process.on("SIGINT", interrupt);
   try {
     return { result: await work({ signal: controller.signal, onEvent }), interrupted: controller.signal.aborted };
   } finally {

@@ -25,7 +25,9 @@ function draw({ suite, cases, repeats, calls, usage, prompts }: Forecast, screen
     drawLabelled(screen, [
       [suite, describeSize({ cases, repeats, selection: {} })],
       ["Calls", `${count(calls.total, "call")}: ${calls.target} to the target and ${calls.judge} to judges`],
-      ["Estimate", prompts.length > 0 ? `about ${describeUsage(usage)}` : "no model is called by Barème itself"],
+      ...Object.entries({ Target: usage.target, Judge: usage.judge })
+        .filter(([, part]) => part.inputTokens > 0)
+        .map(([label, part]) => [label, `about ${describeUsage(part)}`] as const),
     ]),
     ["This was a dry run: nothing was called or stored."],
   ]);

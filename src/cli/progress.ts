@@ -5,7 +5,8 @@ import { drawProblems } from "../report/problems.ts";
 import { inert, oneLine, paint } from "../report/screen.ts";
 import { screenOf, tell } from "./output.ts";
 
-const barWidth = 24;
+const widestBar = 24;
+const roomForWords = 56;
 const mostWarnings = 10;
 
 /** Shows a run's events on standard error: a bar on a terminal, and a plain line now and then elsewhere. */
@@ -52,8 +53,9 @@ export class ProgressView {
   }
 
   #bar(share: number): string {
-    const filled = Math.min(barWidth, Math.floor(share * barWidth) || 0);
-    return this.#live ? `${"█".repeat(filled)}${"░".repeat(barWidth - filled)} ` : "";
+    const width = this.#live ? Math.min(widestBar, this.#screen.width - roomForWords) : 0;
+    const filled = Math.min(width, Math.floor(share * width) || 0);
+    return width > 0 ? `${"█".repeat(filled)}${"░".repeat(width - filled)} ` : "";
   }
 
   #draw(): void {

@@ -87,7 +87,7 @@ export function verdictOf({ status, gates, answers, stopped, selection }: Summar
   }
   if (selection.shard) return "this shard is complete; gates are decided by `bareme merge`";
   if (gates.length === 0) return "every step ended without error, and the suite has no gate";
-  const held = gates.length === 1 ? "the gate holds" : `all ${gates.length} gates hold`;
+  const held = ["the gate holds", "both gates hold"][gates.length - 1] ?? `all ${gates.length} gates hold`;
   return answers.errors > 0 ? `${held}, although ${withErrors}` : held;
 }
 

@@ -48,7 +48,7 @@ export class RunJournal extends RunFile implements RunWriter {
     } catch (error) {
       database.attempt("rollback");
       database.close();
-      for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
+      remove(file);
       unlock();
       throw error;
     }
@@ -99,6 +99,14 @@ export class RunJournal extends RunFile implements RunWriter {
     this.#unlock();
   }
 
+  /** Closes a run that turned out not to be one, and removes it unless it holds a step. */
+  abandon(): void {
+    this.#flush();
+    const isEmpty = this.database.value("select count(*) from steps") === 0;
+    this.close();
+    if (isEmpty) remove(this.file);
+  }
+
   #commitSoon(): void {
     this.#commit ??= nextTurn().then(() => {
       this.#commit = undefined;
@@ -127,6 +135,10 @@ export class RunJournal extends RunFile implements RunWriter {
     }
     this.#infoChanged = false;
   }
+}
+
+function remove(file: string): void {
+  for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
 }
 
 function insertCase(database: Database, runCase: RunCase): void {

@@ -67,7 +67,7 @@ export function locateSuite(suite: string | object): SuiteLocation {
 
 export async function readSuite(
   suite: string | object,
-  { file }: SuiteLocation,
+  { file, isPreset, source }: SuiteLocation,
   notify: (message: string) => void,
 ): Promise<SuiteDocument> {
   if (typeof suite !== "string") return objectDocument(suite, file);
@@ -89,7 +89,8 @@ export async function readSuite(
   const yaml = parseYaml(text, file);
   return {
     value: yaml.value,
-    placeOf: (path) => ({ file, line: yaml.lineOf(path) }),
+    // A preset is not the user's to edit.
+    placeOf: (path) => (isPreset ? { file: `the ${source} preset` } : { file, line: yaml.lineOf(path) }),
     spellingOf: (path) => yaml.spellingOf(path),
     records: () => yaml.recordsAt(["cases"]),
   };

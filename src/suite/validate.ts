@@ -152,7 +152,9 @@ function wrongType(path: Path, expected: readonly string[], value: unknown): Fau
 
 /** A preset leaves its model to the command line. */
 function flagFor(path: Path): string | undefined {
-  return describePath(path).endsWith("model.id") ? "name the model there, or with --model provider:model" : undefined;
+  return describePath(path).endsWith("model.id")
+    ? "give it with --model provider:model, or name it in your suite"
+    : undefined;
 }
 
 function bound(origin: string, side: string, limit: number | bigint): string {
