@@ -42,12 +42,13 @@ describe("figures", () => {
       expect(result.intervals[key].low).toBeLessThan(value);
       expect(result.intervals[key].high).toBeGreaterThan(value);
     }
-    expect(result).toMatchObject({ labelled: 24, unlabelled: 2, tooFew: true, ceiling: null });
+    expect(result).toMatchObject({ labelled: 24, unlabelled: 2, tooFew: false, rough: true, ceiling: null });
     expect(result.leniency).toMatchObject({ verdict: "neither", p: expect.closeTo(b_minus_a.p, 6) });
     expect(result.confusion.counts[1]).toEqual([2, 0, 2, 2, 0]);
     expect(result.disagreements[0]).toMatchObject({ id: "c10", judge: 4, people: 2, reason: "it says 4" });
     expect(result.corrected.mean).toBeGreaterThan(result.corrected.labelsOnly.mean);
-    expect(flat((await calibrate(cwd, labelsOf(a))).stdout)).toMatch(/judge 4, people 2 .*Too few labels/);
+    expect(flat((await calibrate(cwd, labelsOf(a))).stdout)).toMatch(/judge 4, people 2 .*figures are rough/);
+    expect(flat((await calibrate(cwd, labelsOf(a.slice(0, 14)))).stdout)).toMatch(/Too few labels.*14 cases.*need 15/);
   });
 
   test("a judge that rewards length is found biased, unless people reward it too", async () => {

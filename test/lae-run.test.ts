@@ -151,6 +151,7 @@ test("a hosted model and another judge are called with their own keys, on the Hu
     ...{ HF_HUB_OFFLINE: "", HF_ENDPOINT: hub.url, OPENAI_BASE_URL: `${hosted.url}/v1`, MODEL_NAME: "" },
     ...{ EXTERNAL_PROVIDER: "OpenAI", EXTERNAL_MODEL: "gpt-4.1", OPENAI_API_KEY: "tested-key" },
     ...{ EVALUATOR_PROVIDER: "openai", EVALUATOR_MODEL: "juge", EVALUATOR_OPENAI_API_KEY: "judges-key" },
+    EVALUATOR_ENDPOINT: `${hub.url}/generate`,
   };
   const project = await laeProject({ env });
   expect((await project.lae(["run", "--max-samples", "1"])).code).toBe(0);
@@ -190,7 +191,10 @@ test("test-providers calls the endpoint and each provider that has a key, and fa
     code: 0,
     stdout: expect.stringMatching(/✓ endpoint.*✓ mistral.*Not called.*openai/s),
   });
-  expect([good.requests.length, project.model.requests.length]).toEqual([1, 1]);
+  expect(good.requests).toMatchObject([{ path: "/v1/models", headers: { authorization: `Bearer ${key}` } }]);
+  expect(project.model.requests).toHaveLength(1);
+  await project.lae(["test-providers"], { EXTERNAL_PROVIDER: "mistral", EXTERNAL_MODEL: "mine" });
+  expect(good.requests.slice(1)).toMatchObject([{ body: { model: "mine" } }]);
   const failed = await project.lae(["test-providers"], { ANTHROPIC_API_KEY: key, ANTHROPIC_BASE_URL: bad.url });
   expect(failed).toMatchObject({ code: 3, stdout: expect.stringMatching(/✗ anthropic.*ANTHROPIC_API_KEY/s) });
 });
@@ -217,7 +221,9 @@ test("info shows the settings and what is missing, and no key", async () => {
 test.each([
   [[], { MAX_TOKENS: "lots", TEMPERATURE: "0,1" }, /TEMPERATURE is "0,1".*MAX_TOKENS is "lots"/s],
   [[], { EXTERNAL_PROVIDER: "gemni" }, /did you mean "gemini"/],
-  [[], { EVALUATOR_PROVIDER: "claude" }, /EVALUATOR_ANTHROPIC_API_KEY/],
+  [[], { EVALUATOR_PROVIDER: "claude", EVALUATOR_MODEL: "m" }, /EVALUATOR_ANTHROPIC_API_KEY/],
+  [[], { EVALUATOR_PROVIDER: "claude" }, /EVALUATOR_MODEL is not set/],
+  [[], { EXTERNAL_PROVIDER: "mistral" }, /EXTERNAL_MODEL is not set/],
   [[], { MODEL_ENDPOINT: "localhost:8000" }, /MODEL_ENDPOINT is not an http/],
   [["--start-from", "-1"], {}, /whole number from 0/],
   [["--start-from", "4"], {}, /no sample 4/],

@@ -1,3 +1,4 @@
+import { invalid } from "../core/errors.ts";
 import { type EvaluationOptions, evaluate } from "./evaluate.ts";
 import { hostNamed, type Mode, modeOf } from "./models.ts";
 import type { Surroundings } from "./settings.ts";
@@ -49,7 +50,8 @@ export interface Client {
 }
 
 /** A hosted model of `openai`, `mistral`, `claude` or `gemini`. */
-export function createClient(provider: string, model?: string, surroundings: Surroundings = {}): Client {
-  hostNamed(provider, "the provider");
-  return { generateResponse: (question) => generateResponse(provider, model, question, surroundings) };
+export function createClient(provider: string, model: string, surroundings: Surroundings = {}): Client {
+  const host = hostNamed(provider, "the provider");
+  if (!model) throw invalid("no model is named", { fix: `write createClient("${provider}", MODEL)` });
+  return { generateResponse: (question) => generateResponse(host, model, question, surroundings) };
 }

@@ -13,24 +13,23 @@ export function modeOf(chat = false, strict = false): Mode {
 
 export type NamedModel = ModelOptions & { readonly id: string };
 
-interface Host {
+export interface Host {
   readonly provider: string;
-  /** The model that is called when the variables name only the provider. */
-  readonly usual: string;
   readonly keys: readonly string[];
 }
 
 /** The hosted services, under the Python tool's names for them. */
 export const hosts: ReadonlyMap<string, Host> = new Map([
-  ["openai", { provider: "openai", usual: "gpt-4o", keys: ["OPENAI_API_KEY"] }],
-  ["mistral", { provider: "mistral", usual: "mistral-large-latest", keys: ["MISTRAL_API_KEY"] }],
-  ["claude", { provider: "anthropic", usual: "claude-sonnet-4-5", keys: ["ANTHROPIC_API_KEY", "CLAUDE_API_KEY"] }],
-  ["gemini", { provider: "google", usual: "gemini-2.5-flash", keys: ["GOOGLE_API_KEY", "GEMINI_API_KEY"] }],
+  ["openai", { provider: "openai", keys: ["OPENAI_API_KEY"] }],
+  ["mistral", { provider: "mistral", keys: ["MISTRAL_API_KEY"] }],
+  ["claude", { provider: "anthropic", keys: ["ANTHROPIC_API_KEY", "CLAUDE_API_KEY"] }],
+  ["gemini", { provider: "google", keys: ["GOOGLE_API_KEY", "GEMINI_API_KEY"] }],
 ]);
 
 const judgeHint = "or name another judge with EVALUATOR_PROVIDER";
 /** A plain endpoint's own cap may be a few words, which would cut every verdict short. */
 const verdictTokens = 4096;
+const plainEndpoint = /\/(generate|chat)\/?(\?|$)/;
 
 export function hostNamed(name: string, source: string, others: readonly string[] = []): Host {
   const wanted = name.toLowerCase();
@@ -41,16 +40,25 @@ export function hostNamed(name: string, source: string, others: readonly string[
   });
 }
 
-export function hostedModel({ provider, usual, keys }: Host, name: string | undefined, env: Environment): NamedModel {
-  const id = `${provider}:${name ?? usual}`;
+export function hostedModel({ provider, keys }: Host, name: string, env: Environment): NamedModel {
+  const id = `${provider}:${name}`;
   return { id, apiKey: keyOf(id, keys, env) };
+}
+
+/** No hosted model is called by default: names expire, and a score must say whose it is. */
+function nameIn(variable: string, { provider }: Host, env: Environment): string {
+  const name = env[variable];
+  if (name) return name;
+  throw invalid(`${variable} is not set`, {
+    fix: `set it in the environment or in .env, to the name of one of ${provider}'s models`,
+  });
 }
 
 /** The model under test. */
 export function testedModel({ env, modelName, temperature, maxTokens }: Settings, mode: Mode): NamedModel {
   if (env.EXTERNAL_PROVIDER) {
     const host = hostNamed(env.EXTERNAL_PROVIDER, "EXTERNAL_PROVIDER");
-    return { ...hostedModel(host, env.EXTERNAL_MODEL, env), temperature, maxTokens };
+    return { ...hostedModel(host, nameIn("EXTERNAL_MODEL", host, env), env), temperature, maxTokens };
   }
   const url = addressOf("MODEL_ENDPOINT", env, "or name a hosted model with EXTERNAL_PROVIDER and EXTERNAL_MODEL");
   const common = { id: `endpoint:${modelName}`, temperature, maxTokens };
@@ -72,14 +80,16 @@ export function judgeModel(env: Environment): NamedModel {
   }
   if (/^local$/i.test(provider)) return localJudge(name ?? "local", env);
   const host = hostNamed(provider, "EVALUATOR_PROVIDER", ["azure", "local"]);
-  const baseUrl = env.EVALUATOR_ENDPOINT && addressOf("EVALUATOR_ENDPOINT", env, "or remove it").href;
-  return { ...hostedModel({ ...host, keys: ownFirst(host.keys) }, name, env), baseUrl };
+  const model = hostedModel({ ...host, keys: ownFirst(host.keys) }, nameIn("EVALUATOR_MODEL", host, env), env);
+  // A plain endpoint is left over from a local judge, and must not be sent a hosted service's key.
+  if (!env.EVALUATOR_ENDPOINT || plainEndpoint.test(env.EVALUATOR_ENDPOINT)) return model;
+  return { ...model, baseUrl: addressOf("EVALUATOR_ENDPOINT", env, "or remove it").href };
 }
 
 function localJudge(name: string, env: Environment): NamedModel {
   const url = addressOf("EVALUATOR_ENDPOINT", env, judgeHint);
   const apiKey = env.EVALUATOR_API_KEY && reference("EVALUATOR_API_KEY");
-  if (/\/(generate|chat)\/?$/.test(url.pathname))
+  if (plainEndpoint.test(url.href))
     return { id: `endpoint:${name}`, baseUrl: url.href, apiKey, maxTokens: verdictTokens };
   if (url.pathname === "/") url.pathname = "/v1";
   return { id: `compatible:${name}`, baseUrl: url.href, apiKey };

@@ -49,8 +49,7 @@ export async function readSettings({ env: given = process.env, onEvent }: Surrou
   const count = (name: string, usual: number): number =>
     read(name, usual, "a whole number from 1", (text) => wholeNumber(text) || undefined);
 
-  const modelName =
-    env.MODEL_NAME ?? (env.EXTERNAL_PROVIDER && (env.EXTERNAL_MODEL ?? env.EXTERNAL_PROVIDER)) ?? "model";
+  const modelName = env.MODEL_NAME ?? (env.EXTERNAL_PROVIDER && env.EXTERNAL_MODEL) ?? "model";
   const { RESULTS_DIR: results = "results" } = env;
   const settings: Settings = {
     env,

@@ -3,12 +3,13 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { Row } from "../analysis/rows.ts";
 import { doctor } from "../api/doctor.ts";
+import { checkKey } from "../api/key-check.ts";
 import { readRows } from "../api/report.ts";
 import { run } from "../api/run.ts";
 import { invalid, StopRun } from "../core/errors.ts";
 import type { SuiteConfig } from "../index.ts";
-import type { Examination } from "../report/doctor.ts";
-import { hostedModel, hostNamed, hosts, judgeModel, type NamedModel, testedModel } from "./models.ts";
+import type { Examination, ModelCheck } from "../report/doctor.ts";
+import { type Host, hostedModel, hostNamed, hosts, judgeModel, type NamedModel, testedModel } from "./models.ts";
 import { rubricNames, rubrics } from "./result.ts";
 import { readSettings, type Surroundings } from "./settings.ts";
 import { scorersOf, targetOf } from "./suite.ts";
@@ -23,26 +24,27 @@ const sample = {
   consequences_non_conformite: "Une amende parce que l'article L. 241-5 du Code de commerce la prévoit.",
 };
 
-/** Makes one small call to `MODEL_ENDPOINT` and to each hosted provider that has a key. */
+/** Makes one small call to `MODEL_ENDPOINT` and to `EXTERNAL_MODEL`, and tries the key of each other provider. */
 export async function testProviders(surroundings: Surroundings): Promise<Examination & { untried: string[] }> {
   const settings = await readSettings(surroundings);
   const { env } = settings;
   const chosen = env.EXTERNAL_PROVIDER && hostNamed(env.EXTERNAL_PROVIDER, "EXTERNAL_PROVIDER");
-  const models: NamedModel[] = [];
+  const ask = async (model: NamedModel): Promise<readonly ModelCheck[]> =>
+    (await doctor({ cases: [{ input: "?" }], target: { model } }, { ...surroundings, env })).models;
+  const own = { ...settings, env: { ...env, EXTERNAL_PROVIDER: undefined } };
+  const models = [env.MODEL_ENDPOINT && own, chosen && settings].flatMap((one) =>
+    one ? testedModel(one, "generate") : [],
+  );
+  const keyChecks: Promise<ModelCheck>[] = [];
   const untried: string[] = [];
-  if (env.MODEL_ENDPOINT)
-    models.push(testedModel({ ...settings, env: { ...env, EXTERNAL_PROVIDER: undefined } }, "generate"));
-  for (const [name, host] of hosts) {
-    if (host === chosen) models.push(testedModel(settings, "generate"));
-    else if (host.keys.some((key) => env[key])) models.push(hostedModel(host, undefined, env));
+  for (const [name, host] of [...hosts].filter(([, host]) => host !== chosen)) {
+    const variable = host.keys.find((key) => env[key]);
+    if (variable) keyChecks.push(checkKey(host.provider, variable, env));
     else untried.push(`${name} (${host.keys[0]})`);
   }
-  if (models.length === 0)
+  if (models.length + keyChecks.length === 0)
     throw invalid("there is no provider to call", { fix: `set MODEL_ENDPOINT, or the key of ${untried.join(", ")}` });
-  const found = await Promise.all(
-    models.map((model) => doctor({ cases: [{ input: "?" }], target: { model } }, { ...surroundings, env })),
-  );
-  const checks = found.flatMap((examination) => examination.models);
+  const checks = (await Promise.all([...models.map(ask), ...keyChecks])).flat();
   return { format: 1, ok: checks.every(({ ok }) => ok), models: checks, notices: [], untried };
 }
 
@@ -57,14 +59,14 @@ export async function testEvaluator(surroundings: Surroundings): Promise<{ judge
 
 /** Asks a hosted model one question with the benchmark's prompt, and cleans its answer. */
 export async function generateResponse(
-  provider: string,
-  name: string | undefined,
+  host: Host,
+  name: string,
   question: string,
   surroundings: Surroundings,
 ): Promise<string> {
   const settings = await readSettings(surroundings);
   const { env, temperature, maxTokens } = settings;
-  const model = { ...hostedModel(hostNamed(provider, "the provider"), name, env), temperature, maxTokens };
+  const model = { ...hostedModel(host, name, env), temperature, maxTokens };
   // A suite must score something, and this costs no call.
   const suite = {
     cases: [{ question }],

@@ -1,6 +1,7 @@
 import type { Calibration } from "../analysis/calibrate/calibration.ts";
 import type { Estimate } from "../analysis/calibrate/concordance.ts";
 import type { Mean } from "../analysis/calibrate/corrected.ts";
+import { fewestLabels } from "../analysis/calibrate/terms.ts";
 import { type Interval, roughBelow } from "../analysis/statistics.ts";
 import { count, grouped, some } from "../core/wording.ts";
 import { describeChance, type Facts, factsOf, signed, signedInterval } from "./compare-phrases.ts";
@@ -96,21 +97,16 @@ export function describeCalibration(calibration: Calibration): Facts {
   ]);
 }
 
-export function calibrationVerdict({
-  agreement,
-  intervals,
-  kappa,
-  labelled,
-  tooFew,
-  labelsNeeded,
-}: Calibration): string[] {
+export function calibrationVerdict(calibration: Calibration): string[] {
+  const { agreement, intervals, kappa, labelled, tooFew, rough, labelsNeeded } = calibration;
   const { low, high } = intervals.agreement;
   const share = `The judge gives a person's grade ${percent(agreement)} of the time (${percent(low)} to ${percent(high)}).`;
   const more = `About ${grouped(labelsNeeded)} labelled cases would give the agreement to within 10 points.`;
   const byChance = intervals.kappa !== null && intervals.kappa.low <= 0;
   return [
     tooFew &&
-      `Too few labels to trust these figures: on ${count(labelled, "case")}, fewer than ${roughBelow}, they are rough.`,
+      `Too few labels to trust these figures: ${count(labelled, "case")}, where minAgreement and audit need ${fewestLabels}.`,
+    rough && !tooFew && `On ${count(labelled, "case")}, fewer than ${roughBelow}, these figures are rough.`,
     share,
     kappa === null && "Every label and verdict is the same grade, so this does not show that it tells good from bad.",
     byChance && "These labels do not show that it does better than chance.",

@@ -12,6 +12,7 @@ import { type Concordance, concordanceOf, correlate, type Estimate, type GradePa
 import { type Corrected, correctedScore, type LabelledCase } from "./corrected.ts";
 import { type Grade, gradesOf, markingOf, metricToCalibrate, nearestGrade } from "./grades.ts";
 import { type Match, matchLabels, type Rated } from "./match.ts";
+import { fewestLabels } from "./terms.ts";
 
 type Measure = "kappa" | "quadraticKappa" | "pearson" | "spearman" | "kendall";
 
@@ -36,7 +37,9 @@ export interface Calibration
   /** The labels used, and the rows that have no score yet. */
   readonly labels: number;
   readonly blank: number;
+  /** Under 15 labelled cases, and under 30. */
   readonly tooFew: boolean;
+  readonly rough: boolean;
   /** How many labelled cases would give the agreement to within 0.1 either way. */
   readonly labelsNeeded: number;
   /** How often the judge gave the grade that a person gave. Kappas are against each person too. */
@@ -112,7 +115,8 @@ export function calibrateRun(run: RunReader, { labels, blank }: Labels, wanted?:
     stale,
     unscored,
     assumedFirst,
-    tooFew: cases.length < roughBelow,
+    tooFew: cases.length < fewestLabels,
+    rough: cases.length < roughBelow,
     labelsNeeded: labelsNeeded(agreement.interval),
     agreement: agreement.value,
     ...each("value"),
