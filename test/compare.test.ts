@@ -168,6 +168,32 @@ describe("judged pairs", () => {
     return { cwd, runs, args };
   }
 
+  test("the prompt is in the questions' language unless one is named, and a budget needs a known price", async () => {
+    const cwd = folder();
+    const runs = [];
+    for (const answer of ["1", "2"]) {
+      const cases = [{ input: "Quel est le délai pour une demande ?", reference: "2" }];
+      const suite = { cases, target: { recorded: "answers.json" }, scorers: ["exact"] };
+      write(cwd, { "suite.json": suite, "answers.json": [{ id: "1", answer }] });
+      runs.push((await bareme(cwd, ["run", "suite.json", "--json"])).json().run);
+    }
+    const judge = await serveJudge(fairly);
+    const compare = (...more) =>
+      bareme(cwd, ["compare", ...runs, "--judge", "compatible:j", "--judge-url", judge.url, ...more]);
+    await compare();
+    await compare("--language", "ja");
+    expect(judge.requests.map((request) => promptOf(request).slice(0, 5))).toEqual([
+      "Dites",
+      "Dites",
+      "回答AとB",
+      "回答AとB",
+    ]);
+    expect(await compare("--budget", "1")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("leave out --budget"),
+    });
+  });
+
   test("both orders are asked, a flip is a tie, and latest stays the user's run", async () => {
     const { cwd, runs, args } = await twoRuns(["1", "1", "5", "3 a", "4", "2"], ["4", "5", "2", "3 b", "4", undefined]);
     const judge = await serveJudge(fairly);

@@ -228,15 +228,22 @@ test.each([
   [["--start-from", "-1"], {}, /whole number from 0/],
   [["--start-from", "4"], {}, /no sample 4/],
   [[], { RESULTS_DIR: "cases.jsonl" }, /cases.jsonl.*cannot be written/],
-  [["--dataset", "blank.jsonl"], {}, /blank.jsonl:1.*"delai_legal" has no value/],
+  [["--dataset", "partial.jsonl"], {}, /partial.jsonl:1.*"delai_legal" has no value/],
   [["--resume"], {}, /no run of this command/],
 ])("%j with %j is refused before any call", async (args, env, message) => {
   const project = await laeProject({
-    files: { "blank.jsonl": jsonLines([{ ...legalCases(1)[0], delai_legal: null }]) },
+    files: { "partial.jsonl": jsonLines([{ ...legalCases(1)[0], delai_legal: undefined }]) },
   });
   expect(await project.run(args, env)).toMatchObject({ code: 2, stderr: expect.stringMatching(message) });
   expect(project.model.requests).toEqual([]);
   expect(existsSync(join(project.results, "evaluation_summary.json"))).toBe(false);
+});
+
+test("a blank rubric is told of, and its case is still judged", async () => {
+  const [first, second] = legalCases(2);
+  const project = await laeProject({ cases: [first, { ...second, delai_legal: null }] });
+  expect(await project.run()).toMatchObject({ code: 0, stderr: expect.stringContaining('"delai_legal" is blank') });
+  expect(project.lines()[1]).toMatchObject({ ground_truth: { delai_legal: "" }, evaluation: { score_global: 50 } });
 });
 
 test("when the Hub is out of reach, the advice is to pass --dataset", async () => {

@@ -2,11 +2,14 @@ import { dirname, isAbsolute, join } from "node:path";
 import { type Preferences, preferencesOf } from "../analysis/compare/preferences.ts";
 import { InvalidInput, invalid } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
+import { textOf } from "../core/json.ts";
 import { type AnswerPair, orders } from "../core/pairing.ts";
 import { portableHash } from "../core/portable.ts";
 import { type Entry, latestStep, type Plan, type PlannedTarget, type RunReader, type StepResult } from "../core/run.ts";
+import { languageOf } from "../draft/language.ts";
 import { answerKey } from "../engine/plan.ts";
 import { pairScorer } from "../scorers/judge/pair-scorer.ts";
+import { type Language, languages } from "../scorers/judge/wording.ts";
 import { RunJournal } from "../store/run-journal.ts";
 import { Store } from "../store/store.ts";
 import { readDotEnv } from "../suite/variables.ts";
@@ -18,6 +21,8 @@ import { type Session, withSuite } from "./session.ts";
 export interface PairOptions extends Omit<CallOptions, "cases" | "model" | "modelUrl" | "judgePrompt"> {
   /** Continues the latest judging of these two runs by this judge. */
   readonly resume?: boolean;
+  /** Of the judge's prompt. By default that of the questions, or else English. */
+  readonly language?: Language;
 }
 
 export interface Pairs extends Preferences {
@@ -26,6 +31,9 @@ export interface Pairs extends Preferences {
   /** Why the judging is unfinished, when it is. */
   readonly stopped?: string;
 }
+
+/** The characters of questions from which to tell their language. */
+const enoughText = 5000;
 
 /**
  * Asks a judge which of two runs' answers is better, as a run whose answers are pairs. Such runs have a folder of their
@@ -41,8 +49,11 @@ export async function judgePairs(a: RunReader, b: RunReader, given: PairOptions)
     if ([a, b].some(({ info }) => info.plan.target.models.includes(model.id))) {
       lent.suite.resources.notify(`${model.id} wrote some of these answers: models tend to favour their own`);
     }
-    const session = { ...lent, suite: { ...lent.suite, scorers: [pairScorer(model)] } };
-    await checkBudget(session, options);
+    const session = {
+      ...lent,
+      suite: { ...lent.suite, scorers: [pairScorer(model, options.language ?? languageIn(b))] },
+    };
+    await checkBudget(session, options).catch(withoutSetting);
     const plan = planPairs(session, a, b);
     const journal = options.resume ? reopen(plan, options.store) : await copyPairs(plan, a, b, options);
     try {
@@ -52,6 +63,22 @@ export async function judgePairs(a: RunReader, b: RunReader, given: PairOptions)
       journal.close();
     }
   });
+}
+
+function languageIn(run: RunReader): Language {
+  let questions = "";
+  for (const entry of run.entries()) {
+    questions += `${textOf(entry.case.input)}\n`;
+    if (questions.length > enoughText) break;
+  }
+  return languages.find((language) => language === languageOf(questions)) ?? "en";
+}
+
+/** A judge named by a flag has no suite in which to set its price. */
+function withoutSetting(error: unknown): never {
+  if (!(error instanceof InvalidInput)) throw error;
+  const fix = "leave out --budget, or name a judge whose price is known";
+  throw new InvalidInput(error.problems.map((problem) => ({ ...problem, fix })));
 }
 
 /** The judge's key may be in the `.env` beside the run's suite. */
@@ -86,7 +113,7 @@ function copyPairs(plan: Plan, a: RunReader, b: RunReader, options: CallOptions)
       const before = position === undefined ? undefined : a.entry(position);
       if (before?.hash !== after.hash) continue;
       const steps = Array.from({ length: plan.repeats }, (_, index) =>
-        pairStep(plan.target, after, index + 1, [textOf(a, before, index + 1), textOf(b, after, index + 1)]),
+        pairStep(plan.target, after, index + 1, [answerIn(a, before, index + 1), answerIn(b, after, index + 1)]),
       );
       if (!steps.some(({ step }) => step.answer)) continue;
       const { steps: _, ...runCase } = after;
@@ -99,7 +126,7 @@ function copyPairs(plan: Plan, a: RunReader, b: RunReader, options: CallOptions)
   });
 }
 
-function textOf(run: RunReader, entry: Entry, repeat: number): string | undefined {
+function answerIn(run: RunReader, entry: Entry, repeat: number): string | undefined {
   const step = latestStep(entry, run.info.plan.target, repeat);
   return step?.answer && run.detail(step).answer?.text;
 }

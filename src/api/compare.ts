@@ -39,8 +39,8 @@ export async function leaderboard(runs: readonly string[], options: CompareOptio
   });
 }
 
-function refuseJudging({ judgeUrl, resume, cache, budget }: PairOptions): void {
-  const given = Object.entries({ "judge-url": judgeUrl, resume, cache, budget }).find(([, value]) => value);
+function refuseJudging({ judgeUrl, language, resume, cache, budget }: PairOptions): void {
+  const given = Object.entries({ "judge-url": judgeUrl, language, resume, cache, budget }).find(([, value]) => value);
   if (given) throw invalid(`--${given[0]} needs a judge`, { fix: "add --judge provider:model" });
 }
 

@@ -1,3 +1,4 @@
+import { Option } from "commander";
 import type { CompareOptions } from "../api/compare.ts";
 import { callFlags, type JsonFlag, type Register, runHelp, withFlags } from "./flags.ts";
 import { exitCodes, present, quoted, tell } from "./output.ts";
@@ -13,6 +14,9 @@ export const compare: Register = (program) =>
       .argument("<b>", "the run to compare with it")
       .argument("[more...]", "more runs, for a leaderboard")
       .option("--metric <name>", "the metric of the verdict or the ranking (default: pass, or the first that grades)")
+      .addOption(
+        new Option("--language <code>", "of the judge's prompt (default: the questions')").choices(["en", "fr", "ja"]),
+      )
       .option("--resume", "with --judge, continue where it stopped and try its failed pairs again"),
     ["judge", "judgeUrl", ...callFlags, "store", "json"],
     "bareme compare 20270104-093000-a1b2 latest",
@@ -42,9 +46,19 @@ export const compare: Register = (program) =>
 
 /** An address may hold a key, so one with credentials or a query is not printed. */
 function resumeCommand(runs: readonly string[], flags: Flags): string {
-  const { judge, judgeUrl, metric, store, concurrency, timeout, cache, budget } = flags;
+  const { judge, judgeUrl, language, metric, store, concurrency, timeout, cache, budget } = flags;
   const address = judgeUrl && /[@?]/.test(judgeUrl) ? "URL" : judgeUrl;
-  const kept = Object.entries({ judge, "judge-url": address, metric, store, concurrency, timeout, cache, budget });
+  const kept = Object.entries({
+    judge,
+    "judge-url": address,
+    language,
+    metric,
+    store,
+    concurrency,
+    timeout,
+    cache,
+    budget,
+  });
   const options = kept.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, String(value)]));
   return ["bareme", "compare", ...runs, ...options, "--resume"].map(quoted).join(" ");
 }

@@ -95,7 +95,7 @@ export async function info(): Promise<number> {
     Rubrics: rubrics.join(", "),
     Model: describeModel(() => testedModel(settings, "generate")),
     Judge: describeModel(() => judgeModel(env)),
-    "Keys set": keyed.join(", ") || "none",
+    "Hosted keys": keyed.join(", ") || "none",
     Results: settings.folder,
     MODEL_NAME: settings.modelName,
     MAX_SAMPLES: settings.maxSamples ?? "all",

@@ -44,21 +44,26 @@ withFlags(
   "lae-eval run --start-from 100",
 ).action(action("run"));
 
-program
-  .command("analyze")
-  .description("write a report, a workbook and plots beside the results; all three unless some are named")
-  .option("--results-file <file>", "an evaluation_results.json or detailed_results.jsonl (default: the folder's)")
-  .option("--plots", "write score_distributions.png and correlation_heatmap.png")
-  .option("--report", "write analysis_report.md")
-  .option("--excel", "write evaluation_results.xlsx")
-  .action(action("analyze"));
+withFlags(
+  program
+    .command("analyze")
+    .description("write a report, a workbook and plots beside the results; all three unless some are named")
+    .option("--results-file <file>", "an evaluation_results.json or detailed_results.jsonl (default: the folder's)")
+    .option("--plots", "write score_distributions.png and correlation_heatmap.png")
+    .option("--report", "write analysis_report.md")
+    .option("--excel", "write evaluation_results.xlsx"),
+  [],
+  "lae-eval analyze --results-file results/my_model/evaluation_results.json --plots",
+).action(action("analyze"));
 
-program
-  .command("test-providers")
-  .description("make one small call to MODEL_ENDPOINT and to each provider that has a key")
-  .action(action("testProviders"));
-program.command("test-evaluator").description("have the judge grade one sample answer").action(action("testEvaluator"));
-program.command("info").description("show the settings in force, without calling anything").action(action("info"));
+for (const [name, code, description] of [
+  ["test-providers", "testProviders", "make one small call to MODEL_ENDPOINT and to each provider that has a key"],
+  ["test-evaluator", "testEvaluator", "have the judge grade one sample answer"],
+  ["info", "info", "show the settings in force, without calling anything"],
+] as const) {
+  withFlags(program.command(name).description(description), [], `lae-eval ${name}`).action(action(code));
+}
+withFlags(program, [], "lae-eval info", "lae-eval run --max-samples 100", "lae-eval analyze");
 
 void guard(async () => {
   try {

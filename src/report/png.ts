@@ -22,9 +22,10 @@ const fewestCorrelated = 3;
 /** Every plot in one image, under the run's name and verdict. */
 export function png(run: RunReader, notify: Notify): Uint8Array {
   const summary = summarise(run);
+  const unreviewed = summary.unreviewed > 0 ? ` (${grouped(summary.unreviewed)} that nobody has reviewed)` : "";
   const head = banner(
     { title: `${summary.suite}: ${summary.status}` },
-    `Run ${summary.run}, ${say.describeSize(summary)}: ${say.verdictOf(summary)}.`,
+    `Run ${summary.run}, ${say.describeSize(summary)}${unreviewed}: ${say.verdictOf(summary)}.`,
   );
   return pngBytes([head, ...plotsOf(run, summary).values()], notify);
 }
