@@ -40,7 +40,8 @@ const bundles = await build({
   alias: openTelemetry,
   dts: false,
   outputOptions: { codeSplitting: { groups } },
-  minify: { compress: true, mangle: false, codegen: { removeWhitespace: false } },
+  // Parsing is the largest cost of a short run. Functions keep their names, for the stack in a bug report.
+  minify: { compress: true, mangle: { keepNames: true } },
 });
 const modules = bundles.flatMap(({ chunks }) =>
   chunks.flatMap((chunk) => (chunk.type === "chunk" ? chunk.moduleIds : [])),

@@ -175,3 +175,13 @@ test("a preset's cases can be verified before any model is named, and not run", 
   const refused = await bareme(cwd, ["run", "elyza", "--cases", "test.csv"]);
   expect([refused.code, refused.stderr]).toEqual([2, expect.stringContaining("--model")]);
 });
+
+test("a judge that no case calls for gets a warning", async () => {
+  const suite = {
+    cases: [{ input: "q", must_include: ["a"] }],
+    target: { command: ["node"] },
+    scorers: ["checks", { judge: { model: { id: "compatible:j-1", baseUrl: "http://127.0.0.1:1" } } }],
+  };
+  const problems = await problemsOf(folder({ "suite.json": suite }), "suite.json");
+  expect(problems).toMatchObject([{ severity: "warning", message: '"judge" has no case to judge' }]);
+});

@@ -28,10 +28,11 @@ export async function conclude(
   const resume = commandLine([...command, "--resume", summary.run], {
     store,
     concurrency,
-    timeout,
     cache,
-    budget,
     queue,
+    // The limit that stopped the run would stop it again.
+    timeout: timeout && summary.errors.some(({ message }) => message.includes("timed out")) ? timeout * 2 : timeout,
+    budget: budget && Number(summary.usage.cost) >= budget ? budget * 2 : budget,
   });
   const cutShort = interrupted && summary.stopped !== undefined;
   if (flags.json || !cutShort) await present(summary, flags.json, drawSummary);

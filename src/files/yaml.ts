@@ -2,6 +2,7 @@ import {
   Composer,
   type CST,
   isAlias,
+  isMap,
   isScalar,
   isSeq,
   Lexer,
@@ -148,8 +149,11 @@ function treeBuilder(file: string, lineAt: LineAt): (node: ParsedNode | null) =>
     const own = new Map<string, Tree>();
     const merged: Tree[] = [];
     for (const pair of pairs) {
+      if (isMap(pair.key)) {
+        const place = { file, line: lineAt(pair.key.range[0]), fix: 'put it in double quotes, as in "{{ input }}"' };
+        throw invalid("invalid YAML: a text cannot start with {{", place);
+      }
       const { spelt, line, children } = build(pair.key, depth);
-      // This is how YAML reads a bare {{ input }}.
       if (children) throw invalid("invalid YAML: a key must be a plain name", { file, line, fix: quoteIt });
       const slip = slipIn(pair);
       if (slip) throw invalid(slip, { file, line, fix: "if it is one text, put all of it in double quotes" });

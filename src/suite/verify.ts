@@ -51,6 +51,7 @@ export async function inspectSuite(
   const selection = new WhereCheck(only);
   const unseen = new Set(target?.fields);
   const fieldNames = new Set<string>();
+  const idle = new Set(scorers.filter(({ models }) => models?.length));
   let position = 0;
 
   const cases = readCases(sourcesOf(suite), {
@@ -70,6 +71,7 @@ export async function inspectSuite(
       const applies = metricsFor(scorers, testCase);
       for (const gate of gates) gate.add(testCase, applies);
       selection.add(testCase);
+      for (const judge of idle) if (applies.includes(judge.name)) idle.delete(judge);
       for (const name of unseen) if (fieldOf(testCase, name) !== undefined) unseen.delete(name);
       if (unseen.size > 0) for (const name of Object.keys(testCase.fields)) fieldNames.add(name);
       onCase?.({ position: ++position, case: testCase, place, hash: hashOf(testCase), applies });
@@ -78,6 +80,11 @@ export async function inspectSuite(
 
   const whole = verified.cases > 0 && selection.seen === verified.cases;
   if (suite.hasAllScorers) problems.push(...gates.flatMap((gate) => gate.problems(whole)));
+  for (const { name } of whole ? idle : []) {
+    const place = document.placeOf(["scorers", scorers.findIndex((scorer) => scorer.name === name)]);
+    const fix = "give cases a reference or a criterion, or give the judge a prompt";
+    onProblem({ severity: "warning", ...place, message: `"${name}" has no case to judge`, fix });
+  }
   const { fault } = selection;
   if (whole && fault) onProblem({ severity: "error", message: `--only: ${fault.message}`, fix: fault.fix });
   for (const name of target?.fields ?? []) {
