@@ -1,23 +1,6 @@
-import { type Drop, dropReasons } from "./method.ts";
+import type { Tally, Yield } from "../core/tally.ts";
+import { dropReasons } from "./method.ts";
 import type { SlotOutcome } from "./outcomes.ts";
-
-interface Yield {
-  readonly wanted: number;
-  readonly kept: number;
-}
-
-/** What came of a run's slots. */
-export interface Tally extends Yield {
-  readonly categories: Readonly<Record<string, Yield>>;
-  readonly dropped: number;
-  /** Why drafts were dropped, the commonest reason first. */
-  readonly drops: readonly { reason: Drop["reason"]; description: string; count: number; example: string }[];
-  /** How many cases wait on a call that failed, and one such failure. */
-  readonly errors: number;
-  readonly error?: string;
-  /** How many kept cases cite articles that no corpus vouches for. */
-  readonly unchecked: number;
-}
 
 export function tallyOf(outcomes: readonly SlotOutcome[]): Tally {
   const drops = outcomes.flatMap((outcome) => outcome.drops);

@@ -1,11 +1,12 @@
 import type { Usage } from "../core/step.ts";
+import type { Tally } from "../core/tally.ts";
 import { count, grouped, some } from "../core/wording.ts";
 import { type Facts, factsOf } from "./compare-phrases.ts";
 import { describeUsage } from "./phrases.ts";
 import { drawLabelled, drawTable, joinBlocks, oneLine, paint, type Screen, wrap } from "./screen.ts";
 
 /** What came of drafting. */
-export interface Generation {
+export interface Generation extends Tally {
   readonly format: 1;
   readonly suite: string;
   /** `passed` when every case that was wanted was kept. */
@@ -16,29 +17,11 @@ export interface Generation {
   readonly out: string;
   /** How many cases this sitting put in the file. */
   readonly written: number;
-  readonly wanted: number;
-  readonly kept: number;
-  readonly dropped: number;
-  /** Why drafts were dropped, the commonest reason first. */
-  readonly drops: readonly DropCount[];
-  readonly categories: Readonly<Record<string, { readonly wanted: number; readonly kept: number }>>;
-  /** How many cases wait on a call that failed, and one such failure. */
-  readonly errors: number;
-  readonly error?: string;
-  /** How many kept cases cite articles that no corpus vouches for. */
-  readonly unchecked: number;
   /** The documents that are the source of no case. */
   readonly unused: readonly string[];
   /** Why drafting ended early. */
   readonly stopped?: string;
   readonly usage: Usage;
-}
-
-export interface DropCount {
-  readonly reason: string;
-  readonly description: string;
-  readonly count: number;
-  readonly example: string;
 }
 
 export function drawGeneration(generation: Generation, screen: Screen): string {
