@@ -132,5 +132,6 @@ test("a drop that shows only in the total is left undecided by merge, and a resu
   const [whole] = await Promise.all([run(cwd), shard(cwd, "1/2"), shard(cwd, "2/2")]);
   const merged = await merge(cwd, "shards");
   expect([whole.code, merged.code]).toEqual([1, 3]);
+  expect(merged.stderr).toMatch(new RegExp(`To resume: bareme run .*suite.json.? --resume ${merged.json().run}`));
   expect(figuresOf((await run(cwd, "--resume", merged.json().run)).json())).toEqual(figuresOf(whole.json()));
 });

@@ -6,7 +6,7 @@ import type { Performer } from "../engine/performer.ts";
 import { sharedLimits } from "../engine/queue/limits.ts";
 import { closeLink, type Link, openLink } from "../engine/queue/link.ts";
 import { QueuePerformer } from "../engine/queue/performer.ts";
-import { type Member, Roster } from "../engine/queue/roster.ts";
+import { type Identity, type Member, Roster } from "../engine/queue/roster.ts";
 import { queueName, termsOf } from "../engine/queue/terms.ts";
 import { watchWorkers } from "../engine/queue/watch.ts";
 import { QueueWorker } from "../engine/queue/worker.ts";
@@ -67,7 +67,7 @@ async function serve(
   const worker = new QueueWorker(link, queueName(self.terms), { parts: suite, concurrency, notices, onError });
   emit({ type: "listening" });
   sayer(emit)(`Listening at ${link.address} for steps of ${suite.name}, ${concurrency} at once.`);
-  roster.watch((others) => refuseStrangers(self, others)).catch(onError);
+  roster.watch((others, stirring) => refuseStrangers(self, others, stirring)).catch(onError);
 
   const ending = AbortSignal.any([halt.signal, ...(options.signal ? [options.signal] : [])]);
   const stopping = (): Promise<void> => worker.stop();
@@ -82,12 +82,11 @@ async function serve(
 const isRedisReply = (error: unknown): boolean => error instanceof Error && error.name === "ReplyError";
 
 /** Suites that state different names share a server in peace. Any other coordinator is taken to be this worker's. */
-function refuseStrangers({ suite, terms }: Omit<Member, "name">, others: readonly Member[]): void {
-  const coordinators = others.filter(
-    (other) => other.role === "coordinator" && (!suite || !other.suite || other.suite === suite),
-  );
-  const [stranger] = coordinators;
-  if (!stranger || coordinators.some((other) => queueName(other.terms) === queueName(terms))) return;
+function refuseStrangers({ suite, terms }: Identity, others: readonly Member[], stirring: readonly Member[]): void {
+  const isOurs = (other: Member): boolean =>
+    other.role === "coordinator" && (!suite || !other.suite || other.suite === suite);
+  const stranger = stirring.find(isOurs);
+  if (!stranger || others.some((other) => isOurs(other) && queueName(other.terms) === queueName(terms))) return;
   const changes = differences(stranger.terms, terms, "", (there, here) => `is ${there} there and ${here} here`);
   throw invalid(`this suite differs from that of the coordinator ${stranger.name}: ${some(changes)}`, {
     fix: "use the same files, version of Barème, --model, --judge and --judge-prompt; only keys and models' addresses may differ",

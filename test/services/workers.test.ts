@@ -173,6 +173,20 @@ test("a worker refuses a suite that differs, the run says that nobody listens, a
   expect(bystander.child.exitCode).toBeNull();
 });
 
+test("a worker is not turned away by a coordinator that was killed before the suite was edited", async () => {
+  const redis = await startRedis();
+  const { url } = await serve(answerTo);
+  const before = coordinator(modelSuite(2, { baseUrl: url, temperature: 1 }), redis);
+  await says(before, "No worker is listening");
+  before.child.kill("SIGKILL");
+  await before.ended;
+
+  const cwd = modelSuite(2, { baseUrl: url, temperature: 0 });
+  const edited = await worker(cwd, redis);
+  const run = coordinator(cwd, redis);
+  expect(await Promise.race([run.ended, edited.ended])).toMatchObject({ code: 0 });
+});
+
 test("a target's and a model's concurrency hold across workers, for each call of a panel too", async () => {
   const redis = await startRedis();
   const most = {};

@@ -16,7 +16,11 @@ export interface Member {
   readonly concurrency: number;
   /** Why a worker gave up. */
   readonly stopped?: string;
+  /** How many times it has signed. */
+  readonly beats: number;
 }
+
+export type Identity = Omit<Member, "name" | "beats">;
 
 export const beatSeconds = 0.5;
 /** A member that has been silent for this long is taken for dead. */
@@ -28,18 +32,19 @@ const members = `${prefix}:members`;
 export class Roster {
   readonly #link: Link;
   readonly #key = `${prefix}:member:${randomUUID()}`;
-  readonly #self: Member;
+  readonly #self: Identity;
+  #beats = 0;
   #left = false;
 
-  constructor(link: Link, self: Omit<Member, "name">) {
+  constructor(link: Link, self: Identity) {
     this.#link = link;
-    this.#self = { ...self, name: `${hostname()}:${process.pid}` };
+    this.#self = self;
   }
 
   /** Signs, and gives the other members. */
-  async call(): Promise<Member[]> {
+  async #call(): Promise<Member[]> {
     const { redis } = this.#link;
-    const [keys] = await Promise.all([redis.smembers(members), this.#sign(this.#self), redis.sadd(members, this.#key)]);
+    const [keys] = await Promise.all([redis.smembers(members), this.#sign(), redis.sadd(members, this.#key)]);
     const others = keys.filter((key) => key !== this.#key);
     const found = others.length > 0 ? await redis.mget(others) : [];
     const gone = others.filter((_, index) => found[index] === null);
@@ -47,11 +52,18 @@ export class Roster {
     return found.flatMap((text) => (text === null ? [] : [JSON.parse(text) as Member]));
   }
 
-  /** Calls the roll at every beat, until this member leaves. */
-  async watch(see: (others: readonly Member[]) => void): Promise<void> {
+  /**
+   * Calls the roll at every beat, until this member leaves. One that was killed stays listed for a while: only those
+   * that have signed since the last call, the `stirring`, are sure to be alive.
+   */
+  async watch(see: (others: readonly Member[], stirring: readonly Member[]) => void): Promise<void> {
+    let before: readonly Member[] | undefined;
     while (!this.#left) {
-      const others = await this.call();
-      if (!this.#left) see(others);
+      const others = await this.#call();
+      const hasSigned = ({ name, beats }: Member): boolean =>
+        before?.every((other) => other.name !== name || other.beats !== beats) ?? false;
+      if (!this.#left) see(others, others.filter(hasSigned));
+      before = others;
       await setTimeout(beatSeconds * 1000, undefined, { ref: false });
     }
   }
@@ -60,12 +72,11 @@ export class Roster {
   leave(stopped?: string): Promise<unknown> {
     this.#left = true;
     const { redis } = this.#link;
-    return stopped
-      ? this.#sign({ ...this.#self, stopped })
-      : redis.multi().del(this.#key).srem(members, this.#key).exec();
+    return stopped ? this.#sign(stopped) : redis.multi().del(this.#key).srem(members, this.#key).exec();
   }
 
-  #sign(member: Member): Promise<unknown> {
+  #sign(stopped?: string): Promise<unknown> {
+    const member: Member = { ...this.#self, name: `${hostname()}:${process.pid}`, beats: ++this.#beats, stopped };
     return this.#link.redis.set(this.#key, JSON.stringify(member), "EX", silenceSeconds);
   }
 }
