@@ -12,6 +12,7 @@ import { matcher } from "../core/where.ts";
 import { count } from "../core/wording.ts";
 import { type Attempt, metricsOf } from "./attempts.ts";
 import { BaselineKeeper, type BaselineResult } from "./baseline/keeper.ts";
+import { fewestLabels } from "./calibrate/terms.ts";
 import { Tally } from "./figure.ts";
 import { LatencyTally } from "./latency.ts";
 
@@ -53,9 +54,6 @@ export function keeperOf(gate: Gate, info: RunInfo): GateKeeper {
   if ("minAgreement" in gate) return { add: () => undefined, decide: () => decideAgreement(gate) };
   return thresholdKeeper(gate, metricsOf(info));
 }
-
-/** Fewer labels than this say too little about a judge. */
-const fewestLabels = 15;
 
 function decideAgreement({ metric, minAgreement, measured }: AgreementGate): AgreementResult {
   const result = {

@@ -11,9 +11,10 @@ export interface Attendance {
 /** Shows an operation's progress. Once a run has begun, Ctrl-C stops it cleanly, and a second one at once. */
 export async function attend<T>(
   work: (attendance: Attendance) => Promise<T>,
+  unit = "answers",
 ): Promise<{ result: T; interrupted: boolean }> {
   reserveOutput();
-  const view = new ProgressView();
+  const view = new ProgressView(unit);
   const controller = new AbortController();
   let begun = false;
   const interrupt = (): void =>

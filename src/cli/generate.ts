@@ -32,7 +32,10 @@ export const generate: Register = (program) =>
       import("../report/generate.ts"),
       import("../report/screen.ts"),
     ]);
-    const { result, interrupted } = await attend((attendance) => generate(suite, { ...flags, ...attendance }));
+    const { result, interrupted } = await attend(
+      (attendance) => generate(suite, { ...flags, ...attendance }),
+      "drafts",
+    );
     await present(result, flags.json, drawGeneration);
     if (result.status !== "passed") tell(`${inert(nextStep(suite, result, flags))}\n`);
     process.exitCode = interrupted && result.stopped ? exitCodes.interrupted : exitCodes[result.status];

@@ -17,6 +17,11 @@ export class ProgressView {
   #describe?: () => string;
   #start?: { readonly at: number; readonly done: number };
   #drawn = false;
+  readonly #unit: string;
+
+  constructor(unit: string) {
+    this.#unit = unit;
+  }
 
   readonly onEvent = (event: RunEvent): void => {
     if (event.type === "notice") this.#say(`${paint(this.#screen, "yellow", "note:")} ${inert(event.message)}\n`);
@@ -42,7 +47,7 @@ export class ProgressView {
     const { at, done: before } = this.#start ?? { at: 0, done };
     const rate = ((done - before) * 1000) / (performance.now() - at);
     const speed = rate >= 1 ? `${rate.toFixed(rate < 10 ? 1 : 0)}/s` : `${(rate * 60).toFixed(1)}/min`;
-    const parts = [`${grouped(done)}/${grouped(total)} answers`, rate > 0 && speed, count(errors, "error")];
+    const parts = [`${grouped(done)}/${grouped(total)} ${this.#unit}`, rate > 0 && speed, count(errors, "error")];
     if (rate > 0 && done < total) parts.push(`${duration(Math.ceil((total - done) / rate)).replace(".00", "")} left`);
     return this.#bar(done / total) + parts.filter(Boolean).join(", ");
   }

@@ -1,6 +1,7 @@
 import { messageOf, StopRun } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
-import { isSettled, type RunCase, type RunWriter, type StepResult } from "../core/run.ts";
+import { isSettled, type PlannedScorer, type RunCase, type RunWriter, type StepResult } from "../core/run.ts";
+import type { Scorer } from "../core/scorer.ts";
 import type { Performer, Task } from "./performer.ts";
 import { answerKey, scoreKey } from "./plan.ts";
 import { Abandoned } from "./step-clock.ts";
@@ -68,7 +69,7 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
     if (step.answer === undefined || detail.answer === undefined) return onDone?.(false, trace);
     let settled = true;
     for (const scorer of scorers) {
-      if (!isFree(scorer.kind) && !(await mayGoOn())) return;
+      if (!isFree(scorer) && !(await mayGoOn())) return;
       const key = scoreKey(scorer, plan.target, entry, step.answer.hash, repeat);
       const scored = await take(entry, task(scorer.hash, key, { scorer: scorer.name, answer: detail.answer }));
       settled &&= isSettled(scored.step);
@@ -108,7 +109,7 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
   return stopped;
 }
 
-/** These scorers are a moment's computation, so they need not wait for a commit. */
-export function isFree(kind: string): boolean {
-  return kind === "checks" || kind === "retrieval";
+/** A scorer that calls no model and runs none of the user's code is a moment's computation, worth no commit or queue. */
+export function isFree({ models = [], kind }: PlannedScorer | Scorer): boolean {
+  return models.length === 0 && kind !== "function" && kind !== "module";
 }

@@ -55,6 +55,9 @@ export function* junit(run: RunReader): Generator<string> {
 
   yield `<?xml version="1.0" encoding="UTF-8"?>\n${tag("testsuites", { name: suite, ...totals, time: seconds })}>\n`;
   yield `  ${tag("testsuite", { name: suite, ...cases, time: seconds, timestamp: created.slice(0, 19) })}>\n`;
+  if (summary.unreviewed > 0) {
+    yield `    <properties>${tag("property", { name: "unreviewed cases", value: summary.unreviewed })}/></properties>\n`;
+  }
   for (const row of rowsOf(run)) yield caseTest(row, summary);
   yield "  </testsuite>\n";
   if (gates.length > 0) {

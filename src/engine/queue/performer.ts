@@ -61,7 +61,7 @@ export class QueuePerformer implements Performer {
 
   async perform(task: Task): Promise<StepResult> {
     const scorer = this.#charge.parts.scorers.find(({ name }) => name === task.scoring?.scorer);
-    if (scorer && isFree(scorer.kind)) return this.#local.perform(task);
+    if (scorer && isFree(scorer)) return this.#local.perform(task);
     if (this.#failure) throw this.#failure;
     const clock = new StepClock(task.repeat, task.traceparent, 0, false);
     const dispatch = (): Promise<StepResult> => this.#dispatch(task, clock.signal);
