@@ -1,5 +1,5 @@
-import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase-fold.ts";
-import { findNumerals, type Numeral, type Numerals, sameNumber } from "./phrase-numbers.ts";
+import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase/fold.ts";
+import { findNumerals, type Numeral, type Numerals, sameNumber } from "./phrase/numbers.ts";
 
 /** A text made ready to be searched for many phrases. */
 export interface Folded extends FoldedCharacters {

@@ -1,6 +1,6 @@
+import { foldCharacters } from "./phrase/fold.ts";
 import { findPhrase } from "./phrase.ts";
-import { foldCharacters } from "./phrase-fold.ts";
-import { courtesy, languages, preamble } from "./refusal-wording.ts";
+import { courtesy, languages, preamble } from "./refusal/wording.ts";
 
 /** No opening is longer, so the cost of a long answer is that of a short one. */
 const longestOpening = 700;

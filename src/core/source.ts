@@ -1,6 +1,6 @@
 import type { Source } from "./answer.ts";
 import { isObject, type Json } from "./json.ts";
-import { foldCharacters } from "./phrase-fold.ts";
+import { foldCharacters } from "./phrase/fold.ts";
 
 /** The keys under which a source names its document, flat or under `metadata`, the least equivocal first. */
 export const documentKeys: readonly string[] = [

@@ -1,6 +1,6 @@
 import { type JsonObject, textOf, valueAt } from "./json.ts";
 import type { Prompt } from "./resources.ts";
-import { faultIn, unknownName } from "./template-fault.ts";
+import { faultIn, unknownName } from "./template/fault.ts";
 
 export type Syntax = "liquid" | "format";
 
@@ -37,7 +37,7 @@ export async function compileTemplate(
   if ((syntax ?? syntaxOf(prompt.text, known)) === "format") return fill(prompt, formatParts(prompt));
   const parts = plainParts(prompt.text);
   if (parts) return fill(prompt, parts);
-  const { compileLiquid } = await import("./template-liquid.ts");
+  const { compileLiquid } = await import("./template/liquid.ts");
   return compileLiquid(prompt);
 }
 

@@ -1,6 +1,6 @@
 import type { JsonObject } from "../core/json.ts";
 import { compileTemplate, type Template } from "../core/template.ts";
-import { type Article, citedArticles, describeArticle, sameArticle } from "../scorers/articles.ts";
+import { type Article, citedArticles, describeArticle, sameArticle } from "../scorers/references/articles.ts";
 import { evidenceFault, evidenceIn, evidenceRule, evidenceSchema, sourcesOf } from "./evidence.ts";
 import { type Combination, combinations, type Grid, unused } from "./grid.ts";
 import { nameOfLanguage } from "./language.ts";

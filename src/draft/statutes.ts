@@ -1,6 +1,6 @@
 import { foldText } from "../core/phrase.ts";
-import { type Article, citedArticles, sameArticle } from "../scorers/articles.ts";
-import { codeOpening } from "../scorers/legal-codes.ts";
+import { type Article, citedArticles, sameArticle } from "../scorers/references/articles.ts";
+import { codeOpening } from "../scorers/references/legal-codes.ts";
 import type { Document, Library } from "./library.ts";
 
 const articleHeading = /^[#*_>\s-]*art(?:icle|\.)/i;

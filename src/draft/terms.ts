@@ -1,4 +1,4 @@
-import { foldCharacters } from "../core/phrase-fold.ts";
+import { foldCharacters } from "../core/phrase/fold.ts";
 
 const unspaced = String.raw`\p{scx=Han}\p{scx=Hira}\p{scx=Kana}`;
 const stretch = new RegExp(String.raw`((?:(?=\p{L})[${unspaced}])+)|(?:(?![${unspaced}])[\p{L}\p{M}\p{N}])+`, "gu");

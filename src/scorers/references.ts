@@ -5,8 +5,8 @@ import type { Json } from "../core/json.ts";
 import { ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
-import { type Article, citedArticles, describeArticle, sameArticle } from "./articles.ts";
 import { metricName } from "./metric-name.ts";
+import { type Article, citedArticles, describeArticle, sameArticle } from "./references/articles.ts";
 
 export const references = scorerKind({
   options: z.strictObject({

@@ -4,7 +4,7 @@ import { isList, isObject, type Json, type JsonObject, valueAt } from "../core/j
 import { type Resources, type Service, targetKind } from "../core/resources.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, TargetReply } from "../core/target.ts";
-import { compileRequest, type RequestOptions, type RequestTemplate, requestShape } from "./http-request.ts";
+import { compileRequest, type RequestOptions, type RequestTemplate, requestShape } from "./http/request.ts";
 import { answerOf, excerpt, lacks, type ReplyParts } from "./reply.ts";
 import { scopeOf, templateFaults } from "./scope.ts";
 

@@ -2,7 +2,7 @@ import { invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, Target, TargetReply } from "../core/target.ts";
-import { Child, type Launch } from "./child.ts";
+import { Child, type Launch } from "./program/child.ts";
 import {
   type Aftermath,
   Conversation,
@@ -11,8 +11,8 @@ import {
   type StartUp,
   timedOut,
   withOutput,
-} from "./conversation.ts";
-import { requestLine } from "./protocol.ts";
+} from "./program/conversation.ts";
+import { requestLine } from "./program/protocol.ts";
 import { readReply } from "./reply.ts";
 import { recordSpans } from "./spans.ts";
 

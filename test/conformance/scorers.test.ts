@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { citedArticles } from "../../src/scorers/articles.ts";
+import { citedArticles } from "../../src/scorers/references/articles.ts";
 import { bareme, folder, jsonLines, parseLines, rowsOf } from "../support/command.ts";
 import { dataPath, describeData } from "../support/data.ts";
 

@@ -1,6 +1,6 @@
 import type { CaseLine } from "../../analysis/case-lines.ts";
 import type { CaseSelection } from "../../analysis/case-query.ts";
-import { foldCharacters } from "../../core/phrase-fold.ts";
+import { foldCharacters } from "../../core/phrase/fold.ts";
 import { clip } from "../../core/wording.ts";
 
 // The HTML report runs this module in the browser, so it imports nothing of Node's.

@@ -1,5 +1,5 @@
 import type { Answer } from "../../core/answer.ts";
-import { foldCharacters, unfolder } from "../../core/phrase-fold.ts";
+import { foldCharacters, unfolder } from "../../core/phrase/fold.ts";
 import { documentKey } from "../../core/source.ts";
 import { reworded, type Sample } from "./sample.ts";
 

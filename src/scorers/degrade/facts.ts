@@ -1,6 +1,6 @@
 import type { Answer } from "../../core/answer.ts";
 import { textOf } from "../../core/json.ts";
-import { foldCharacters } from "../../core/phrase-fold.ts";
+import { foldCharacters } from "../../core/phrase/fold.ts";
 import { citationsIn, isWithin, type Range, without } from "./citations.ts";
 import { reworded, type Sample, textsOf } from "./sample.ts";
 

@@ -1,6 +1,6 @@
 import type { Answer } from "../../core/answer.ts";
-import { foldCharacters, unfolder } from "../../core/phrase-fold.ts";
-import { findNumerals } from "../../core/phrase-numbers.ts";
+import { foldCharacters, unfolder } from "../../core/phrase/fold.ts";
+import { findNumerals } from "../../core/phrase/numbers.ts";
 import { citationsIn, isWithin } from "./citations.ts";
 import { reworded, type Sample, textsOf } from "./sample.ts";
 

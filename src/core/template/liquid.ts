@@ -1,9 +1,9 @@
 import { Liquid, LiquidError } from "liquidjs";
-import { type InvalidInput, messageOf } from "./errors.ts";
-import { type Json, type JsonObject, textOf } from "./json.ts";
-import type { Prompt } from "./resources.ts";
-import type { Template } from "./template.ts";
-import { faultIn, unknownName } from "./template-fault.ts";
+import { type InvalidInput, messageOf } from "../errors.ts";
+import { type Json, type JsonObject, textOf } from "../json.ts";
+import type { Prompt } from "../resources.ts";
+import type { Template } from "../template.ts";
+import { faultIn, unknownName } from "./fault.ts";
 
 const liquid = new Liquid({
   strictVariables: true,

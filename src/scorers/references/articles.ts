@@ -1,4 +1,4 @@
-import { foldText } from "../core/phrase.ts";
+import { foldText } from "../../core/phrase.ts";
 import { codeClosing, codeOpening } from "./legal-codes.ts";
 
 /** An article of French law. */

@@ -1,5 +1,5 @@
-import { isObject, type JsonObject } from "../core/json.ts";
-import type { Question } from "../core/target.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
+import type { Question } from "../../core/target.ts";
 
 export function requestLine(request: number, { id, input, fields }: Question, repeat: number): string {
   const line = JSON.stringify({ protocol: 1, request, input, context: { id, repeat, fields } });

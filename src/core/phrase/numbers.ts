@@ -1,4 +1,4 @@
-import { openingWords, readKanji, readWords } from "./phrase-number-words.ts";
+import { openingWords, readKanji, readWords } from "./number-words.ts";
 
 /** One way to read a number in folded text. */
 export interface Numeral {

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { Secrets } from "../core/secrets.ts";
-import { compileRequest } from "./http-request.ts";
+import { Secrets } from "../../core/secrets.ts";
+import { compileRequest } from "./request.ts";
 
 const url = "http://127.0.0.1:8000/qa";
 const compile = (options) => compileRequest({ url, ...options }, new Secrets());

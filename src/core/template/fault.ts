@@ -1,7 +1,7 @@
-import { type InvalidInput, invalid } from "./errors.ts";
-import type { JsonObject } from "./json.ts";
-import { nearest } from "./names.ts";
-import type { Prompt } from "./resources.ts";
+import { type InvalidInput, invalid } from "../errors.ts";
+import type { JsonObject } from "../json.ts";
+import { nearest } from "../names.ts";
+import type { Prompt } from "../resources.ts";
 
 /** A fault at a character of a prompt, placed by its file and line. */
 export function faultIn({ text, file }: Prompt, offset: number, message: string, fix?: string): InvalidInput {

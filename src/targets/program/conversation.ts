@@ -1,4 +1,4 @@
-import type { JsonObject } from "../core/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 import { Child, type Ending, type Launch } from "./child.ts";
 import { isChatter, messageIn } from "./protocol.ts";
 

@@ -1,11 +1,11 @@
 import { unescape as percentDecoded } from "node:querystring";
 import * as z from "zod";
-import { invalid } from "../core/errors.ts";
-import type { HttpRequest } from "../core/http.ts";
-import { isList, isObject, type Json, type JsonObject, textOf, valueAt } from "../core/json.ts";
-import { isSecretName, type Secrets } from "../core/secrets.ts";
-import { compileTemplate } from "../core/template.ts";
-import { known } from "./scope.ts";
+import { invalid } from "../../core/errors.ts";
+import type { HttpRequest } from "../../core/http.ts";
+import { isList, isObject, type Json, type JsonObject, textOf, valueAt } from "../../core/json.ts";
+import { isSecretName, type Secrets } from "../../core/secrets.ts";
+import { compileTemplate } from "../../core/template.ts";
+import { known } from "../scope.ts";
 
 export const requestShape = {
   url: z.string().describe("The address. A `{{ value }}` in it is percent-encoded."),

@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
 import type { Readable } from "node:stream";
-import { codeOf, messageOf } from "../core/errors.ts";
-import type { Environment } from "../core/resources.ts";
+import { codeOf, messageOf } from "../../core/errors.ts";
+import type { Environment } from "../../core/resources.ts";
 
 export interface Launch {
   readonly program: string;
