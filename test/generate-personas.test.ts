@@ -72,10 +72,12 @@ test("the same seed gives the same personas, and --append fills the gaps in a fi
 test("a ground truth may cite no article, unless there are texts to cite", async () => {
   const cwd = folder({ "codes/civil.md": "# Code civil\n\nArticle 1103\n\nLes contrats tiennent lieu de loi." });
   const model = await serveModel((prompt) => (prompt.includes('"situation"') ? story(prompt) : each("Sans objet.")));
-  const draft = async (...flags) =>
-    (await bareme(cwd, ["generate", "legal", "--count", "1", "--json", ...flags, ...model.flags])).json();
-  expect(await draft("--out", "a.jsonl")).toMatchObject({ kept: 1, unchecked: 1 });
-  expect(await draft("--out", "b.jsonl", "--corpus", "codes")).toMatchObject({ drops: [{ reason: "incomplete" }] });
+  const draft = (...flags) => bareme(cwd, ["generate", "legal", "--count", "1", "--json", ...flags, ...model.flags]);
+  const alone = await draft("--out", "a.jsonl");
+  expect(alone.json()).toMatchObject({ kept: 1, unchecked: 1 });
+  expect(alone.stderr).toContain("some ground truths cite no article");
+  const checked = await draft("--out", "b.jsonl", "--corpus", "codes");
+  expect(checked.json()).toMatchObject({ kept: 0, drops: [{ reason: "incomplete" }] });
 });
 
 test("with legal texts, only an article that they set out, in that code, is kept", async () => {

@@ -21,7 +21,7 @@ const passagesShown = 4;
 
 /** Drafts a question as a persona would ask it, and then its ground truth. */
 export async function fromPersonas(
-  { model, settings, seed, instructions, library }: Materials,
+  { model, settings, resources, seed, instructions, library }: Materials,
   { file, ...recipe }: PersonasFile & { readonly file: string },
   criteria: Criteria = { reference: "the right answer" },
 ): Promise<Method<PersonaSlot>> {
@@ -47,6 +47,7 @@ export async function fromPersonas(
   function articleFault(question: string, cited: readonly Article[]): Drop | undefined {
     // With no text to cite from, to demand an article is to invite an invented one.
     if (library && cited.length === 0) return drop("incomplete", "its ground truth cites no article");
+    if (cited.length === 0) resources.notify("some ground truths cite no article: review those first");
     const given = citedArticles(question).find((article) => cited.some((other) => sameArticle(article, other)));
     if (given) return drop("giveaway", `the question cites article ${describeArticle(given)}`);
     const missing = holderOf ? cited.filter((article) => holderOf(article) === undefined) : [];
