@@ -147,7 +147,9 @@ describe("failures", () => {
   test("an error sent with status 200 is sorted by its own code", async () => {
     const replies = [{ error: { code: 502, message: "Upstream failed" } }, completion("Hi")];
     const server = await serve(() => replies.shift());
-    expect(await ask(await modelAt(server.url))).toMatchObject({ text: "Hi", spans: [{ retries: 1 }] });
+    const failures = [expect.stringMatching(/\S \(after \d+\.\d\d s\)$/)];
+    const spans = [{ retries: 1, attributes: { failures } }];
+    expect(await ask(await modelAt(server.url))).toMatchObject({ text: "Hi", spans });
   });
 
   test.each(["", "<html>Sign in</html>", '{"choices":[', '{"choices":[]}', "null"])(

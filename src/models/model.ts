@@ -12,6 +12,7 @@ import { Failure } from "./failure.ts";
 import { guessTokens, type Pricing, pricingOf } from "./price.ts";
 import type { Tokens } from "./provider.ts";
 import { withReasoningApart } from "./reasoning.ts";
+import { spanned } from "./retry.ts";
 import type { Shared } from "./shared.ts";
 import { Pace } from "./throttle.ts";
 
@@ -49,7 +50,7 @@ export async function openModel(options: ModelOptions, shared: Shared): Promise<
       const { text, reasoning, finish, version, tokens } = withReasoningApart(await driver.complete(call));
       if (tokens) tokenPace?.correct(total(tokens) - booked);
       const attributes = reasoning || finish ? { reasoning, finish } : undefined;
-      step.record({ ...spanOf(id, call), output: text, version, usage: usageOf(tokens, pricing, version), attributes });
+      step.record({ ...spanOf(id, call, attributes), output: text, version, usage: usageOf(tokens, pricing, version) });
       return { text, reasoning, finish };
     } catch (cause) {
       const explained = cause instanceof Failure || cause instanceof StopRun || step.signal.aborted;
@@ -92,17 +93,8 @@ function identityOf({ id, address, driver }: Connection, options: ModelOptions):
   return JSON.parse(JSON.stringify(all));
 }
 
-function spanOf(id: string, { attempts, sent }: ModelCall): Span {
-  const { start, seconds, count } = attempts;
-  return {
-    name: id,
-    kind: "model",
-    model: id,
-    start,
-    seconds,
-    input: sent,
-    retries: count > 1 ? count - 1 : undefined,
-  };
+function spanOf(id: string, { attempts, sent }: ModelCall, attributes?: JsonObject): Span {
+  return { name: id, kind: "model", model: id, input: sent, ...spanned(attempts, attributes) };
 }
 
 const total = ({ input, output }: Tokens): number => input + output;

@@ -1,5 +1,6 @@
-import { StopRun } from "../core/errors.ts";
-import type { StepContext } from "../core/step.ts";
+import { messageOf, StopRun } from "../core/errors.ts";
+import type { JsonObject } from "../core/json.ts";
+import type { Span, StepContext } from "../core/step.ts";
 import { askedWait, Failure, type FailureKind, type Lasting } from "./failure.ts";
 import { backOff, now, sleep, type Throttle } from "./throttle.ts";
 
@@ -34,9 +35,21 @@ export interface Attempts {
   start: number;
   /** How long the last one took. */
   seconds: number;
+  /** Why each one failed, and after how long. */
+  readonly failures: string[];
 }
 
-export const noAttempts = (): Attempts => ({ count: 0, start: Date.now(), seconds: 0 });
+export const noAttempts = (): Attempts => ({ count: 0, start: Date.now(), seconds: 0, failures: [] });
+
+/** A span is timed on the last attempt, and tells of the earlier ones beside its own attributes. */
+export function spanned(
+  { start, seconds, count, failures }: Attempts,
+  attributes?: JsonObject,
+): Pick<Span, "start" | "seconds" | "retries" | "attributes"> {
+  if (count <= 1) return { start, seconds, attributes };
+  const retries = count - 1;
+  return { start, seconds, retries, attributes: { ...attributes, failures: failures.slice(0, retries) } };
+}
 
 export interface Work<T> {
   readonly step: StepContext;
@@ -79,7 +92,7 @@ export class Retrier {
 
   async #attempt<T>({ attempt, attempts }: Work<T>): Promise<T> {
     if (this.#stopped) throw this.#stopped;
-    const { name, throttle, notify } = this.#policy;
+    const { name, throttle, notify, quote } = this.#policy;
     const sentAt = now();
     attempts.count++;
     attempts.start = Date.now();
@@ -90,6 +103,7 @@ export class Retrier {
       throttle.succeeded();
       return result;
     } catch (error) {
+      attempts.failures.push(`${quote(messageOf(error))} (after ${(now() - sentAt).toFixed(2)} s)`);
       if (error instanceof Failure && error.kind === "limited") {
         throttle.limited(sentAt, error.reply && askedWait(error.reply));
         notify(`${name} answered HTTP ${error.reply?.status}, so calls paused and fewer were sent at once.`);

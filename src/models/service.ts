@@ -2,7 +2,7 @@ import { messageOf } from "../core/errors.ts";
 import type { Service } from "../core/resources.ts";
 import { isWebAddress, publicAddress } from "./address.ts";
 import { jsonIn, serverFailure, succeeded } from "./failure.ts";
-import { noAttempts, type Retrier } from "./retry.ts";
+import { noAttempts, type Retrier, spanned } from "./retry.ts";
 import type { Shared } from "./shared.ts";
 
 const fixes = { key: "Check the credentials in its headers or its address." };
@@ -20,10 +20,7 @@ export function openService(shared: Shared, retries: number | undefined): Servic
       step.record({
         name: `${request.method} ${pathname}`,
         kind: "http",
-        start: attempts.start,
-        seconds: attempts.seconds,
-        retries: attempts.count > 1 ? attempts.count - 1 : undefined,
-        attributes: { url: publicAddress(request.url) },
+        ...spanned(attempts, { url: publicAddress(request.url) }),
         input: request.body && (jsonIn(request.body) ?? request.body),
         ...outcome,
       });
