@@ -8,10 +8,10 @@ import type { ColumnOptions } from "../cases/source.ts";
 import type { Case } from "../core/case.ts";
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
-import type { FileRecord } from "../core/record.ts";
+import type { FileRecord, RecordSource } from "../core/record.ts";
 import type { Draft } from "../draft/method.ts";
 import { type Holdings, rowsOf } from "../draft/rows.ts";
-import { type RecordSource, readRecords } from "../files/records.ts";
+import { readRecords } from "../files/records.ts";
 import { writeAtomically } from "../files/write.ts";
 import { type Content, caseWriter } from "../report/generate-file.ts";
 import { shownPath } from "../suite/document.ts";
@@ -68,8 +68,8 @@ function sourceOf(file: string, { config, resources }: Suite): Source {
   const isThisFile = (source: unknown): boolean =>
     isObject(source) && typeof source.file === "string" && resolve(resources.folder, source.file) === resolve(file);
   const own = [config.cases].flat().find(isThisFile) as Source | undefined;
-  const { fields, optional, keep }: ColumnOptions = isObject(config.cases) ? (config.cases as ColumnOptions) : {};
-  return { fields, optional, keep, ...own, file };
+  const { fields, optionalFields, keep }: ColumnOptions = isObject(config.cases) ? (config.cases as ColumnOptions) : {};
+  return { fields, optionalFields, keep, ...own, file };
 }
 
 async function read(source: Source, { resources: { env, secrets } }: Suite): Promise<Holdings> {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
+import { caseHash } from "../core/case.ts";
 import { InvalidInput, invalid } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
 import type { Plan, RunReader } from "../core/run.ts";
 import { KnownCases } from "../draft/known-cases.ts";
 import type { Slot } from "../draft/method.ts";
@@ -130,7 +130,7 @@ function beginDrafting(slots: readonly Slot[], plan: Plan, options: RunOptions):
       const blank = { must_include: [], must_not_include: [], sources: [], fields: {} };
       const testCase = { id: String(index + 1), input: slot, category: slot.category, ...blank };
       const place = { file: plan.suite };
-      addCase({ position: index + 1, case: testCase, place, hash: hashOf(testCase), applies: [keptMetric] });
+      addCase({ position: index + 1, case: testCase, place, hash: caseHash(testCase), applies: [keptMetric] });
     }
     return { plan };
   });

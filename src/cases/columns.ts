@@ -42,9 +42,9 @@ export class Columns {
   readonly #names = new Set<string>();
   #hasInput = false;
 
-  constructor({ fields = {}, optional = {}, keep = [], mayBeBlank = [] }: ColumnOptions) {
+  constructor({ fields = {}, optionalFields = {}, keep = [], mayBeBlank = [] }: ColumnOptions) {
     const entries = Object.entries(fields);
-    this.#mapping = new Map([...Object.entries(optional), ...entries]);
+    this.#mapping = new Map([...Object.entries(optionalFields), ...entries]);
     this.#unmet = new Map(entries);
     this.#kept = new Set(keep.map(nameKey));
     this.#mayBeBlank = new Set(mayBeBlank.map(nameKey));

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { fileOptions } from "../core/record.ts";
 
 const name = z.string().min(1);
 
@@ -7,7 +8,7 @@ const columns = {
     .record(name, name)
     .optional()
     .describe("The column, or nested path, that fills each field of a case, as in { input: Frage }"),
-  optional: z.record(name, name).optional().describe("Like fields, for columns that the source may lack"),
+  optionalFields: z.record(name, name).optional().describe("Like fields, for columns that the source may lack"),
   keep: z
     .array(name)
     .optional()
@@ -21,12 +22,7 @@ const columns = {
 const fileSource = z.strictObject({
   file: name.describe("A JSON Lines, JSON, YAML, CSV, xlsx or Parquet file, relative to the suite"),
   ...columns,
-  encoding: name.optional().describe("The file's encoding, such as windows-1252 or shift_jis; detected by default"),
-  sheet: z
-    .union([name, z.int().min(1)])
-    .optional()
-    .describe("The workbook's sheet, by name or by number from 1"),
-  delimiter: name.optional().describe("What separates a table's columns; detected by default"),
+  ...fileOptions,
 });
 
 const hubSource = z.strictObject({

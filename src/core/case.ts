@@ -1,5 +1,7 @@
 import type { Place } from "./errors.ts";
+import { hashOf } from "./hash.ts";
 import type { Json, JsonObject } from "./json.ts";
+import { nameKey } from "./names.ts";
 
 export const checkNames = ["contains", "forbidden", "citation", "refusal"] as const;
 export type CheckName = (typeof checkNames)[number];
@@ -26,4 +28,27 @@ export interface Case {
 export interface PlacedCase {
   readonly case: Case;
   readonly place: Place;
+}
+
+/**
+ * What a baseline knows a case by. The order is fixed, so that a later field goes last and is left out when absent.
+ * A category counts by its key, since its spelling comes from whichever case has it first.
+ */
+export function caseHash(testCase: Case): string {
+  const { id, input, reference, must_include, must_not_include, sources, expect_refusal, criterion, checks, fields } =
+    testCase;
+  const category = testCase.category && nameKey(testCase.category);
+  return hashOf({
+    id,
+    input,
+    reference,
+    category,
+    must_include,
+    must_not_include,
+    sources,
+    expect_refusal,
+    criterion,
+    checks,
+    fields,
+  });
 }

@@ -4,3 +4,8 @@ import { hash } from "node:crypto";
 export function hashOf(value: unknown): string {
   return hash("sha256", JSON.stringify(value), "hex").slice(0, 32);
 }
+
+/** The hash of a function's text, whatever its indentation and line ends, which vary with the checkout and the loader. */
+export function hashOfCode(fn: (...args: never[]) => unknown): string {
+  return hashOf(String(fn).replace(/\s+/g, " "));
+}

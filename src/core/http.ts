@@ -14,3 +14,7 @@ export interface HttpReply {
   /** The body before it was read as text. */
   readonly bytes?: Uint8Array;
 }
+
+export function isWebAddress(address: string): boolean {
+  return /^https?:\/\//i.test(address) && URL.canParse(address);
+}

@@ -32,3 +32,9 @@ export function suggest(name: string, candidates: Iterable<string>): string {
   if (choices.length === 0) return "there is none to choose from";
   return `choose from: ${choices.slice(0, 20).join(", ")}${choices.length > 20 ? ", …" : ""}`;
 }
+
+/** Splits `file:function`. The colon of a Windows drive is no separator. */
+export function splitReference(reference: string): { file: string; name?: string } {
+  const [, file, name] = /^(.{2,}?):([\p{L}_$][\p{L}\p{N}_$.]*)$/u.exec(reference) ?? [];
+  return file === undefined ? { file: reference } : { file, name };
+}

@@ -1,3 +1,4 @@
+import * as z from "zod";
 import type { Place } from "./errors.ts";
 import type { JsonObject } from "./json.ts";
 
@@ -10,3 +11,17 @@ export interface FileRecord {
   readonly cells?: boolean;
   readonly place: Place;
 }
+
+const name = z.string().min(1);
+
+/** The keys that a suite may give beside any `file` of records. */
+export const fileOptions = {
+  encoding: name.optional().describe("The file's encoding, such as windows-1252 or shift_jis; detected by default"),
+  sheet: z
+    .union([name, z.int().min(1)])
+    .optional()
+    .describe("The workbook's sheet, by name or by number from 1"),
+  delimiter: name.optional().describe("What separates a table's columns; detected by default"),
+};
+
+export type RecordSource = { readonly file: string } & Readonly<z.output<z.ZodObject<typeof fileOptions>>>;

@@ -2,7 +2,7 @@ import type * as z from "zod";
 import type { HttpReply, HttpRequest } from "./http.ts";
 import type { Model } from "./model.ts";
 import type { ModelSpec } from "./model-spec.ts";
-import type { FileRecord } from "./record.ts";
+import type { FileRecord, RecordSource } from "./record.ts";
 import type { Scorer } from "./scorer.ts";
 import type { Secrets } from "./secrets.ts";
 import type { StepContext } from "./step.ts";
@@ -33,7 +33,7 @@ export interface Resources {
   readText(path: string): Promise<string>;
   /** A value that is a prompt file's path, or else the prompt itself. */
   readPrompt(pathOrText: string): Promise<Prompt>;
-  readRecords(source: { file: string; encoding?: string; sheet?: string | number }): AsyncIterable<FileRecord>;
+  readRecords(source: RecordSource): AsyncIterable<FileRecord>;
   /** Loads a JavaScript or TypeScript module. */
   importModule(path: string): Promise<Readonly<Record<string, unknown>>>;
   /** The path of a file in the package's `assets` folder. */

@@ -1,13 +1,5 @@
 import { InvalidInput, type Problem } from "../core/errors.ts";
-import type { FileRecord } from "../core/record.ts";
-
-export interface RecordSource {
-  readonly file: string;
-  readonly encoding?: string;
-  /** A sheet's name, or its position from 1. */
-  readonly sheet?: string | number;
-  readonly delimiter?: string;
-}
+import type { FileRecord, RecordSource } from "../core/record.ts";
 
 /** One reading of one file: all that the reader of a format is given. */
 export interface Reading extends RecordSource {

@@ -1,11 +1,9 @@
 import { extname } from "node:path";
 import { knownField } from "../core/case-field.ts";
 import { describePlace, InvalidInput, invalid, type Problem } from "../core/errors.ts";
-import type { FileRecord } from "../core/record.ts";
+import type { FileRecord, RecordSource } from "../core/record.ts";
 import { readHead } from "./bytes.ts";
-import type { Reader, Reading, RecordSource } from "./format.ts";
-
-export type { RecordSource };
+import type { Reader, Reading } from "./format.ts";
 
 export interface RecordOptions {
   notify(message: string): void;

@@ -1,8 +1,5 @@
+import { isWebAddress } from "../core/http.ts";
 import { isSecretName } from "../core/secrets.ts";
-
-export function isWebAddress(address: string): boolean {
-  return /^https?:\/\//i.test(address) && URL.canParse(address);
-}
 
 /** An address without its credentials, for messages and run files. */
 export function publicAddress(address: string): string {

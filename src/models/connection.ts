@@ -1,8 +1,9 @@
 import { invalid } from "../core/errors.ts";
+import { isWebAddress } from "../core/http.ts";
 import { isSdkModel, type ModelOptions } from "../core/model-spec.ts";
 import { suggest } from "../core/names.ts";
 import type { Environment } from "../core/resources.ts";
-import { isWebAddress, publicAddress } from "./address.ts";
+import { publicAddress } from "./address.ts";
 import type { Lasting } from "./failure.ts";
 import { type Driver, firstSet, type Provider, signsItself } from "./provider.ts";
 import { providers } from "./providers/index.ts";

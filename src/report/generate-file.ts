@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import { invalid } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
-import type { RecordSource } from "../files/format.ts";
+import type { RecordSource } from "../core/record.ts";
 
 /** A file of cases that is to be added to, and how it is read. */
 export interface Existing extends RecordSource {

@@ -3,9 +3,9 @@ import * as z from "zod";
 import type { Answer } from "../core/answer.ts";
 import type { Case } from "../core/case.ts";
 import { invalid } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
+import { hashOf, hashOfCode } from "../core/hash.ts";
 import { isObject } from "../core/json.ts";
-import { suggest } from "../core/names.ts";
+import { splitReference, suggest } from "../core/names.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Metric, Score, Scorer } from "../core/scorer.ts";
@@ -40,7 +40,7 @@ export function functionScorer(given: ScorerFunction | ScorerDefinition): Scorer
   return {
     name,
     kind: "function",
-    identity: { code: hashOf(String(score)), scale, passAt },
+    identity: { code: hashOfCode(score), scale, passAt },
     metrics: [metric],
     applies: () => [name],
     async score(testCase, answer, step) {
@@ -100,7 +100,7 @@ export const moduleScorer = scorerKind({
   ]),
   async build(options, resources): Promise<Scorer> {
     const { file: address, ...settings } = typeof options === "string" ? { file: options } : options;
-    const [, path = address, key = "default"] = /^(.+\.\w+):([\w$]+)$/.exec(address) ?? [];
+    const { file: path, name: key = "default" } = splitReference(address);
     const exports = await resources.importModule(path);
     const exported = exports[key];
     const own: unknown = typeof exported === "function" ? { name: exported.name, score: exported } : exported;
@@ -115,11 +115,9 @@ export const moduleScorer = scorerKind({
     const anonymous = !own.name || own.name === "default" || own.name === "_default";
     const name = anonymous ? path.replace(/^.*[/\\]|\..*$/g, "") : own.name;
     const scorer = functionScorer({ ...own, name, ...settings } as ScorerDefinition);
-    // The function's own text leaves out the constants and other functions of its file.
-    return {
-      ...scorer,
-      kind: "module",
-      identity: { ...scorer.identity, file: hashOf(await resources.readText(path)) },
-    };
+    // The file stands for the function, whose own text leaves out what it calls and depends on what compiled it.
+    const { scale, passAt } = scorer.identity;
+    const identity = { file: hashOf(await resources.readText(path)), export: key, scale, passAt };
+    return { ...scorer, kind: "module", identity };
   },
 });

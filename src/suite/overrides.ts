@@ -26,8 +26,8 @@ export function override(suite: Settings, overrides: Overrides): Settings {
   const { cases, model, modelUrl, judge, judgeUrl, judgePrompt } = overrides;
   const result = { ...suite };
   if (cases) {
-    const { fields, optional, keep, mayBeBlank } = isPlain(suite.cases) ? suite.cases : ({} as Settings);
-    result.cases = { file: cases, fields, optional, keep, mayBeBlank };
+    const { fields, optionalFields, keep, mayBeBlank } = isPlain(suite.cases) ? suite.cases : ({} as Settings);
+    result.cases = { file: cases, fields, optionalFields, keep, mayBeBlank };
   }
   if (model || modelUrl) {
     const target = isPlain(suite.target) && "model" in suite.target ? suite.target : undefined;

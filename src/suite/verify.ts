@@ -1,10 +1,9 @@
 import { readCases } from "../cases/read.ts";
 import type { CaseSource } from "../cases/source.ts";
 import { type Verified, verifyCases } from "../cases/verify.ts";
-import { type Case, checkNames } from "../core/case.ts";
+import { type Case, caseHash, checkNames } from "../core/case.ts";
 import { fieldOf, knownField } from "../core/case-field.ts";
 import type { Problem } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
 import { isObject } from "../core/json.ts";
 import { suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
@@ -74,7 +73,7 @@ export async function inspectSuite(
       for (const judge of idle) if (applies.includes(judge.name)) idle.delete(judge);
       for (const name of unseen) if (fieldOf(testCase, name) !== undefined) unseen.delete(name);
       if (unseen.size > 0) for (const name of Object.keys(testCase.fields)) fieldNames.add(name);
-      onCase?.({ position: ++position, case: testCase, place, hash: hashOf(testCase), applies });
+      onCase?.({ position: ++position, case: testCase, place, hash: caseHash(testCase), applies });
     },
   });
 

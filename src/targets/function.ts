@@ -1,15 +1,15 @@
 import * as z from "zod";
 import { invalid, messageOf } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
+import { hashOfCode } from "../core/hash.ts";
 import type { Json, JsonObject } from "../core/json.ts";
-import { suggest } from "../core/names.ts";
+import { splitReference, suggest } from "../core/names.ts";
 import { type Resources, targetKind } from "../core/resources.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, Target, TargetReply } from "../core/target.ts";
 import { tracing } from "../core/trace.ts";
 import { readReply } from "./reply.ts";
 import { recordSpans } from "./spans.ts";
-import { splitReference, targetFile } from "./target-file.ts";
+import { targetFile } from "./target-file.ts";
 
 export interface TargetContext {
   /** The case's id. */
@@ -42,7 +42,7 @@ export type TargetFunction<Input = string> = (
 /** A function written in a TypeScript suite. */
 export function functionTarget<Input>(fn: TargetFunction<Input>): Target {
   return {
-    identity: { function: hashOf(String(fn)) },
+    identity: { function: hashOfCode(fn) },
     answer: (question, step) => call(fn as TargetFunction<Json>, question, step),
   };
 }

@@ -2,8 +2,9 @@ import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import * as z from "zod";
 import { invalid } from "../core/errors.ts";
+import { splitReference } from "../core/names.ts";
 import { type Resources, targetKind } from "../core/resources.ts";
-import { splitReference, targetFile } from "./target-file.ts";
+import { targetFile } from "./target-file.ts";
 
 export const pythonKind = targetKind({
   shape: {

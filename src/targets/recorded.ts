@@ -4,6 +4,7 @@ import { describePlace, InvalidInput, invalid, type Place, type Problem } from "
 import { isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
 import { nameKey } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
+import { fileOptions } from "../core/record.ts";
 import { targetKind } from "../core/resources.ts";
 import type { TargetReply } from "../core/target.ts";
 import { readReply } from "./reply.ts";
@@ -12,8 +13,7 @@ import { targetFile } from "./target-file.ts";
 
 const recordFile = z.strictObject({
   file: z.string().min(1).describe("The file of answers."),
-  encoding: z.string().optional().describe("Its encoding, when it is not UTF-8."),
-  sheet: z.union([z.string(), z.int().positive()]).optional().describe("A workbook's sheet, by name or number."),
+  ...fileOptions,
 });
 
 /** Names that a column may have, as `nameKey` gives them, besides its own. */

@@ -27,9 +27,3 @@ export async function targetFile(given: string, folder: string): Promise<TargetF
   }
   return { path, name: relative(folder, path).replaceAll(sep, "/"), hash: hash.digest("hex").slice(0, 32) };
 }
-
-/** Splits `file:function`. The colon of a Windows drive is no separator. */
-export function splitReference(reference: string): { file: string; name?: string } {
-  const [, file, name] = /^(.{2,}?):([\p{L}_$][\p{L}\p{N}_$.]*)$/u.exec(reference) ?? [];
-  return file === undefined ? { file: reference } : { file, name };
-}

@@ -37,7 +37,7 @@ async function ownPrompt(prompt: Prompt, options: JudgeOptions, { reminder }: Wo
     });
   }
   return {
-    identity: { prompt: prompt.text, syntax: options.syntax, variables: options.variables, reminder },
+    identity: { prompt: prompt.text, syntax: options.syntax, variables: options.variables },
     appliesTo: () => true,
     verify: (testCase) => render(testCase, { text: "" }),
     query: (testCase, answer) => ({ text: render(testCase, answer), reminder }),
@@ -67,7 +67,6 @@ async function builtInPrompt(
       prompt: form([...standing, rubric?.text ?? "", wording.unanswerable], {}).text,
       syntax: options.syntax,
       variables: options.variables,
-      reminder: wording.reminder,
     },
     appliesTo: ({ criterion, reference, expect_refusal }) =>
       Boolean(criterion || reference || expect_refusal || rubric || options.criteria),

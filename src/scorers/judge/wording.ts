@@ -3,7 +3,10 @@ import type { Scale } from "./grading.ts";
 export const languages = ["en", "fr", "ja"] as const;
 export type Language = (typeof languages)[number];
 
-/** The sentences that built-in prompts are made of. Changing one moves scores, so judges' identities hold them. */
+/**
+ * The sentences that built-in prompts are made of. Changing one moves scores, so judges' identities hold them, all but
+ * the reminder, which says nothing of how to grade.
+ */
 export interface Wording {
   readonly task: string;
   readonly fenced: string;

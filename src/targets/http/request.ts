@@ -2,6 +2,7 @@ import { unescape as percentDecoded } from "node:querystring";
 import * as z from "zod";
 import { invalid } from "../../core/errors.ts";
 import type { HttpRequest } from "../../core/http.ts";
+import { isWebAddress } from "../../core/http.ts";
 import { isList, isObject, type Json, type JsonObject, textOf, valueAt } from "../../core/json.ts";
 import { isSecretName, type Secrets } from "../../core/secrets.ts";
 import { compileTemplate } from "../../core/template.ts";
@@ -80,7 +81,7 @@ function addressOf(options: RequestOptions, secrets: Secrets): { url: string; he
     .filter((part) => !slot.test(part))
     .join("0");
   secrets.addFromUrl(bare);
-  if (!/^https?:\/\//i.test(bare) || !URL.canParse(bare)) {
+  if (!isWebAddress(bare)) {
     throw invalid("the target's url is not a web address", { fix: "write it in full, as in http://127.0.0.1:8000/qa" });
   }
   const { username, password } = new URL(bare);
