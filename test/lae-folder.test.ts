@@ -177,3 +177,13 @@ test("analyze says what is wrong with a missing, cut or unrelated file", async (
   }
   expect(existsSync(join(project.cwd, "analysis_report.md"))).toBe(false);
 });
+
+test("zeros are failures when no judge justified them, however the failure is worded", async () => {
+  const failures = ["", "Erreur", "Échec du parsing", "Erreur de parsing JSON", "Error during evaluation"];
+  const results = [...failures, "Erreur de droit : le délai est faux."].map((why, index) =>
+    pythonResult(index, 0, why),
+  );
+  const project = await laeProject({ files: { "old.jsonl": jsonLines(results) } });
+  const { stdout } = await project.lae(["analyze", "--report", "--results-file", "old.jsonl"]);
+  expect(stdout).toContain("1 scored, 5 failed");
+});

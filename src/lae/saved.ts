@@ -145,7 +145,7 @@ function resultIn(value: Json | undefined, where: Place): Result {
 
 /** What the Python tool writes under every rubric when a call or the reading of a verdict fails. */
 const failureWords =
-  /^(?:[ée]valuation (?:a )?[ée]chou|[ée]chec de l'[ée]valuation|evaluation (?:failed|error)|err(?:eur|or) ?:|erreur (?:d'|lors de l')[ée]valuation)/i;
+  /^(?:[ée]chec\b|failed\b|err(?:eur|or) ?(?::|\.?$))|(?:[ée]valuation|parsing|json) (?:a )?(?:[ée]chou|impossible|failed|error)|err(?:eur|or) .{0,20}(?:[ée]valuation|parsing|json)/i;
 
 function failureOf({ evaluation, metadata, model_response }: Result): string | undefined {
   if (typeof metadata.error === "string") return metadata.error || "the evaluation failed";
@@ -155,6 +155,7 @@ function failureOf({ evaluation, metadata, model_response }: Result): string | u
   if (metadata.run !== undefined || scores.some((score) => score !== 0)) return undefined;
   if (model_response.startsWith("ERROR:")) return model_response;
   const reason = evaluation.justifications.action_requise;
-  const isFilled = failureWords.test(reason) && rubrics.every((key) => evaluation.justifications[key] === reason);
-  return isFilled ? reason : undefined;
+  if (rubrics.some((key) => evaluation.justifications[key] !== reason)) return undefined;
+  if (reason === "") return "five zeros without a justification";
+  return failureWords.test(reason) ? reason : undefined;
 }
