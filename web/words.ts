@@ -18,3 +18,8 @@ export function along(value: number, [min, max]: readonly [number, number]): str
 export function brief(score: number, scale?: readonly [number, number]): string {
   return Number.isInteger(score) ? String(score) : number(score, scale);
 }
+
+/** A direction override would make a text read otherwise than it was scored, so it is shown and not obeyed. */
+export function unmasked(text: string): string {
+  return text.replaceAll("\u202d", "\\u202d").replaceAll("\u202e", "\\u202e");
+}

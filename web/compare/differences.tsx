@@ -54,8 +54,8 @@ export function Differences({ noun, rows: all }: { noun: string; rows: readonly 
                   <Range {...one} zero mean={one.difference} scale={[-reach * widthOf(one), reach * widthOf(one)]} />
                 </td>
                 <td class="interval">
-                  {one.p !== null && one.rough && "~ "}
                   {signedInterval(one, one.scale)}
+                  {one.p !== null && one.rough && " ~"}
                 </td>
                 <td class="figure">
                   {grouped(one.cases)}

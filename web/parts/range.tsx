@@ -21,8 +21,8 @@ export function Interval({ figure }: { figure: Figure }): JSX.Element {
   const rough = figure.rough && figure.low !== null;
   return (
     <span class="interval" title={rough ? "A rough 95% interval, on fewer than 30 cases" : "95% interval"}>
-      {rough && "~"}
       {interval(figure)}
+      {rough && " ~"}
     </span>
   );
 }

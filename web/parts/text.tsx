@@ -1,7 +1,7 @@
 import type { ComponentChild, JSX } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
 import { joined, type Passage } from "../../src/report/pages/passages.ts";
-import { languageOf } from "../words.ts";
+import { languageOf, unmasked } from "../words.ts";
 import { Markdown } from "./markdown.tsx";
 
 const tags = { required: "mark", forbidden: "mark", removed: "del", added: "ins" } as const;
@@ -14,11 +14,11 @@ export function Text({ text }: { text: string | readonly Passage[] }): JSX.Eleme
   return (
     <div class="text" dir="auto" lang={languageOf(whole)}>
       {passages.map(({ text, mark }, index) => {
-        if (mark === undefined) return tied(text);
+        if (mark === undefined) return tied(unmasked(text));
         const Tag = tags[mark];
         return (
           <Tag key={index} class={mark} title={mark}>
-            {text}
+            {unmasked(text)}
           </Tag>
         );
       })}
@@ -55,7 +55,7 @@ export function Prose({ text }: { text: readonly Passage[] }): JSX.Element {
       <button type="button" class="link corner" onClick={() => setFormatted(!formatted)}>
         {formatted ? "Show as written" : "Show formatted"}
       </button>
-      {formatted ? <Markdown text={whole} /> : <Text text={text} />}
+      {formatted ? <Markdown text={unmasked(whole)} /> : <Text text={text} />}
     </>
   );
 }
@@ -63,11 +63,11 @@ export function Prose({ text }: { text: readonly Passage[] }): JSX.Element {
 export function Excerpt({ text, quiet }: { text: string; quiet?: boolean }): JSX.Element {
   return (
     <span class={quiet ? "excerpt quiet" : "excerpt"} dir="auto" lang={languageOf(text)}>
-      {text}
+      {unmasked(text)}
     </span>
   );
 }
 
 export function Code({ text }: { text: string }): JSX.Element {
-  return <pre lang={languageOf(text)}>{text}</pre>;
+  return <pre lang={languageOf(text)}>{unmasked(text)}</pre>;
 }
