@@ -2,8 +2,9 @@
 const layers = {
   core: [],
   files: ["core"],
-  cases: ["core", "files"],
-  models: ["core"],
+  net: ["core"],
+  cases: ["core", "files", "net"],
+  models: ["core", "net"],
   targets: ["core"],
   scorers: ["core"],
   store: ["core"],

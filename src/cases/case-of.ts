@@ -1,11 +1,12 @@
 import { type Case, type CheckName, checkNames } from "../core/case.ts";
 import type { FieldName } from "../core/case-field.ts";
 import { booleanOf, isBlank, isDash, listOf } from "../core/cells.ts";
-import { InvalidInput, invalid } from "../core/errors.ts";
+import { invalid, problemsOf } from "../core/errors.ts";
 import { isList, isObject, type Json, textOf } from "../core/json.ts";
 import { nameKey, suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import { documentOf } from "../core/source.ts";
+import { clip } from "../core/wording.ts";
 import { limits, pastLimit } from "../files/limits.ts";
 import type { Column, Fault, Layout } from "./columns.ts";
 
@@ -40,8 +41,7 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
     try {
       return work();
     } catch (error) {
-      if (!(error instanceof InvalidInput)) throw error;
-      faults.push(...error.problems.map(({ message, fix }) => ({ message: `"${column.path}" ${message}`, fix })));
+      faults.push(...problemsOf(error).map(({ message, fix }) => ({ message: `"${column.path}" ${message}`, fix })));
       return undefined;
     }
   };
@@ -101,7 +101,7 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
 }
 
 function commaDoubt(column: string, cell: string): Converted["doubts"][number] {
-  const shown = cell.length > 80 ? `${cell.slice(0, 80)}…` : cell;
+  const shown = clip(cell, 80);
   const message = `"${column}" is read as the single item "${shown}", because commas do not separate items`;
   return { column, message, fix: `separate items with | or ; or, if it is one, write ${JSON.stringify([shown])}` };
 }

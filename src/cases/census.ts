@@ -1,4 +1,5 @@
 import { nameKey, nearest, suggest } from "../core/names.ts";
+import { count } from "../core/wording.ts";
 import { error, type Finding, warning } from "./rules.ts";
 import type { VerifyOptions } from "./source.ts";
 
@@ -30,11 +31,11 @@ export class Census {
     if (!this.#declared) return this.#lookalikes();
     return Object.entries(this.#declared).flatMap(([name, expected]) => {
       const members = [...this.#found.values()].filter(({ countsAs }) => countsAs === name);
-      const count = members.reduce((sum, member) => sum + member.count, 0);
-      if (count === expected) return [];
+      const size = members.reduce((sum, member) => sum + member.count, 0);
+      if (size === expected) return [];
       return error(
-        `category "${name}" has ${cases(count)}, where verify.counts expects ${expected}`,
-        `${count < expected ? "add" : "remove"} ${cases(Math.abs(expected - count))}, or update the count`,
+        `category "${name}" has ${count(size, "case")}, where verify.counts expects ${expected}`,
+        `${size < expected ? "add" : "remove"} ${count(Math.abs(expected - size), "case")}, or update the count`,
       );
     });
   }
@@ -61,5 +62,3 @@ export class Census {
     return { countsAs, fault: error(`category "${category}" is not in verify.counts`, suggest(category, names)) };
   }
 }
-
-const cases = (count: number): string => (count === 1 ? "1 case" : `${count} cases`);

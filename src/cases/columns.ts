@@ -4,8 +4,8 @@ import { type Json, type JsonObject, valueAt } from "../core/json.ts";
 import { nameKey, nearest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import { harmlessBeside, nearMiss } from "./near-miss.ts";
+import { abridged } from "./problem-list.ts";
 import type { ColumnOptions } from "./source.ts";
-import { abridged } from "./tally.ts";
 
 export type Fault = Pick<Problem, "message" | "fix">;
 

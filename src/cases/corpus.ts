@@ -3,7 +3,7 @@ import { nearest } from "../core/names.ts";
 import { containsPhrase, type Folded, foldText } from "../core/phrase.ts";
 import { documentTest, idKey } from "../core/source.ts";
 import { type DocumentOptions, readDocuments } from "../files/documents.ts";
-import { abridged } from "./tally.ts";
+import { abridged } from "./problem-list.ts";
 
 export interface Document {
   readonly path: string;
@@ -60,15 +60,9 @@ export class Corpus {
   /** The id that a missing source most likely meant. Its document counts as used, so that one slip is one problem. */
   likely(id: string): string | undefined {
     if (!this.#likely.has(id) && this.#hints++ < mostHints) {
-      const names = this.documents.map(({ path }) => path.replace(/^.*\//, "").replace(/\.\w+$/, ""));
-      this.#likely.set(
-        id,
-        nearest(id, names) ??
-          nearest(
-            id,
-            this.documents.map(({ path }) => path),
-          ),
-      );
+      const paths = this.documents.map(({ path }) => path);
+      const names = paths.map((path) => path.replace(/^.*\//, "").replace(/\.\w+$/, ""));
+      this.#likely.set(id, nearest(id, names) ?? nearest(id, paths));
     }
     const likely = this.#likely.get(id);
     if (likely !== undefined) this.use(likely);

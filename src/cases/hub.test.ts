@@ -166,6 +166,16 @@ describe("a download that goes wrong", () => {
     expect((await get()).contents).toEqual(["test.csv"]);
   });
 
+  test.each([
+    ["before its reply", () => undefined],
+    ["within its reply", (response) => response.writeHead(200, { "content-length": 8 }).write("te")],
+  ])("fails when the server falls silent %s", async (_, begin) => {
+    const { get } = await setUp(["test.csv"], ({ path }, response) =>
+      path === "/test.csv" ? new Promise(() => begin(response)) : undefined,
+    );
+    await expect(get({}, { HF_HUB_DOWNLOAD_TIMEOUT: "0.3" })).rejects.toThrow("it sent nothing for 0.3 s");
+  });
+
   test("does not mix the shards of two revisions", async () => {
     const { files, get } = await setUp(shards, ({ path }) => {
       if (path === `/${shards[0]}`) files["README.md"] = "new";
@@ -197,5 +207,7 @@ test("a proxy carries the requests, unless NO_PROXY exempts the host", async () 
   const proxy = await serve(() => reply(404, {}, { "x-error-code": "RepoNotFound" }));
   await expect(get({}, { HTTP_PROXY: proxy.url })).rejects.toThrow("was not found");
   expect((await get({}, { HTTP_PROXY: proxy.url, NO_PROXY: "127.0.0.1" })).contents).toEqual(["test.csv"]);
+  expect((await get({}, { HTTP_PROXY: proxy.url, NO_PROXY: "127.0.0.0/8" })).contents).toEqual(["test.csv"]);
   expect(proxy.requests).toHaveLength(1);
+  await expect(get({}, { HTTP_PROXY: "socks5://127.0.0.1" })).rejects.toThrow("HTTP_PROXY is not an http://");
 });

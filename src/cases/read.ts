@@ -1,13 +1,13 @@
 import type { PlacedCase } from "../core/case.ts";
-import { InvalidInput, type Place, type Problem } from "../core/errors.ts";
+import { type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { nameKey } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import { readRecords } from "../files/records.ts";
 import { caseOf, type Naming } from "./case-of.ts";
 import { Columns, type Layout } from "./columns.ts";
 import type { HubOptions } from "./hub.ts";
+import { ProblemList } from "./problem-list.ts";
 import type { CaseSource, ColumnOptions } from "./source.ts";
-import { Tally } from "./tally.ts";
 
 export interface ReadContext extends HubOptions {
   resolve(path: string): string;
@@ -33,22 +33,21 @@ export async function* readCases(sources: readonly (string | Source)[], context:
   const naming = newNaming();
   for (const written of sources) {
     const source = typeof written === "string" ? { file: written } : written;
-    const reading = new Reading(source, naming, context);
+    const reader = new SourceReader(source, naming, context);
     try {
-      for (const records of await recordsOf(source, reading, context)) {
-        for await (const record of records) for (const placed of reading.take(record)) yield placed;
+      for (const records of await recordsOf(source, reader, context)) {
+        for await (const record of records) for (const placed of reader.take(record)) yield placed;
       }
     } catch (error) {
-      if (!(error instanceof InvalidInput)) throw error;
-      for (const problem of error.problems) reading.onProblem(problem);
+      for (const problem of problemsOf(error)) reader.onProblem(problem);
     }
-    yield* reading.end();
+    yield* reader.end();
   }
 }
 
 async function recordsOf(
   source: Source,
-  { columns, onProblem }: Reading,
+  { columns, onProblem }: SourceReader,
   context: ReadContext,
 ): Promise<(Iterable<FileRecord> | AsyncIterable<FileRecord>)[]> {
   if ("records" in source) return [source.records];
@@ -74,13 +73,13 @@ function newNaming(): Naming & { row: number } {
 }
 
 /** One source, from its first record to its last. */
-class Reading {
+class SourceReader {
   readonly columns: Columns;
   readonly #naming: Naming & { row: number };
   readonly #context: ReadContext;
-  readonly #problems = new Tally();
+  readonly #problems = new ProblemList();
   /** Apart, because a source with no column for the question gets one error instead of these. */
-  readonly #questionless = new Tally();
+  readonly #questionless = new ProblemList();
   readonly #held: [FileRecord, Layout, row: number][] = [];
   #place: Place;
   #records = 0;

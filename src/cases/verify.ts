@@ -1,11 +1,12 @@
 import type { Case, PlacedCase } from "../core/case.ts";
 import { fieldOf } from "../core/case-field.ts";
 import { booleanOf } from "../core/cells.ts";
-import { InvalidInput, type Place, type Problem } from "../core/errors.ts";
+import { type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { Census } from "./census.ts";
 import { Corpus } from "./corpus.ts";
+import { ProblemList, placeFrom } from "./problem-list.ts";
 import type { ReadCase } from "./read.ts";
 import {
   contradictions,
@@ -18,7 +19,6 @@ import {
   warning,
 } from "./rules.ts";
 import type { VerifyOptions } from "./source.ts";
-import { placeFrom, Tally } from "./tally.ts";
 
 export interface Verification extends VerifyOptions {
   /** The folder of the documents that cases name as sources. */
@@ -43,7 +43,7 @@ export interface Verified {
 /** Checks a set of cases offline, in one pass, and reports every problem. */
 export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verification): Promise<Verified> {
   const corpus = await readCorpus(options);
-  const problems = new Tally();
+  const problems = new ProblemList();
   const ids = new Map<string, Place>();
   const questions = new Map<string, Place>();
   const census = new Census(options.counts);
@@ -97,8 +97,7 @@ async function readCorpus({ corpus: folder, notify, onProblem }: Verification): 
     const fix = "give the folder that has the Markdown, text, HTML, PDF or docx files";
     onProblem({ severity: "error", file: folder, message: "the corpus holds no documents", fix });
   } catch (fault) {
-    if (!(fault instanceof InvalidInput)) throw fault;
-    for (const problem of fault.problems) onProblem(problem);
+    for (const problem of problemsOf(fault)) onProblem(problem);
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
 import { invalid } from "./errors.ts";
-import { isList, type Json } from "./json.ts";
+import { isList, type Json, jsonIn } from "./json.ts";
 
 /** In order of precedence, so that an item may hold `;` when the list uses `|`, and both when it has one item a line. */
 const separators = [/[\r\n]/, /[|｜]/, /(?<!&(?:amp|lt|gt|nbsp|quot));|；/];
@@ -37,13 +37,8 @@ function itemsOf(text: string, cells: boolean): readonly Json[] {
 }
 
 function jsonList(text: string): readonly Json[] | undefined {
-  if (!text.startsWith("[")) return undefined;
-  let items: readonly Json[];
-  try {
-    items = JSON.parse(text);
-  } catch {
-    return undefined;
-  }
+  const items = text.startsWith("[") ? jsonIn(text) : undefined;
+  if (!isList(items)) return undefined;
   if (!items.some((item) => typeof item === "number")) return items;
   // Quoting the numbers keeps the spelling of `27.0`.
   return JSON.parse(

@@ -33,6 +33,12 @@ export function invalid(message: string, rest: Omit<Problem, "severity" | "messa
   return new InvalidInput([{ severity: "error", ...rest, message }]);
 }
 
+/** The problems of an `InvalidInput`, so that work can go on and list them all. Any other error is thrown again. */
+export function problemsOf(error: unknown): readonly Problem[] {
+  if (error instanceof InvalidInput) return error.problems;
+  throw error;
+}
+
 export function describePlace({ file, line }: Partial<Place>): string {
   if (file === undefined) return "";
   return line === undefined ? file : `${file}:${line}`;

@@ -28,3 +28,12 @@ export function valueAt(root: Json | undefined, path: string): Json | undefined 
   }
   return value;
 }
+
+/** The JSON in a text, if that is what it holds. */
+export function jsonIn(text: string): Json | undefined {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -1,3 +1,4 @@
+import { matchAt } from "./pattern.ts";
 import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase/fold.ts";
 import { findNumerals, type Numeral, type Numerals, sameNumber } from "./phrase/numbers.ts";
 
@@ -46,10 +47,7 @@ const isLetter = (character: string | undefined): boolean => character !== undef
 /** The dot of "L. 1234-5", which is as optional as its space. */
 const articleDot = /(?<=(?:^|[^a-z])[a-z])\. ?\d/y;
 
-function isArticleDot(text: string, at: number): boolean {
-  articleDot.lastIndex = at;
-  return articleDot.test(text);
-}
+const isArticleDot = (text: string, at: number): boolean => matchAt(articleDot, text, at) !== null;
 
 function partsOf(phrase: string): Part[] {
   const text = foldCharacters(phrase).text.trim();
@@ -58,8 +56,7 @@ function partsOf(phrase: string): Part[] {
   let joint: Part["joint"] = "";
   for (let at = 0; at < text.length; ) {
     const numeral = numerals.get(at)?.[0];
-    token.lastIndex = at;
-    const piece = numeral ? text.slice(at, numeral.end) : (token.exec(text)?.[0] ?? text.slice(at));
+    const piece = numeral ? text.slice(at, numeral.end) : (matchAt(token, text, at)?.[0] ?? text.slice(at));
     at += piece.length;
     if (piece.trim() === "" || (piece === "." && isArticleDot(text, at - 1))) joint ||= " ";
     else if (piece === "-" && joint !== "-" && /[a-z\d]$/.test(parts.at(-1)?.text ?? "") && at < text.length)

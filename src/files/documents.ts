@@ -1,7 +1,6 @@
 import { readdir, realpath, stat } from "node:fs/promises";
 import { extname, join } from "node:path";
-import { invalid, type Problem } from "../core/errors.ts";
-import { report } from "./format.ts";
+import { invalid, type Problem, problemsOf } from "../core/errors.ts";
 import { explainSystemError } from "./system-error.ts";
 import { readText, type TextOptions } from "./text.ts";
 
@@ -37,10 +36,12 @@ export async function* readDocuments(folder: string, options: DocumentOptions): 
     const message = found ? "is a file, but a corpus is a folder" : "this folder does not exist";
     throw invalid(message, { file: folder, fix: "set `corpus` to the folder of documents, relative to the suite" });
   }
-  const warn = (problem: Problem): void => options.onProblem({ ...problem, severity: "warning" });
+  const warn = (error: unknown): undefined => {
+    for (const problem of problemsOf(error)) options.onProblem({ ...problem, severity: "warning" });
+  };
   for await (const names of walk(folder, [], new Set(), warn)) {
     const file = join(folder, ...names);
-    const text = await readDocument(file, options).catch((error) => void report(error, warn));
+    const text = await readDocument(file, options).catch(warn);
     // macOS stores accents apart from their letters, and nobody types them so.
     yield { path: names.join("/").normalize("NFC"), file, text };
   }
@@ -58,7 +59,7 @@ async function* walk(
   root: string,
   names: readonly string[],
   entered: Set<string>,
-  warn: (problem: Problem) => void,
+  warn: (error: unknown) => void,
 ): AsyncIterable<readonly string[]> {
   const path = join(root, ...names);
   try {
@@ -72,6 +73,6 @@ async function* walk(
       if (!clutter.test(name)) yield* walk(root, [...names, name], entered, warn);
     }
   } catch (error) {
-    report(explainSystemError(error, "read", path), warn);
+    warn(explainSystemError(error, "read", path));
   }
 }

@@ -1,4 +1,4 @@
-import { InvalidInput, type Problem } from "../core/errors.ts";
+import type { Problem } from "../core/errors.ts";
 import type { FileRecord, RecordSource } from "../core/record.ts";
 
 /** One reading of one file: all that the reader of a format is given. */
@@ -11,9 +11,3 @@ export interface Reading extends RecordSource {
 }
 
 export type Reader = (reading: Reading) => AsyncIterable<FileRecord>;
-
-/** Hands on the problems of an `InvalidInput`, so that reading can go on. Any other error is thrown again. */
-export function report(error: unknown, onProblem: Reading["onProblem"]): void {
-  if (!(error instanceof InvalidInput)) throw error;
-  for (const problem of error.problems) onProblem(problem);
-}

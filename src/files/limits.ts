@@ -1,4 +1,5 @@
 import { type InvalidInput, invalid, type Place } from "../core/errors.ts";
+import { grouped } from "../core/wording.ts";
 
 const megabyte = 2 ** 20;
 
@@ -25,20 +26,22 @@ export const limits = {
 } as const;
 
 const size = (amount: number): string => `${amount / megabyte} MB`;
-const count = (amount: number): string => amount.toLocaleString("en");
 const streamed = "save cases as JSON Lines or CSV, which may be of any length";
 
 const refusals: Readonly<Record<keyof typeof limits, (limit: number) => [message: string, fix: string]>> = {
   record: (limit) => [`this entry is over the limit of ${size(limit)}`, "shorten it, or look for a missing line end"],
   file: (limit) => [`its content is over the limit of ${size(limit)}`, `split it, or ${streamed}`],
-  values: (limit) => [`holds more than the limit of ${count(limit)} values`, streamed],
+  values: (limit) => [`holds more than the limit of ${grouped(limit)} values`, streamed],
   yaml: (limit) => [`is over the limit of ${size(limit)} for YAML`, streamed],
-  yamlTokens: (limit) => [`holds more than the limit of ${count(limit)} YAML tokens`, streamed],
+  yamlTokens: (limit) => [`holds more than the limit of ${grouped(limit)} YAML tokens`, streamed],
   aliased: (limit) => [`its aliases expand past the limit of ${size(limit)}`, "use fewer aliases within aliases"],
   rowGroup: (limit) => [`a row group is over the limit of ${size(limit)}`, "write the file with smaller row groups"],
-  phrase: (limit) => [`has a phrase over the limit of ${count(limit)} characters`, "keep the few words that matter"],
+  phrase: (limit) => [`has a phrase over the limit of ${grouped(limit)} characters`, "keep the few words that matter"],
   nesting: (limit) => [`is nested deeper than the limit of ${limit} levels`, "look for brackets that are never closed"],
-  columns: (limit) => [`has more than the limit of ${count(limit)} columns`, "delete the columns that are not needed"],
+  columns: (limit) => [
+    `has more than the limit of ${grouped(limit)} columns`,
+    "delete the columns that are not needed",
+  ],
 };
 
 export function pastLimit(limit: keyof typeof limits, place?: Place): InvalidInput {

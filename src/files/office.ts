@@ -7,7 +7,7 @@ import { limits, pastLimit } from "./limits.ts";
 export type Attributes = Readonly<Record<string, string | undefined>>;
 
 /** Elements are named without their namespace prefix, which varies with the program that wrote them. */
-export interface XmlVisitor {
+interface XmlVisitor {
   open?(name: string, attributes: Attributes): void;
   /** `path` holds the open elements, the innermost last. */
   text?(text: string, path: readonly string[]): void;

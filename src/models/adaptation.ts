@@ -1,5 +1,5 @@
-import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
-import { complaintIn, type Failure, jsonIn } from "./failure.ts";
+import { isObject, type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
+import { complaintIn, type Failure } from "./failure.ts";
 import { textAt } from "./reply.ts";
 
 /** Where the providers' requests hold their token cap. */

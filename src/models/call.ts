@@ -1,10 +1,10 @@
 import type { HttpReply } from "../core/http.ts";
-import { isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
+import { isObject, type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
 import type { ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import type { StepContext } from "../core/step.ts";
 import { type Change, changeFor, merged } from "./adaptation.ts";
-import { Failure, jsonIn, providerFailure, serverFailure, succeeded } from "./failure.ts";
+import { Failure, providerFailure, serverFailure, succeeded } from "./failure.ts";
 import type { Call, Headers } from "./provider.ts";
 import { type Attempts, noAttempts, type Retrier } from "./retry.ts";
 import type { Shared } from "./shared.ts";

@@ -1,10 +1,9 @@
 import { invalid, messageOf, StopRun } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
-import { isList, type Json, valueAt } from "../core/json.ts";
+import { isList, type Json, jsonIn, valueAt } from "../core/json.ts";
 import type { Message } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import { join } from "./address.ts";
-import { jsonIn } from "./failure.ts";
 import { bearer, type Call, firstSet, type Setup } from "./provider.ts";
 import { textAt } from "./reply.ts";
 

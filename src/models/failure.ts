@@ -1,8 +1,8 @@
 import type { HttpReply } from "../core/http.ts";
-import { isList, isObject, type Json, valueAt } from "../core/json.ts";
+import { isList, isObject, type Json, jsonIn, valueAt } from "../core/json.ts";
 
 /** May pass: a server that wants a pause, no connection, a server that says it is away, or one that failed on this request. */
-export type Passing = "limited" | "unreachable" | "unavailable" | "broken";
+type Passing = "limited" | "unreachable" | "unavailable" | "broken";
 /** Every later call would fail too. */
 export type Lasting = "key" | "credit" | "missing";
 /** `rejected` is this request's own fault, such as a prompt that is filtered or too long. */
@@ -21,15 +21,6 @@ export class Failure extends Error {
 }
 
 export const succeeded = (reply: HttpReply): boolean => reply.status >= 200 && reply.status < 300;
-
-/** The JSON in a text, if that is what it holds. */
-export function jsonIn(text: string): Json | undefined {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Sorts any server's refusal by its status alone. */
 export function serverFailure(reply: HttpReply): Failure {

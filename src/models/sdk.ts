@@ -15,14 +15,14 @@ import { UnreadableReply } from "./reply.ts";
 /** The SDK writes its requests for this address, which is never contacted: they are handed to `Call.post`. */
 const standIn = "https://sdk.invalid/v1";
 
-export interface SdkRequest {
+interface SdkRequest {
   /** Relative to the API's version, such as `/chat/completions`. */
   readonly path: string;
   readonly headers: Headers;
   readonly body: JsonObject;
 }
 
-export interface SdkSettings {
+interface SdkSettings {
   readonly apiKey: string;
   readonly baseURL: string;
   readonly fetch: typeof fetch;

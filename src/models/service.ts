@@ -1,8 +1,9 @@
 import { messageOf } from "../core/errors.ts";
 import { isWebAddress } from "../core/http.ts";
+import { jsonIn } from "../core/json.ts";
 import type { Service } from "../core/resources.ts";
 import { publicAddress } from "./address.ts";
-import { jsonIn, serverFailure, succeeded } from "./failure.ts";
+import { serverFailure, succeeded } from "./failure.ts";
 import { noAttempts, type Retrier, spanned } from "./retry.ts";
 import type { Shared } from "./shared.ts";
 

@@ -1,49 +1,28 @@
-import type { Agent, ClientRequest, IncomingMessage, RequestOptions } from "node:http";
+import type { IncomingMessage } from "node:http";
 import { createRequire } from "node:module";
 import type { Readable } from "node:stream";
 import { codeOf, messageOf } from "../core/errors.ts";
 import type { HttpReply, HttpRequest } from "../core/http.ts";
 import type { Environment } from "../core/resources.ts";
 import type { Secrets } from "../core/secrets.ts";
+import { onUnreachable, type Route, Routes } from "../net/routes.ts";
 import { Failure } from "./failure.ts";
-import { proxyAgent, proxyFor } from "./proxy.ts";
 
 const largestReplyMiB = 16;
-const connectSeconds = 10;
 const mostRedirects = 5;
-/** The timeout closes idle connections only, before the 5 s at which many servers do and race the next request. */
-const pooling = { keepAlive: true, timeout: 4000 };
 
-// Importing node:http as a module runs its lazy getters, which load the whole of undici on Node 22 and later.
-const builtin = createRequire(import.meta.url);
-
-interface Route {
-  readonly request: (url: URL, options: RequestOptions) => ClientRequest;
-  readonly agent: Agent;
-  readonly proxy?: URL;
-}
-
-/**
- * Sends requests over kept connections, with no time limit on a reply. It is built on node:http, since fetch gives up
- * after 300 s and ignores proxies, and undici takes longer to load than a short run takes in all.
- */
+/** Sends requests and reads their replies whole, with no time limit. */
 export class Transport {
-  readonly #env: Environment;
-  readonly #secrets: Secrets;
-  readonly #routes = new Map<string, Promise<Route>>();
+  readonly #routes: Routes;
 
   constructor(env: Environment, secrets: Secrets) {
-    this.#secrets = secrets;
-    this.#env = env;
+    this.#routes = new Routes(env, secrets);
   }
 
   /** Resolves with a reply of any status. A redirect is followed within its origin only, so keys go nowhere else. */
   async send(request: HttpRequest<string | Uint8Array>, redirects = 0): Promise<HttpReply> {
     const url = new URL(request.url);
-    const route = await this.#route(url);
-    this.#noteLogin(url);
-    if (route.proxy) this.#noteLogin(route.proxy);
-    const reply = await exchange(route, url, request);
+    const reply = await exchange(await this.#routes.to(url), url, request);
     const { location } = reply.headers;
     const keepsMethod = reply.status === 307 || reply.status === 308 || request.method === "GET";
     if (!location || reply.status < 300 || reply.status > 399 || !keepsMethod) return reply;
@@ -52,30 +31,9 @@ export class Transport {
     return this.send({ ...request, url: next.href }, redirects + 1);
   }
 
-  async close(): Promise<void> {
-    for (const route of await Promise.allSettled(this.#routes.values())) {
-      if (route.status === "fulfilled") route.value.agent.destroy();
-    }
+  close(): Promise<void> {
+    return this.#routes.close();
   }
-
-  /** A login in an address is sent in Base64, and a server may echo it so. */
-  #noteLogin({ href, username, password }: URL): void {
-    if (!username && !password) return;
-    this.#secrets.addFromUrl(href);
-    this.#secrets.add(Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64"));
-  }
-
-  #route(url: URL): Promise<Route> {
-    const route = this.#routes.get(url.origin) ?? openRoute(url, proxyFor(url, this.#env));
-    this.#routes.set(url.origin, route);
-    return route;
-  }
-}
-
-async function openRoute(url: URL, proxy: URL | undefined): Promise<Route> {
-  const client: typeof import("node:http") = builtin(url.protocol === "https:" ? "node:https" : "node:http");
-  const agent = proxy ? await proxyAgent(url, proxy, pooling) : new client.Agent(pooling);
-  return { request: client.request, agent, proxy };
 }
 
 function exchange(
@@ -92,25 +50,13 @@ function exchange(
   });
   const abort = (): void => void outgoing.destroy(signal.reason);
   signal.addEventListener("abort", abort);
-  if (!outgoing.reusedSocket) limitConnecting(outgoing);
   return new Promise<HttpReply>((resolve, reject) => {
     const fail = (error: unknown): void => reject(signal.aborted ? signal.reason : networkFailure(error, route.proxy));
     outgoing.on("error", fail);
-    if (route.proxy) outgoing.on("proxyConnect", ({ statusCode }) => statusCode === 200 || fail(noTunnel(statusCode)));
+    onUnreachable(outgoing, route, (why) => fail(new Failure("unreachable", why)));
     outgoing.on("response", (incoming) => read(incoming, resolve, fail));
     outgoing.end(body);
   }).finally(() => signal.removeEventListener("abort", abort));
-}
-
-/** A firewall that drops packets would otherwise hold each attempt for minutes. */
-function limitConnecting(outgoing: ClientRequest): void {
-  outgoing.once("socket", (socket) => {
-    if (!socket.connecting) return;
-    const giveUp = (): void =>
-      void outgoing.destroy(new Failure("unreachable", `no connection in ${connectSeconds} s`));
-    const timer = setTimeout(giveUp, connectSeconds * 1000);
-    for (const event of ["connect", "close"]) socket.once(event, () => clearTimeout(timer));
-  });
 }
 
 function read(incoming: IncomingMessage, resolve: (reply: HttpReply) => void, fail: (error: unknown) => void): void {
@@ -137,7 +83,7 @@ function read(incoming: IncomingMessage, resolve: (reply: HttpReply) => void, fa
 function unpacked(incoming: IncomingMessage): Readable {
   const encoding = incoming.headers["content-encoding"];
   if (encoding !== "gzip" && encoding !== "deflate" && encoding !== "br") return incoming;
-  const zlib: typeof import("node:zlib") = builtin("node:zlib");
+  const zlib: typeof import("node:zlib") = createRequire(import.meta.url)("node:zlib");
   return incoming.pipe(encoding === "br" ? zlib.createBrotliDecompress() : zlib.createUnzip());
 }
 
@@ -146,11 +92,6 @@ function decode(bytes: Buffer, contentType = ""): string {
   // Without `stream`, Node 20 reads Windows-1252 as Latin-1.
   if (charset) return new TextDecoder(charset).decode(bytes, { stream: true });
   return bytes.toString().replace(/^\uFEFF/, "");
-}
-
-/** The agent passes a proxy's refusal on as the server's own, where a 403 would be taken for a bad key. */
-function noTunnel(status: number): Failure {
-  return new Failure("unreachable", `the proxy answered HTTP ${status} (see HTTPS_PROXY and NO_PROXY)`);
 }
 
 function networkFailure(error: unknown, proxy: URL | undefined): Failure {

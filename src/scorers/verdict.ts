@@ -1,5 +1,6 @@
 import { type Outcome, ok } from "../core/outcome.ts";
 import type { Metric, Score } from "../core/scorer.ts";
+import { clip } from "../core/wording.ts";
 
 /** A pass-or-fail metric that counts toward `pass`. */
 export const checkMetric = (name: string): Metric => ({ name, scale: [0, 1], kind: "rate", decides: true });
@@ -11,7 +12,7 @@ export function verdict(fault: string | undefined): Outcome<Score> {
 
 /** Users' text within a reason, cut short where it would drown the rest. */
 export function quote(text: string): string {
-  return `"${text.length > 120 ? `${text.slice(0, 120).replace(/[\ud800-\udbff]$/, "")}…` : text}"`;
+  return `"${clip(text, 120)}"`;
 }
 
 /** `label "a", "b"`, or nothing when there is no item. */

@@ -8,5 +8,3 @@ export const declared = z
   })
   .partial()
   .describe("What audit cannot see on disk. It earns points, and is shown as declared");
-
-export type Declared = z.output<typeof declared>;

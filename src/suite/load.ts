@@ -31,7 +31,7 @@ export interface LoadOptions {
   notify(message: string): void;
 }
 
-export type SuiteGate = ThresholdGate | Omit<BaselineGate, "content">;
+type SuiteGate = ThresholdGate | Omit<BaselineGate, "content">;
 
 /** A suite with its parts built. Nothing has been called, and its cases are still to be read. */
 export interface Suite extends Parts, SuiteLocation {

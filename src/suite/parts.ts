@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { InvalidInput, invalid, type Place, type Problem } from "../core/errors.ts";
+import { invalid, type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { isLatency } from "../core/gate.ts";
 import type { Resources, ScorerKind, TargetKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
@@ -20,8 +20,7 @@ export async function gathering<T>(problems: Problem[], place: Place, build: () 
   try {
     return await build();
   } catch (error) {
-    if (!(error instanceof InvalidInput)) throw error;
-    problems.push(...error.problems.map((problem) => (problem.file ? problem : { ...problem, ...place })));
+    problems.push(...problemsOf(error).map((problem) => (problem.file ? problem : { ...problem, ...place })));
     return undefined;
   }
 }

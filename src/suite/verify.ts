@@ -54,7 +54,12 @@ export async function inspectSuite(
   let position = 0;
 
   const cases = readCases(sourcesOf(suite), {
-    ...{ resolve, env, secrets, notify, offline, onProblem },
+    resolve,
+    env,
+    secrets,
+    notify,
+    offline,
+    onProblem,
     progress: onDownload,
     onRevision: (hub, revision) => Object.assign(revisions, { [hub]: revision }),
   });

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { invalid } from "../core/errors.ts";
-import { isList, isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
+import { isList, isObject, type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
 import { type Resources, type Service, targetKind } from "../core/resources.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, TargetReply } from "../core/target.ts";
@@ -48,11 +48,11 @@ export const httpKind = targetKind({
     async function ask(question: Question, step: StepContext): Promise<TargetReply> {
       const scope = scopeOf(question, step.repeat);
       // The search goes first: if it fails, no answer has been paid for.
-      const found = search && resultsIn(jsonIn(await send(service, search, scope, step)), http.retrieval?.sources);
+      const found = search && resultsIn(replyIn(await send(service, search, scope, step)), http.retrieval?.sources);
       const clock = stopwatch(step);
       const text = await send(service, main, scope, clock.step);
       const seconds = clock.seconds();
-      const parts = partsIn(jsonIn(text, answer === "$"), http, resources);
+      const parts = partsIn(replyIn(text, answer === "$"), http, resources);
       return found === undefined ? answerOf(parts) : { ...answerOf(withResults(parts, found)), seconds };
     }
 
@@ -102,13 +102,11 @@ function stopwatch(step: StepContext): { step: StepContext; seconds(): number } 
   };
 }
 
-function jsonIn(text: string, mayBeText = false): Json {
-  try {
-    return JSON.parse(text.replace(/^\uFEFF/, ""));
-  } catch {
-    if (mayBeText) return text;
-    throw new Error(`the reply is not JSON: ${excerpt(text)}; for an answer in plain text, set answer: $`);
-  }
+function replyIn(text: string, mayBeText = false): Json {
+  const reply = jsonIn(text.replace(/^\uFEFF/, ""));
+  if (reply !== undefined) return reply;
+  if (mayBeText) return text;
+  throw new Error(`the reply is not JSON: ${excerpt(text)}; for an answer in plain text, set answer: $`);
 }
 
 function partsIn(reply: Json, options: HttpOptions, { notify }: Resources): ReplyParts {

@@ -1,14 +1,14 @@
 import * as z from "zod";
 import { isBlank, listOf, numberOf } from "../core/cells.ts";
-import { describePlace, InvalidInput, invalid, type Place, type Problem } from "../core/errors.ts";
+import { describePlace, InvalidInput, invalid, type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
 import { nameKey } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import { fileOptions } from "../core/record.ts";
 import { targetKind } from "../core/resources.ts";
 import type { TargetReply } from "../core/target.ts";
+import { Spool } from "./recorded/spool.ts";
 import { readReply } from "./reply.ts";
-import { Shelf } from "./shelf.ts";
 import { targetFile } from "./target-file.ts";
 
 const recordFile = z.strictObject({
@@ -63,12 +63,12 @@ function keyOf(id: string, repeat?: number): string {
 async function index(records: AsyncIterable<FileRecord>, file: string): Promise<Map<string, Recording>> {
   const recordings = new Map<string, Recording>();
   const problems: Problem[] = [];
-  const shelf = new Shelf();
+  const spool = new Spool();
   const columns = new Set<string>();
   for await (const record of records) {
     for (const name of Object.keys(record.values)) columns.add(name);
     try {
-      const recording = read(record, shelf);
+      const recording = read(record, spool);
       const { id, repeat } = recording;
       const earlier = recordings.get(keyOf(id, repeat));
       if (earlier) {
@@ -77,8 +77,7 @@ async function index(records: AsyncIterable<FileRecord>, file: string): Promise<
       }
       recordings.set(keyOf(id, repeat), recording);
     } catch (error) {
-      if (!(error instanceof InvalidInput)) throw error;
-      problems.push(...error.problems.map((problem) => ({ ...record.place, ...problem })));
+      problems.push(...problemsOf(error).map((problem) => ({ ...record.place, ...problem })));
     }
   }
   if (columns.size > 0 && ![...columns].some((name) => ["answer", "error"].includes(columnOf(name)))) {
@@ -89,7 +88,7 @@ async function index(records: AsyncIterable<FileRecord>, file: string): Promise<
   return recordings;
 }
 
-function read(record: FileRecord, shelf: Shelf): Recording {
+function read(record: FileRecord, spool: Spool): Recording {
   const values = byColumn(record.values);
   const spelt = byColumn(record.spelt);
   if (isBlank(spelt.id)) {
@@ -116,7 +115,7 @@ function read(record: FileRecord, shelf: Shelf): Recording {
     ...("sources" in values && { sources: list(idsOf(values.sources, spelt.sources)) }),
     ...("citations" in values && { citations: list(idsOf(values.citations, spelt.citations)) }),
   };
-  return { id, repeat, seconds, place: record.place, reply: shelf.put(reply) };
+  return { id, repeat, seconds, place: record.place, reply: spool.put(reply) };
 }
 
 /** Bare ids keep their spelling (`007`); objects keep their numbers, such as a score. */

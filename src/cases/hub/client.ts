@@ -1,13 +1,15 @@
 import { readFile } from "node:fs/promises";
+import type { IncomingHttpHeaders, IncomingMessage, RequestOptions } from "node:http";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { type Dispatcher, EnvHttpProxyAgent, request } from "undici";
-import { codeOf, InvalidInput, invalid, messageOf } from "../../core/errors.ts";
+import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../../core/errors.ts";
+import { isWebAddress } from "../../core/http.ts";
+import { onUnreachable, type Route, Routes } from "../../net/routes.ts";
 import { type HubOptions, type HubSource, HubUnreachable, hubHome, localFileFix } from "./source.ts";
 
 export interface HubReply {
-  readonly headers: Readonly<Record<string, string | string[] | undefined>>;
-  readonly body: Dispatcher.ResponseData["body"];
+  readonly headers: IncomingHttpHeaders;
+  readonly body: AsyncIterable<Buffer>;
   /** The revision that the Hub says it serves. */
   readonly commit: string | undefined;
 }
@@ -29,6 +31,8 @@ class Busy extends Error {
   }
 }
 
+class Unreachable extends Error {}
+
 const attempts = 4;
 const mostRedirects = 10;
 /** The Hub counts requests over five minutes. */
@@ -36,39 +40,28 @@ const longestWait = 300;
 
 export async function connect(source: HubSource, { env, secrets, notify }: HubOptions): Promise<HubClient> {
   const endpoint = (env.HF_ENDPOINT?.trim() || "https://huggingface.co").replace(/\/+$/, "");
-  if (!/^https?:\/\//.test(endpoint) || !URL.canParse(endpoint)) {
+  if (!isWebAddress(endpoint)) {
     throw invalid("HF_ENDPOINT is not a web address", { fix: "write it in full, as in https://huggingface.co" });
   }
   const { origin } = new URL(endpoint);
   const token = await tokenOf(env);
   secrets.add(token);
-  const timeout = (Number(env.HF_HUB_DOWNLOAD_TIMEOUT) || 30) * 1000;
-  const proxy = (name: string): string => {
-    const address = env[name] || env[name.toUpperCase()] || "";
-    const full = address === "" || address.includes("://") ? address : `http://${address}`;
-    if (full && !URL.canParse(full)) throw invalid(`${name.toUpperCase()} is not a web address`);
-    secrets.addFromUrl(full);
-    return full;
-  };
-  const dispatcher = new EnvHttpProxyAgent({
-    httpProxy: proxy("http_proxy"),
-    httpsProxy: proxy("https_proxy"),
-    noProxy: env.no_proxy ?? env.NO_PROXY ?? "",
-    proxyTunnel: false,
-    headersTimeout: timeout,
-    bodyTimeout: timeout,
-  });
+  const timeout = Number(env.HF_HUB_DOWNLOAD_TIMEOUT) || 30;
+  const routes = new Routes(env, secrets);
 
   async function follow(method: "GET" | "HEAD", address: string): Promise<HubReply> {
     let url = new URL(address);
     let commit: string | undefined;
     for (let redirects = 0; redirects <= mostRedirects; redirects++) {
-      const authorization = token && url.origin === origin ? `Bearer ${token}` : undefined;
-      const sent = { "user-agent": "bareme", authorization };
-      const { statusCode: status, headers, body } = await request(url, { method, dispatcher, headers: sent });
+      const sent = {
+        "user-agent": "bareme",
+        ...(token && url.origin === origin && { authorization: `Bearer ${token}` }),
+      };
+      const body = await open(await routes.to(url), url, { method, headers: sent }, timeout);
+      const [status, headers] = [Number(body.statusCode), body.headers];
+      if (method === "HEAD" || status >= 300) body.resume();
       commit ??= /^[\w-]+$/.exec(`${headers["x-repo-commit"] ?? ""}`)?.[0];
       if (status < 300) return { headers, body, commit };
-      await body.dump();
       if (status === 408 || status === 429 || status >= 500) throw new Busy(status, headers);
       if (status >= 400 || !headers.location) {
         const code = url.origin === origin ? `${headers["x-error-code"] ?? status}` : "";
@@ -88,6 +81,7 @@ export async function connect(source: HubSource, { env, secrets, notify }: HubOp
           return await read(await follow(method, url));
         } catch (error) {
           if (error instanceof InvalidInput) throw error;
+          if (error instanceof StopRun) throw invalid(error.message);
           const seconds = (error instanceof Busy ? error.seconds : undefined) ?? 0.1 * 2 ** attempt;
           if (attempt === attempts || seconds > longestWait || isOffline(error)) {
             const message = `could not get ${source.hub} from the Hub at ${origin}: ${secrets.hide(describe(error))}`;
@@ -99,8 +93,25 @@ export async function connect(source: HubSource, { env, secrets, notify }: HubOp
         }
       }
     },
-    close: () => dispatcher.destroy(),
+    close: () => routes.close(),
   };
+}
+
+/** Resolves once a reply begins. Silence for `seconds`, before it or within its body, is a failure. */
+function open(route: Route, url: URL, options: RequestOptions, seconds: number): Promise<IncomingMessage> {
+  const outgoing = route.request(url, { ...options, agent: route.agent });
+  const silence = (): Error => new Error(`it sent nothing for ${seconds} s`);
+  let timer: NodeJS.Timeout;
+  return new Promise<IncomingMessage>((resolve, reject) => {
+    timer = setTimeout(() => {
+      reject(silence());
+      outgoing.destroy();
+    }, seconds * 1000);
+    onUnreachable(outgoing, route, (why) => reject(new Unreachable(why)));
+    outgoing.on("error", reject);
+    outgoing.on("response", (body) => resolve(body.setTimeout(seconds * 1000, () => body.destroy(silence()))));
+    outgoing.end();
+  }).finally(() => clearTimeout(timer));
 }
 
 /** The token in the environment, or else the one that `hf auth login` saved. */
@@ -113,13 +124,12 @@ async function tokenOf(env: HubOptions["env"]): Promise<string | undefined> {
 }
 
 function isOffline(error: unknown): boolean {
-  return /^(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/.test(codeOf(error) ?? "");
+  if (error instanceof Unreachable) return true;
+  return /^(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|E(NET|HOST)UNREACH)$/.test(codeOf(error) ?? "");
 }
 
 function describe(error: unknown): string {
-  if (/^(ECONNRESET|UND_ERR_(SOCKET|RES_CONTENT_LENGTH_MISMATCH))$/.test(codeOf(error) ?? "")) {
-    return "the download was interrupted";
-  }
+  if (codeOf(error) === "ECONNRESET") return "the download was interrupted";
   return error instanceof AggregateError ? messageOf(error.errors[0]) : messageOf(error);
 }
 

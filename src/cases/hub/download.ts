@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
+import { text } from "node:stream/consumers";
 import * as z from "zod";
 import { invalid } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
+import { jsonIn } from "../../core/json.ts";
 import { writeAtomically } from "../../files/write.ts";
 import { type HubCache, sizeOf } from "./cache.ts";
 import { connect, type HubClient, type HubReply } from "./client.ts";
@@ -123,12 +125,9 @@ function onEndpoint(link: URL, { endpoint }: HubClient): string {
 }
 
 async function parseReply<T>({ body }: HubReply, schema: z.ZodType<T>): Promise<T> {
-  const text = await body.text();
-  try {
-    return schema.parse(JSON.parse(text));
-  } catch {
-    throw new Error("its reply is not a list of files, and may be the sign-in page of a network");
-  }
+  const { data } = schema.safeParse(jsonIn(await text(body)));
+  if (data === undefined) throw new Error("its reply is not a list of files, and may be the sign-in page of a network");
+  return data;
 }
 
 /** The bytes of a file, ending in an error unless they are all that the listing promised. */

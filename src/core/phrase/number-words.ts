@@ -1,5 +1,5 @@
 /** A number read from folded text, and where its spelling ends. */
-export interface Reading {
+export interface SpeltNumber {
   readonly value: number;
   readonly end: number;
 }
@@ -42,12 +42,12 @@ export const openingWords: readonly string[] = [
 ].filter((word) => !/^(?:cents|vingts|[mb]illi.*)$/.test(word));
 
 /** The number that `word`, which ends at `end`, opens in French or in English. */
-export function readWords(text: string, word: string, end: number): Reading {
+export function readWords(text: string, word: string, end: number): SpeltNumber {
   const [inFrench, inEnglish] = [readIn(french, text, word, end), readIn(english, text, word, end)];
   return inFrench.end >= inEnglish.end ? inFrench : inEnglish;
 }
 
-function readIn({ values, next }: Language, text: string, first: string, firstEnd: number): Reading {
+function readIn({ values, next }: Language, text: string, first: string, firstEnd: number): SpeltNumber {
   let [total, group, end] = [0, 0, -1];
   // What is added must be under `room`, and each scale under the last, or else another number has begun.
   let [room, scale] = [100, Infinity];

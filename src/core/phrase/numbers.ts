@@ -1,3 +1,4 @@
+import { matchAt } from "../pattern.ts";
 import { openingWords, readKanji, readWords } from "./number-words.ts";
 
 /** One way to read a number in folded text. */
@@ -33,11 +34,6 @@ const scaleWord = / (?:(mille|thousand)|(million)|milliard|billion)s?\b/y;
 const unitAfter =
   /(?:[\s*_`~]|<\/?[a-z]{1,6}>|&nbsp;|-(?=[a-z])){0,8}(?:(%|p(?:our|er)[ -]?cents?\b|パーセント)|(€|(?:d')?euros?\b|eur\b)|(\$|dollars?\b|usd\b)|(円|yens?\b)|(h(?:eures?\b|ours?\b|\b(?! \d\d\b))))/y;
 const units = ["%", "€", "$", "¥", "h"];
-
-function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
-}
 
 export function findNumerals(text: string): Numerals {
   const numerals = new Map<number, readonly Numeral[]>();

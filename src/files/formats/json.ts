@@ -1,6 +1,7 @@
-import { isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
+import { problemsOf } from "../../core/errors.ts";
+import { isList, isObject, type Json, type JsonObject, jsonIn } from "../../core/json.ts";
 import type { FileRecord } from "../../core/record.ts";
-import { type Reading, report } from "../format.ts";
+import type { Reading } from "../format.ts";
 import { parseJson } from "../json.ts";
 import { limits } from "../limits.ts";
 import { openText } from "../text.ts";
@@ -39,7 +40,7 @@ function parseLine(content: string, line: number, { file, onProblem }: Reading):
   try {
     return parseJson(content, file, line);
   } catch (error) {
-    report(error, onProblem);
+    for (const problem of problemsOf(error)) onProblem(problem);
     return [];
   }
 }
@@ -52,12 +53,7 @@ const longestPlainLine = 1 << 21;
 /** The object on a line, when `JSON.parse` reads it and provably loses nothing. It is much the faster parser. */
 function parsePlain(line: string): JsonObject | undefined {
   if (line === "" || line.length > longestPlainLine) return undefined;
-  let value: Json;
-  try {
-    value = JSON.parse(line);
-  } catch {
-    return undefined;
-  }
+  const value = jsonIn(line);
   if (!isObject(value) || respeltNumber.test(line)) return undefined;
   let written = 0;
   while (keyEnd.test(line)) written++;

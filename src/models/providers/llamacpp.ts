@@ -1,9 +1,8 @@
 import { StopRun } from "../../core/errors.ts";
-import { valueAt } from "../../core/json.ts";
+import { jsonIn, valueAt } from "../../core/json.ts";
 import { join, publicAddress, without } from "../address.ts";
 import { chatCompletions } from "../chat-completions.ts";
 import { type ChatTemplate, chatTemplate } from "../chat-template.ts";
-import { jsonIn } from "../failure.ts";
 import { bearer, type Call, type Driver, type Provider, type Setup } from "../provider.ts";
 import { textAt, tokensAt, UnreadableReply } from "../reply.ts";
 

@@ -1,6 +1,6 @@
 import type { Answer } from "../../core/answer.ts";
 import type { Case } from "../../core/case.ts";
-import { isList, isObject, type Json, textOf } from "../../core/json.ts";
+import { isList, isObject, type Json, jsonIn, textOf } from "../../core/json.ts";
 import { refuses } from "../../core/refusal.ts";
 
 /** A case with an answer that passes it. */
@@ -16,11 +16,7 @@ export function shouldRefuse({ case: testCase, answer }: Sample): boolean {
 /** The answer as data, also where a model wrote its JSON as text. */
 function contentOf({ text, value }: Answer): Json {
   if (value !== undefined) return value;
-  try {
-    return /^\s*[[{]/.test(text) ? JSON.parse(text) : text;
-  } catch {
-    return text;
-  }
+  return (/^\s*[[{]/.test(text) && jsonIn(text)) || text;
 }
 
 function mapTexts(value: Json, edit: (text: string) => string): Json {

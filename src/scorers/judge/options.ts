@@ -46,7 +46,7 @@ export const judgeOptions = z.strictObject({
     .min(0)
     .max(1)
     .optional()
-    .describe("The least agreement with people's labels that calibration accepts."),
+    .describe("The least agreement with people's labels, as calibrate last measured it. It adds a gate."),
 });
 export type JudgeOptions = z.output<typeof judgeOptions>;
 

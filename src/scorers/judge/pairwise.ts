@@ -11,7 +11,7 @@ import { textsOf } from "./prompt.ts";
 import { readVerdict } from "./verdict.ts";
 import { type Language, wordings } from "./wording.ts";
 
-export type Side = "a" | "b" | "tie";
+type Side = "a" | "b" | "tie";
 
 /** The better answer when `a` is shown first, and when `b` is. Both name the answers, not their places. */
 export interface Preference {

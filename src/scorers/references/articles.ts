@@ -1,3 +1,4 @@
+import { matchAt } from "../../core/pattern.ts";
 import { foldText } from "../../core/phrase.ts";
 import { codeClosing, codeOpening } from "./legal-codes.ts";
 
@@ -24,11 +25,6 @@ const separator =
 const quantity = / ?(?:[%€]|[ ,]\d{3}\b|,\d\b|(?:euros?|jours?|mois|ans?|semaines?|heures?|salariés?)\b)/y;
 const beforeCode = /^[ ,(]{0,3}(?:du |de la |de l'|des |au |dans le )?(?:nouveau |ancien )?/;
 const sameCode = /^(?:(?:meme|dudit|de ce|present) (?:code|loi|decret)|code (?:precite|susvise))/;
-
-function matchAt(pattern: RegExp, text: string, at: number): RegExpExecArray | null {
-  pattern.lastIndex = at;
-  return pattern.exec(text);
-}
 
 /** The articles that a text cites, each once, in order. */
 export function citedArticles(original: string): Article[] {

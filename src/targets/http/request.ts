@@ -3,7 +3,7 @@ import * as z from "zod";
 import { invalid } from "../../core/errors.ts";
 import type { HttpRequest } from "../../core/http.ts";
 import { isWebAddress } from "../../core/http.ts";
-import { isList, isObject, type Json, type JsonObject, textOf, valueAt } from "../../core/json.ts";
+import { isList, isObject, type Json, type JsonObject, jsonIn, textOf, valueAt } from "../../core/json.ts";
 import { isSecretName, type Secrets } from "../../core/secrets.ts";
 import { compileTemplate } from "../../core/template.ts";
 import { known } from "../scope.ts";
@@ -140,11 +140,9 @@ async function compileJson(value: Json, compile: Compile): Promise<Render<Json>>
 /** A body written as JSON text is read before any value goes into it. */
 function structureOf(text: string): Json {
   if (!/^\s*(\[|\{(?![{%]))/.test(text)) return text;
-  try {
-    return JSON.parse(text);
-  } catch {
-    throw invalid("the target's body is not valid JSON", { fix: 'write it as a mapping: { question: "{{ input }}" }' });
-  }
+  const structure = jsonIn(text);
+  if (structure !== undefined) return structure;
+  throw invalid("the target's body is not valid JSON", { fix: 'write it as a mapping: { question: "{{ input }}" }' });
 }
 
 function textsOf(value: Json): [string, string][] {

@@ -1,4 +1,4 @@
-import { isObject, type JsonObject } from "../../core/json.ts";
+import { isObject, type JsonObject, jsonIn } from "../../core/json.ts";
 import type { Question } from "../../core/target.ts";
 
 export function requestLine(request: number, { id, input, fields }: Question, repeat: number): string {
@@ -29,9 +29,5 @@ function parsed(text: string): unknown {
   const strict = /NaN|Infinity/.test(text)
     ? text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g, (_, quoted) => quoted ?? "null")
     : text;
-  try {
-    return JSON.parse(strict);
-  } catch {
-    return undefined;
-  }
+  return jsonIn(strict);
 }

@@ -2,12 +2,12 @@ import { randomUUID } from "node:crypto";
 import { closeSync, openSync, readSync, unlinkSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { JsonObject } from "../core/json.ts";
+import type { JsonObject } from "../../core/json.ts";
 
 const files = new FinalizationRegistry(closeSync);
 
 /** Keeps values to be read in any order: the first few megabytes in memory, the rest in a file that has no name. */
-export class Shelf {
+export class Spool {
   #room: number;
   #file: number | undefined;
   #end = 0;

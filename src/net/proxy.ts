@@ -1,6 +1,7 @@
 import type { Agent, AgentOptions } from "node:http";
 import { BlockList, isIP } from "node:net";
 import { StopRun } from "../core/errors.ts";
+import { isWebAddress } from "../core/http.ts";
 import type { Environment } from "../core/resources.ts";
 
 /** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` give an address, read as curl reads them. */
@@ -14,7 +15,7 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
       .match(/[^\s,]+/g) ?? [];
   if (!proxy || exemptions.some((entry) => exempts(entry, url))) return undefined;
   const address = proxy.includes("://") ? proxy : `http://${proxy}`;
-  if (/^https?:/i.test(address) && URL.canParse(address)) return new URL(address);
+  if (isWebAddress(address)) return new URL(address);
   throw new StopRun(
     `${variable} is not an http:// or https:// address. Correct it, or add ${url.hostname} to NO_PROXY.`,
   );

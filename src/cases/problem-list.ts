@@ -10,7 +10,7 @@ interface Kind {
 }
 
 /** Gathers problems, so that one which recurs on thousands of cases is reported once, with a count. */
-export class Tally {
+export class ProblemList {
   readonly #kinds = new Map<string, Kind>();
 
   add(problem: Problem, kind = problem.message, apart = mostApart): void {
