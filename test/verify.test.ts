@@ -209,3 +209,19 @@ describe("run", () => {
     ]);
   });
 });
+
+test("a list of cases mixes paths, sources and cases written in place, in their order", async () => {
+  const cwd = folder({
+    "suite.yaml": `cases:
+  - a.jsonl
+  - { id: 007, input: B, must_include: [27.0] }
+  - { file: c.csv, fields: { input: Frage } }
+target: { module: ./a.mjs }
+`,
+    "a.jsonl": jsonLines([{ id: "a", input: "A", must_include: ["90"] }]),
+    "c.csv": "id,Frage,must_include\nc,C,jours\n",
+    "a.mjs": assistant,
+  });
+  expect((await bareme(cwd, ["run", "suite.yaml"])).code).toBe(0);
+  expect((await rowsOf(cwd)).map(({ id, scores }) => `${id} ${scores.pass}`)).toEqual(["a 1", "007 0", "c 1"]);
+});

@@ -48,7 +48,7 @@ export async function methodOf(suite: Suite, materials: Materials): Promise<Meth
       value: yaml.value,
       placeOf: (path) => ({ file, line: yaml.lineOf(path) }),
       spellingOf: (path) => yaml.spellingOf(path),
-      records: () => [],
+      caseAt: () => undefined,
     });
     return fromPersonas(materials, { ...recipe, file }, criteriaOf(suite));
   }

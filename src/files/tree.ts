@@ -46,7 +46,7 @@ export function repeatedKey(key: string, file: string, line: number): Problem {
 }
 
 /** Each item of a list as a record. Any other value is one record. */
-export function* recordsOf(tree: Tree, { file, onProblem }: Pick<Reading, "file" | "onProblem">): Iterable<FileRecord> {
+export function* recordsOf(tree: Tree, { file, onProblem }: Reading): Iterable<FileRecord> {
   for (const { value, spelt, line } of isList(tree.value) ? (tree.children?.values() ?? []) : [tree]) {
     if (isObject(value) && isObject(spelt)) yield { values: value, spelt, place: { file, line } };
     else if (value !== null) {

@@ -16,13 +16,11 @@ test("ids and phrases keep their spelling", () => {
     "cases:\n  - id: 007\n    must_include: [27.0, 1e3, 0x1F, True, no, 2024-01-02, .inf, 3]\n    010: a",
   );
   expect(file.spellingOf(["cases", 0, "id"])).toBe("007");
-  expect(file.recordsAt(["cases"])).toMatchObject([
-    {
-      values: { id: 7 },
-      spelt: { id: "007", must_include: ["27.0", "1e3", "0x1F", "True", "no", "2024-01-02", ".inf", 3], "010": "a" },
-      place: { file: "suite.yaml", line: 2 },
-    },
-  ]);
+  expect(file.recordAt(["cases", 0])).toMatchObject({
+    values: { id: 7 },
+    spelt: { id: "007", must_include: ["27.0", "1e3", "0x1F", "True", "no", "2024-01-02", ".inf", 3], "010": "a" },
+    place: { file: "suite.yaml", line: 2 },
+  });
 });
 
 test("aliases and merge keys are followed, thousands of times if need be", () => {
@@ -72,10 +70,6 @@ test.each(
 test("aliases that multiply each other are refused", () => {
   const levels = Array.from({ length: 12 }, (_, at) => `k${at + 1}: &k${at + 1} [${Array(9).fill(`*k${at}`)}]`);
   expect(() => parse(["k0: &k0 laugh", ...levels].join("\n"))).toThrow("aliases expand past the limit");
-});
-
-test("a case that is no mapping is an error, not a gap", () => {
-  expect(() => parse("cases:\n  - question: a\n  - just text").recordsAt(["cases"])).toThrow("suite.yaml:3");
 });
 
 test.each([

@@ -11,11 +11,11 @@ import {
   type ParsedNode,
   Parser,
 } from "yaml";
-import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
+import { InvalidInput, invalid } from "../core/errors.ts";
 import { isList, isObject, type Json } from "../core/json.ts";
 import type { FileRecord } from "../core/record.ts";
 import { limits, pastLimit } from "./limits.ts";
-import { listTree, objectTree, recordsOf, repeatedKey, scalarTree, type Tree } from "./tree.ts";
+import { listTree, objectTree, repeatedKey, scalarTree, type Tree } from "./tree.ts";
 import { slipIn } from "./yaml-slips.ts";
 
 type Path = readonly PropertyKey[];
@@ -27,7 +27,8 @@ export interface YamlFile {
   lineOf(path: Path): number;
   /** A text, number or boolean as the file spells it. */
   spellingOf(path: Path): string | undefined;
-  recordsAt(path: Path): FileRecord[];
+  /** The mapping at this path, as an entry of a file. */
+  recordAt(path: Path): FileRecord | undefined;
 }
 
 /** Parses one YAML or JSON document. */
@@ -44,12 +45,11 @@ export function parseYaml(text: string, file: string): YamlFile {
       const spelt = at(path)?.spelt;
       return spelt === undefined || typeof spelt === "object" ? undefined : `${spelt}`;
     },
-    recordsAt(path) {
-      const tree = at(path);
-      const problems: Problem[] = [];
-      const records = tree ? [...recordsOf(tree, { file, onProblem: (problem) => problems.push(problem) })] : [];
-      if (problems.length > 0) throw new InvalidInput(problems);
-      return records;
+    recordAt(path) {
+      const { value, spelt } = at(path) ?? {};
+      return isObject(value) && isObject(spelt)
+        ? { values: value, spelt, place: { file, line: lineOf(path) } }
+        : undefined;
     },
   };
 }

@@ -6,7 +6,7 @@ import { ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { metricName } from "./metric-name.ts";
-import { type Article, citedArticles, describeArticle, sameArticle } from "./references/articles.ts";
+import type { Article } from "./references/articles.ts";
 
 export const references = scorerKind({
   options: z.strictObject({
@@ -18,6 +18,7 @@ export const references = scorerKind({
       .describe("The fields of a case that cite the right articles. Default: its reference."),
   }),
   async build({ name = "references", fields = ["reference"] }): Promise<Scorer> {
+    const { citedArticles, describeArticle, sameArticle } = await import("./references/articles.ts");
     const expected = (testCase: Case): Article[] =>
       citedArticles(fields.map((field) => proseOf(fieldOf(testCase, field))).join("\n"));
     return {

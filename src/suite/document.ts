@@ -27,8 +27,8 @@ export interface SuiteDocument {
   placeOf(path: Path): Place;
   /** A number or a boolean as the file spells it. */
   spellingOf(path: Path): string | undefined;
-  /** The cases written in the suite itself. */
-  records(): readonly FileRecord[];
+  /** The item at this index under `cases`, read as a case. */
+  caseAt(index: number): FileRecord | undefined;
 }
 
 const usualNames = ["suite.yaml", "suite.yml", "suite.json", "suite.ts", "suite.js"];
@@ -92,7 +92,7 @@ export async function readSuite(
     // A preset is not the user's to edit.
     placeOf: (path) => (isPreset ? { file: `the ${source} preset` } : { file, line: yaml.lineOf(path) }),
     spellingOf: (path) => yaml.spellingOf(path),
-    records: () => yaml.recordsAt(["cases"]),
+    caseAt: (index) => yaml.recordAt(["cases", index]),
   };
 }
 
@@ -102,6 +102,9 @@ function objectDocument(value: object, file: string): SuiteDocument {
     value,
     placeOf: () => ({ file }),
     spellingOf: () => undefined,
-    records: () => cases.filter(isObject).map((values) => ({ values, spelt: values, place: { file } })),
+    caseAt(index) {
+      const values = cases[index];
+      return isObject(values) ? { values, spelt: values, place: { file } } : undefined;
+    },
   };
 }

@@ -4,7 +4,6 @@ import { type Verified, verifyCases } from "../cases/verify.ts";
 import { type Case, caseHash, checkNames } from "../core/case.ts";
 import { fieldOf, knownField } from "../core/case-field.ts";
 import type { Problem } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
 import { suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import type { RunCase } from "../core/run.ts";
@@ -123,12 +122,11 @@ const standIn: Scorer = {
 /** The suite's files and datasets in order, with each run of cases written between them as one source. */
 function sourcesOf({ config, document }: Suite): (CaseSource | { records: FileRecord[] })[] {
   if (!Array.isArray(config.cases)) return [config.cases];
-  const records = [...document.records()].reverse();
   const sources: (CaseSource | { records: FileRecord[] })[] = [];
-  for (const item of config.cases) {
-    const record = isObject(item) ? records.pop() : undefined;
+  for (const [index, item] of config.cases.entries()) {
+    const record = isInlineCase(item) && document.caseAt(index);
     const last = sources.at(-1);
-    if (!record || !isInlineCase(item)) sources.push(item as CaseSource);
+    if (!record) sources.push(item as CaseSource);
     else if (typeof last === "object" && "records" in last) last.records.push(record);
     else sources.push({ records: [record] });
   }

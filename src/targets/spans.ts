@@ -7,14 +7,16 @@ import { snapshot } from "../core/trace.ts";
 const lenient = <T extends z.ZodType>(schema: T): z.ZodCatch<z.ZodOptional<T>> => schema.optional().catch(undefined);
 
 const amount = z.number().nonnegative();
-const details = z.object({
-  name: z.string().catch("unnamed"),
-  kind: lenient(z.enum(["model", "http", "function"])),
-  start: lenient(amount),
-  seconds: amount.catch(0),
-  model: lenient(z.string()),
-  usage: lenient(z.object({ inputTokens: amount, outputTokens: amount, cost: amount.nullable().default(null) })),
-});
+const details = z.lazy(() =>
+  z.object({
+    name: z.string().catch("unnamed"),
+    kind: lenient(z.enum(["model", "http", "function"])),
+    start: lenient(amount),
+    seconds: amount.catch(0),
+    model: lenient(z.string()),
+    usage: lenient(z.object({ inputTokens: amount, outputTokens: amount, cost: amount.nullable().default(null) })),
+  }),
+);
 
 /** Keeps the `spans` that came with a reply. `began` is when the target was asked, in milliseconds since 1970. */
 export function recordSpans(reply: Json | undefined, began: number, step: StepContext): void {
