@@ -1,6 +1,6 @@
 import type { SuiteConfig } from "./suite/schema.ts";
 
-export type { Audit } from "./analysis/audit.ts";
+export type { Audit } from "./analysis/audit/grade.ts";
 export type { Calibration } from "./analysis/calibrate/calibration.ts";
 export type { Comparison } from "./analysis/compare/comparison.ts";
 export type { Leaderboard } from "./analysis/compare/leaderboard.ts";

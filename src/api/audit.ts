@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { type Audit, gradeSuite } from "../analysis/audit.ts";
-import type { AuditEvidence } from "../analysis/audit-evidence.ts";
+import type { AuditEvidence } from "../analysis/audit/evidence.ts";
+import { type Audit, gradeSuite } from "../analysis/audit/grade.ts";
 import { bearsOnAnswers } from "../analysis/proof.ts";
 import { type Summary, summarise } from "../analysis/summary.ts";
 import { InvalidInput } from "../core/errors.ts";
@@ -13,12 +13,12 @@ import { Store } from "../store/store.ts";
 import { shownPath } from "../suite/document.ts";
 import type { Suite } from "../suite/load.ts";
 import { inspectSuite } from "../suite/verify.ts";
-import { pipelinesOf } from "./audit-pipelines.ts";
+import { pipelinesOf } from "./audit/pipelines.ts";
 import { readBaseline } from "./baseline-file.ts";
 import { agreementOf } from "./calibrations.ts";
 import { resolveGates } from "./gates.ts";
 import type { StoreOptions, SuiteOptions } from "./options.ts";
-import { fingerprintOf, lastProof, proofStore } from "./prove-record.ts";
+import { fingerprintOf, lastProof, proofStore } from "./prove/record.ts";
 import { isError, type SuiteSource, withSuite } from "./session.ts";
 
 /** Grades a suite out of 14 from what is on disk, offline, and names the next thing to improve. */

@@ -5,8 +5,8 @@ import { suggest } from "../core/names.ts";
 import { some } from "../core/wording.ts";
 import { packagePath } from "../files/package.ts";
 import { writeAtomically } from "../files/write.ts";
-import { shippedFiles } from "./init-package.ts";
-import { pipelineFiles, repositoryOf } from "./init-pipeline.ts";
+import { shippedFiles } from "./init/package.ts";
+import { pipelineFiles, repositoryOf } from "./init/pipeline.ts";
 
 /** Where the package keeps each starter. */
 const starters: Readonly<Record<string, readonly string[]>> = {

@@ -7,7 +7,7 @@ import { some } from "../core/wording.ts";
 import { answerKey, scoreKey } from "../engine/plan.ts";
 import { writeDigest } from "../store/digest.ts";
 import { createRun } from "./begin.ts";
-import { differentCases, type Shards, withShards } from "./merge-shards.ts";
+import { differentCases, type Shards, withShards } from "./merge/shards.ts";
 import type { StoreOptions } from "./options.ts";
 
 /**

@@ -1,4 +1,4 @@
-import { type Audit, type AuditPoint, readyAt } from "../analysis/audit.ts";
+import { type Audit, type AuditPoint, readyAt } from "../analysis/audit/grade.ts";
 import { count } from "../core/wording.ts";
 import { drawLabelled, joinBlocks, oneLine, pad, paint, type Screen } from "./screen.ts";
 

@@ -1,14 +1,14 @@
 import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
-import { hashOf } from "../core/hash.ts";
-import { isObject, type Json } from "../core/json.ts";
-import { portableIdentity } from "../core/portable.ts";
-import { some } from "../core/wording.ts";
-import { RunFile } from "../store/run-file.ts";
-import { Store } from "../store/store.ts";
-import type { StoreOptions } from "./options.ts";
-import { differences } from "./resume.ts";
+import { InvalidInput, invalid, type Problem } from "../../core/errors.ts";
+import { hashOf } from "../../core/hash.ts";
+import { isObject, type Json } from "../../core/json.ts";
+import { portableIdentity } from "../../core/portable.ts";
+import { some } from "../../core/wording.ts";
+import { RunFile } from "../../store/run-file.ts";
+import { Store } from "../../store/store.ts";
+import type { StoreOptions } from "../options.ts";
+import { differences } from "../resume.ts";
 
 /** Every shard of one run, once each and in order. */
 export type Shards = readonly [RunFile, ...RunFile[]];

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { expect, test } from "vitest";
-import { usesIn } from "./audit-pipeline.ts";
+import { usesIn } from "./pipeline.ts";
 
 const surroundings = {
   isSuite: (folder, argument) => posix.join(folder, argument) === "evals/suite.yaml",

@@ -1,5 +1,5 @@
-import type { AuditEvidence } from "./audit-evidence.ts";
-import { grid, type Point } from "./audit-grid.ts";
+import type { AuditEvidence } from "./evidence.ts";
+import { grid, type Point } from "./grid.ts";
 
 export interface AuditPoint {
   readonly topic: string;

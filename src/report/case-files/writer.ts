@@ -1,7 +1,7 @@
 import { extname } from "node:path";
-import { invalid } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
-import type { RecordSource } from "../core/record.ts";
+import { invalid } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { RecordSource } from "../../core/record.ts";
 
 /** A file of cases that is to be added to, and how it is read. */
 export interface Existing extends RecordSource {
@@ -19,12 +19,12 @@ export interface CaseWriter {
 }
 
 const writers: Readonly<Record<string, () => Promise<CaseWriter>>> = {
-  ".jsonl": async () => (await import("./generate-text.ts")).jsonLines,
-  ".json": async () => (await import("./generate-text.ts")).json,
-  ".yaml": async () => (await import("./generate-text.ts")).yaml,
-  ".yml": async () => (await import("./generate-text.ts")).yaml,
-  ".csv": async () => (await import("./generate-table.ts")).csv,
-  ".xlsx": async () => (await import("./generate-workbook.ts")).xlsx,
+  ".jsonl": async () => (await import("./text.ts")).jsonLines,
+  ".json": async () => (await import("./text.ts")).json,
+  ".yaml": async () => (await import("./text.ts")).yaml,
+  ".yml": async () => (await import("./text.ts")).yaml,
+  ".csv": async () => (await import("./table.ts")).csv,
+  ".xlsx": async () => (await import("./workbook.ts")).xlsx,
 };
 
 export function caseWriter(file: string): Promise<CaseWriter> {

@@ -1,9 +1,9 @@
-import type { Agreement } from "../core/agreement.ts";
-import type { Baseline } from "../core/baseline.ts";
-import type { Gate } from "../core/gate.ts";
-import type { PlannedScorer, RunCase } from "../core/run.ts";
-import type { PipelineUse } from "./audit-pipeline.ts";
-import type { Summary } from "./summary.ts";
+import type { Agreement } from "../../core/agreement.ts";
+import type { Baseline } from "../../core/baseline.ts";
+import type { Gate } from "../../core/gate.ts";
+import type { PlannedScorer, RunCase } from "../../core/run.ts";
+import type { Summary } from "../summary.ts";
+import type { PipelineUse } from "./pipeline.ts";
 
 /** All that an audit reads from disk. */
 export interface AuditEvidence {

@@ -1,12 +1,12 @@
 import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
-import { type PipelineUse, type Surroundings, usesIn } from "../analysis/audit-pipeline.ts";
-import { InvalidInput, messageOf } from "../core/errors.ts";
-import { type Json, valueAt } from "../core/json.ts";
-import { parseYaml } from "../files/yaml.ts";
-import { locateSuite, shownPath } from "../suite/document.ts";
-import type { Suite } from "../suite/load.ts";
-import { repositoryOf } from "./init-pipeline.ts";
+import { type PipelineUse, type Surroundings, usesIn } from "../../analysis/audit/pipeline.ts";
+import { InvalidInput, messageOf } from "../../core/errors.ts";
+import { type Json, valueAt } from "../../core/json.ts";
+import { parseYaml } from "../../files/yaml.ts";
+import { locateSuite, shownPath } from "../../suite/document.ts";
+import type { Suite } from "../../suite/load.ts";
+import { repositoryOf } from "../init/pipeline.ts";
 
 /** Where pipelines run a suite. Outside a repository, the suite's folder stands for its root. */
 export function pipelinesOf(suite: Suite, home: string): PipelineUse[] {

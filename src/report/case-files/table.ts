@@ -1,11 +1,11 @@
-import { knownField } from "../core/case-field.ts";
-import type { Json, JsonObject } from "../core/json.ts";
-import { nameKey } from "../core/names.ts";
-import { rowSplitter } from "../files/delimited.ts";
-import { findHeader, type Header, type Row } from "../files/table.ts";
-import { readText } from "../files/text.ts";
-import { type Cell, csvLines, lineOf } from "./csv-writer.ts";
-import type { CaseWriter, Existing } from "./generate-file.ts";
+import { knownField } from "../../core/case-field.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import { nameKey } from "../../core/names.ts";
+import { rowSplitter } from "../../files/delimited.ts";
+import { findHeader, type Header, type Row } from "../../files/table.ts";
+import { readText } from "../../files/text.ts";
+import { type Cell, csvLines, lineOf } from "../csv-writer.ts";
+import type { CaseWriter, Existing } from "./writer.ts";
 
 export interface CaseTable {
   readonly head: readonly string[];

@@ -1,17 +1,17 @@
-import { Attempts } from "../analysis/attempts.ts";
-import { bearsOnAnswers, type Evidence } from "../analysis/proof.ts";
-import { answerOf, statusOf } from "../analysis/rows.ts";
-import type { Answer } from "../core/answer.ts";
-import type { Degradation } from "../core/degradation.ts";
-import { type Entry, isSettled, latestStep, type Plan, type RunCase, type RunReader } from "../core/run.ts";
-import type { SuiteTarget } from "../core/suite.ts";
-import { scoreKey } from "../engine/plan.ts";
-import { degrade, type Sample } from "../scorers/degrade/index.ts";
-import type { Draft, RunJournal } from "../store/run-journal.ts";
-import { createRun } from "./begin.ts";
-import { conduct } from "./conduct.ts";
-import type { CallOptions } from "./options.ts";
-import type { Session } from "./session.ts";
+import { Attempts } from "../../analysis/attempts.ts";
+import { bearsOnAnswers, type Evidence } from "../../analysis/proof.ts";
+import { answerOf, statusOf } from "../../analysis/rows.ts";
+import type { Answer } from "../../core/answer.ts";
+import type { Degradation } from "../../core/degradation.ts";
+import { type Entry, isSettled, latestStep, type Plan, type RunCase, type RunReader } from "../../core/run.ts";
+import type { SuiteTarget } from "../../core/suite.ts";
+import { scoreKey } from "../../engine/plan.ts";
+import { degrade, type Sample } from "../../scorers/degrade/index.ts";
+import type { Draft, RunJournal } from "../../store/run-journal.ts";
+import { createRun } from "../begin.ts";
+import { conduct } from "../conduct.ts";
+import type { CallOptions } from "../options.ts";
+import type { Session } from "../session.ts";
 
 /** Answers to lend to other cases are kept in memory, so only so many are. */
 const mostLenders = 64;

@@ -1,10 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { invalid } from "../core/errors.ts";
-import { nameKey, suggest } from "../core/names.ts";
-import { packagePath } from "../files/package.ts";
-import { shownPath } from "../suite/document.ts";
-import { packSelf } from "./init-package.ts";
+import { invalid } from "../../core/errors.ts";
+import { nameKey, suggest } from "../../core/names.ts";
+import { packagePath } from "../../files/package.ts";
+import { shownPath } from "../../suite/document.ts";
+import { packSelf } from "./package.ts";
 
 /** Each service's template, and where its pipeline goes under its usual name or, if that is taken, another. */
 const services = {

@@ -1,14 +1,14 @@
 import { readFileSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import type { Proof } from "../analysis/proof.ts";
-import { hashOf } from "../core/hash.ts";
-import { portableHash } from "../core/portable.ts";
-import type { Plan, RunCase } from "../core/run.ts";
-import { writeAtomically } from "../files/write.ts";
-import { Store } from "../store/store.ts";
-import type { Suite } from "../suite/load.ts";
-import type { StoreOptions } from "./options.ts";
+import type { Proof } from "../../analysis/proof.ts";
+import { hashOf } from "../../core/hash.ts";
+import { portableHash } from "../../core/portable.ts";
+import type { Plan, RunCase } from "../../core/run.ts";
+import { writeAtomically } from "../../files/write.ts";
+import { Store } from "../../store/store.ts";
+import type { Suite } from "../../suite/load.ts";
+import type { StoreOptions } from "../options.ts";
 
 const recordSchema = z.object({
   format: z.literal(1),

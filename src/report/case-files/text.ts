@@ -1,7 +1,7 @@
 import { isMap, isScalar, isSeq, parseAllDocuments, stringify, type YAMLSeq } from "yaml";
-import type { JsonObject } from "../core/json.ts";
-import { readText } from "../files/text.ts";
-import type { CaseWriter, Existing } from "./generate-file.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { readText } from "../../files/text.ts";
+import type { CaseWriter, Existing } from "./writer.ts";
 
 const linesOf = (rows: readonly JsonObject[]): string => rows.map((row) => `${JSON.stringify(row)}\n`).join("");
 /** YAML 1.1 quotes more, so that `no` and `12:30` stay text for every reader. */

@@ -1,20 +1,20 @@
-import type { Case } from "../core/case.ts";
-import { invalid, type Problem } from "../core/errors.ts";
-import { isObject } from "../core/json.ts";
-import { isSdkModel } from "../core/model-spec.ts";
-import { count } from "../core/wording.ts";
-import { fromCorpus } from "../draft/from-corpus.ts";
-import { type Criteria, fromPersonas } from "../draft/from-personas.ts";
-import { Library } from "../draft/library.ts";
-import type { Materials, Method, Slot } from "../draft/method.ts";
-import { personasFile } from "../draft/personas-file.ts";
-import { lacking, listed, scaled, sumOf } from "../draft/quotas.ts";
-import type { GenerateSettings } from "../draft/settings.ts";
-import { parseYaml } from "../files/yaml.ts";
-import { shownPath } from "../suite/document.ts";
-import type { Suite } from "../suite/load.ts";
-import { validate } from "../suite/validate.ts";
-import type { Session } from "./session.ts";
+import type { Case } from "../../core/case.ts";
+import { invalid, type Problem } from "../../core/errors.ts";
+import { isObject } from "../../core/json.ts";
+import { isSdkModel } from "../../core/model-spec.ts";
+import { count } from "../../core/wording.ts";
+import { fromCorpus } from "../../draft/from-corpus.ts";
+import { type Criteria, fromPersonas } from "../../draft/from-personas.ts";
+import { Library } from "../../draft/library.ts";
+import type { Materials, Method, Slot } from "../../draft/method.ts";
+import { personasFile } from "../../draft/personas-file.ts";
+import { lacking, listed, scaled, sumOf } from "../../draft/quotas.ts";
+import type { GenerateSettings } from "../../draft/settings.ts";
+import { parseYaml } from "../../files/yaml.ts";
+import { shownPath } from "../../suite/document.ts";
+import type { Suite } from "../../suite/load.ts";
+import { validate } from "../../suite/validate.ts";
+import type { Session } from "../session.ts";
 
 const usualCount = 30;
 

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { isList, isObject, type Json } from "../core/json.ts";
+import { isList, isObject, type Json } from "../../core/json.ts";
 
 /** A place where a pipeline runs the suite. */
 export interface PipelineUse {

@@ -1,13 +1,13 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
-import { nameKey } from "../core/names.ts";
-import { readBytes } from "../files/bytes.ts";
-import { findHeader } from "../files/table.ts";
-import { addressOf, readWorkbook } from "../files/workbook.ts";
-import type { Cell } from "./csv-writer.ts";
-import type { CaseWriter } from "./generate-file.ts";
-import { tableAfter, tableOf } from "./generate-table.ts";
-import { escapeText, lettersOf } from "./xlsx-sheet.ts";
-import { workbookBytes } from "./xlsx-writer.ts";
+import { nameKey } from "../../core/names.ts";
+import { readBytes } from "../../files/bytes.ts";
+import { findHeader } from "../../files/table.ts";
+import { addressOf, readWorkbook } from "../../files/workbook.ts";
+import type { Cell } from "../csv-writer.ts";
+import { escapeText, lettersOf } from "../xlsx-sheet.ts";
+import { workbookBytes } from "../xlsx-writer.ts";
+import { tableAfter, tableOf } from "./table.ts";
+import type { CaseWriter } from "./writer.ts";
 
 export const xlsx: CaseWriter = {
   create: (rows) => workbookBytes([{ name: "Cases", ...tableOf(rows) }]),

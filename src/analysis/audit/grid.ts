@@ -1,10 +1,10 @@
-import { knownField } from "../core/case-field.ts";
-import { nameKey } from "../core/names.ts";
-import type { PlannedScorer, RunCase } from "../core/run.ts";
-import { count, some } from "../core/wording.ts";
-import type { AuditEvidence } from "./audit-evidence.ts";
-import { shortHash } from "./baseline/terms.ts";
-import { bearsOnAnswers } from "./proof.ts";
+import { knownField } from "../../core/case-field.ts";
+import { nameKey } from "../../core/names.ts";
+import type { PlannedScorer, RunCase } from "../../core/run.ts";
+import { count, some } from "../../core/wording.ts";
+import { shortHash } from "../baseline/terms.ts";
+import { bearsOnAnswers } from "../proof.ts";
+import type { AuditEvidence } from "./evidence.ts";
 
 /** One condition of a point: what was seen, what was declared, or what to do. */
 export interface Finding {
