@@ -2,6 +2,7 @@ import type { Degradation } from "../core/degradation.ts";
 import { type Gate, isLatency, type ThresholdGate } from "../core/gate.ts";
 import type { RunReader } from "../core/run.ts";
 import type { Usage } from "../core/step.ts";
+import { count } from "../core/wording.ts";
 import { type Attempt, Attempts, type RunMetric, scoreOf } from "./attempts.ts";
 import type { GateResult, Status } from "./gates.ts";
 import { answerOf } from "./rows.ts";
@@ -134,4 +135,24 @@ function gateBetween(real: Summary, degraded: Summary, metrics: ReadonlySet<stri
   const wanted = metric === "forbidden" ? high : high - (high - low) / 10;
   const rounded = [1, 2, 3, 4, 5, 6].map((digits) => Math.floor(wanted * 10 ** digits + 1e-9) / 10 ** digits);
   return { metric, min: rounded.find((min) => min > (high + low) / 2) ?? wanted };
+}
+
+/** Whether the gates blocked every kind that fits. */
+export function verdictOn(trials: readonly Trial[], { gates }: Summary): { status: Status; reason: string } {
+  const having = (wanted: Trial["result"]): number => trials.filter(({ result }) => result === wanted).length;
+  const fitting = trials.length - having("unfit");
+  const tried = `${count(fitting, "kind")} of degradation`;
+  if (fitting === 0) return { status: "inconclusive", reason: "no answer passes, so there is none to degrade" };
+  if (!gates.some(bearsOnAnswers)) {
+    return { status: "failed", reason: `the suite has no gate on its scores, so nothing blocks any of ${tried}` };
+  }
+  if (having("through") > 0)
+    return { status: "failed", reason: `${having("through")} of ${tried} got through the gates` };
+  if (having("inconclusive") > 0) {
+    return {
+      status: "inconclusive",
+      reason: `the gates could not be decided for ${having("inconclusive")} of ${tried}`,
+    };
+  }
+  return { status: "passed", reason: `the gates blocked ${fitting} of ${tried}` };
 }

@@ -110,3 +110,11 @@ export function statusOf({ marks: { pass }, errored, pending }: Attempt): Row["s
   if (pending) return "pending";
   return pass?.status === "ok" ? "passed" : "scored";
 }
+
+/** How many of a run's rows have each status. */
+export function countStatuses(run: RunReader): Record<Row["status"], number> {
+  const attempts = new Attempts(run.info);
+  const counts = { passed: 0, scored: 0, failed: 0, error: 0, pending: 0 };
+  for (const entry of run.entries()) for (const attempt of attempts.of(entry)) counts[statusOf(attempt)]++;
+  return counts;
+}

@@ -161,6 +161,11 @@ export function applied(figure: Figure | undefined): boolean {
   return figure !== undefined && figure.scored + figure.errors + figure.pending > 0;
 }
 
+/** How many cases failed for a cause other than an error. */
+export function failedCases({ diagnoses: { error: _, ...counts } }: Summary): number {
+  return Object.values(counts).reduce((sum, cases) => sum + cases, 0);
+}
+
 function statusOf(gates: readonly GateResult[], answers: Summary["answers"]): Status {
   if (answers.pending > 0) return "inconclusive";
   if (gates.some((gate) => gate.status === "failed")) return "failed";

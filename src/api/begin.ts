@@ -8,7 +8,7 @@ import { Store } from "../store/store.ts";
 import type { RunOptions, StoreOptions } from "./options.ts";
 import { readVerified, type Session } from "./session.ts";
 
-export function selectionOf({ only, offset, limit, shard }: Selection): Selection {
+function selectionOf({ only, offset, limit, shard }: Selection): Selection {
   return {
     ...(only && { only }),
     ...(offset !== undefined && { offset }),

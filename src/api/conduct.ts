@@ -5,7 +5,7 @@ import type { RunReader } from "../core/run.ts";
 import { budgetKeeper } from "../engine/budget.ts";
 import { type Execution, execute } from "../engine/execute.ts";
 import { LocalPerformer, type Performer } from "../engine/performer.ts";
-import { type Work, workOn } from "../engine/work.ts";
+import { countWork, type Work, workOn } from "../engine/work.ts";
 import { Transport } from "../models/transport.ts";
 import { exportTraces } from "../otel/index.ts";
 import { StepCache } from "../store/cache.ts";
@@ -38,10 +38,10 @@ export async function conduct(
   emit({ type: "start", run: id, file: run.file });
 
   const total = cases * plan.repeats;
-  const progress = { total, done: isNew ? 0 : total - countOf(workOn(plan, run.entries())), errors: 0 };
+  const progress = { total, done: isNew ? 0 : total - countWork(run), errors: 0 };
   emit({ type: "progress", ...progress });
   const cache = cacheFor(run, options);
-  const spend = options.budget === undefined ? undefined : budgetKeeper(options.budget, spentBy(run));
+  const spend = options.budget === undefined ? undefined : budgetKeeper(options.budget, run);
   const { resources } = suite;
   const traces = isReplay
     ? undefined
@@ -93,6 +93,11 @@ export async function conduct(
     stopped: suite.secrets.hide(stopped),
     seconds: run.info.seconds + Math.round(performance.now() - began) / 1000,
   });
+  return sumUp(run);
+}
+
+/** Summarises a run, and keeps the result in its file for later readers. */
+export function sumUp(run: RunJournal): Summary {
   return writeDigest<Summary, CaseLine>(run, (add) => summariseByCase(run, add));
 }
 
@@ -107,16 +112,4 @@ function cacheFor({ info }: RunReader, { cache, store }: CallOptions): StepCache
   const judges = info.plan.scorers.filter(({ models }) => models.length > 0);
   const parts = cache === "all" ? [info.plan.target, ...judges] : judges;
   return new StepCache(new Store(store), new Set(parts.map(({ hash }) => hash)), info.id);
-}
-
-function spentBy(run: RunReader): number {
-  let spent = 0;
-  for (const { steps } of run.entries()) for (const { usage } of steps) if (usage?.cost) spent += usage.cost;
-  return spent;
-}
-
-function countOf(work: Iterable<Work>): number {
-  let count = 0;
-  for (const _ of work) count++;
-  return count;
 }

@@ -5,6 +5,7 @@ import { StepClock } from "../engine/step-clock.ts";
 import { providerSetups } from "../models/index.ts";
 import type { Examination, ModelCheck } from "../report/doctor.ts";
 import { readDotEnv } from "../suite/variables.ts";
+import { notifier } from "./events.ts";
 import type { CallOptions, SuiteOptions } from "./options.ts";
 import { isError, type Session, type SuiteSource, withSuite } from "./session.ts";
 
@@ -33,7 +34,7 @@ export async function doctor(source?: SuiteSource, options: DoctorOptions = {}):
     throw invalid("there is no model to call", { fix: "name a suite, or add --model provider:model" });
   }
   const env = options.env ?? process.env;
-  const dotEnv = await readDotEnv(resolve("."), env, (message) => options.onEvent?.({ type: "notice", message }));
+  const dotEnv = await readDotEnv(resolve("."), env, notifier(options.onEvent));
   const providers = providerSetups({ ...dotEnv, ...env });
   return { format: 1, ok: true, models: [], providers, notices: [] };
 }

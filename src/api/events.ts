@@ -25,3 +25,8 @@ export interface TakenStep extends StepResult {
   /** `target`, or a scorer's name. */
   readonly by: string;
 }
+
+/** Passes messages on as notices. */
+export function notifier(onEvent?: (event: RunEvent) => void): (message: string) => void {
+  return (message) => onEvent?.({ type: "notice", message });
+}

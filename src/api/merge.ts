@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { type CaseLine, summariseByCase } from "../analysis/case-lines.ts";
 import { type Summary, summarise } from "../analysis/summary.ts";
 import type { Entry, Plan, RunInfo, RunReader, StepResult } from "../core/run.ts";
 import { some } from "../core/wording.ts";
 import { answerKey, scoreKey } from "../engine/plan.ts";
-import { writeDigest } from "../store/digest.ts";
 import { createRun } from "./begin.ts";
+import { sumUp } from "./conduct.ts";
 import { differentCases, type Shards, withShards } from "./merge/shards.ts";
 import type { StoreOptions } from "./options.ts";
 
@@ -29,7 +28,7 @@ export function merge(runs: readonly string[], options: StoreOptions = {}): Prom
       return info;
     });
     try {
-      return writeDigest<Summary, CaseLine>(run, (add) => summariseByCase(run, add));
+      return sumUp(run);
     } finally {
       run.close();
     }

@@ -1,5 +1,12 @@
-import type { Status } from "../analysis/gates.ts";
-import { bearsOnAnswers, type Evidence, type Proof, type Trial, trialOf, unfitTrial } from "../analysis/proof.ts";
+import {
+  bearsOnAnswers,
+  type Evidence,
+  type Proof,
+  type Trial,
+  trialOf,
+  unfitTrial,
+  verdictOn,
+} from "../analysis/proof.ts";
 import type { Summary } from "../analysis/summary.ts";
 import { type Degradation, degradations } from "../core/degradation.ts";
 import { invalid } from "../core/errors.ts";
@@ -185,23 +192,4 @@ function* modelCalls(run: RunReader): Generator<{ readonly usage?: Usage }> {
     const paid = steps.filter(({ part, reused }) => !reused && judges.includes(part));
     for (const step of paid) yield* run.detail(step).spans.filter(({ kind }) => kind === "model");
   }
-}
-
-function verdictOn(trials: readonly Trial[], { gates }: Summary): { status: Status; reason: string } {
-  const having = (wanted: Trial["result"]): number => trials.filter(({ result }) => result === wanted).length;
-  const fitting = trials.length - having("unfit");
-  const tried = `${count(fitting, "kind")} of degradation`;
-  if (fitting === 0) return { status: "inconclusive", reason: "no answer passes, so there is none to degrade" };
-  if (!gates.some(bearsOnAnswers)) {
-    return { status: "failed", reason: `the suite has no gate on its scores, so nothing blocks any of ${tried}` };
-  }
-  if (having("through") > 0)
-    return { status: "failed", reason: `${having("through")} of ${tried} got through the gates` };
-  if (having("inconclusive") > 0) {
-    return {
-      status: "inconclusive",
-      reason: `the gates could not be decided for ${having("inconclusive")} of ${tried}`,
-    };
-  }
-  return { status: "passed", reason: `the gates blocked ${fitting} of ${tried}` };
 }

@@ -4,6 +4,7 @@ import { type Row, rowsOf } from "../analysis/rows.ts";
 import { type Summary, summarise } from "../analysis/summary.ts";
 import { writeAtomically } from "../files/write.ts";
 import { formatOf, type ReportContent, type ReportFormat, renderReport } from "../report/formats.ts";
+import { notifier } from "./events.ts";
 import type { StoreOptions, SuiteOptions } from "./options.ts";
 import { withRun } from "./runs.ts";
 
@@ -31,12 +32,8 @@ export async function writeReport(run: string, out: string, options: ReportOptio
   if (format !== "png" || !isFolder)
     return streamReport(run, { ...options, format }, (content) => writeAtomically(out, content));
   const { pngFiles } = await import("../report/png.ts");
-  const plots = await withRun(run, options, (file) => pngFiles(file, notifier(options)));
+  const plots = await withRun(run, options, (file) => pngFiles(file, notifier(options.onEvent)));
   for (const [name, bytes] of plots) await writeAtomically(join(out, name), bytes);
-}
-
-function notifier({ onEvent }: ReportOptions): (message: string) => void {
-  return (message) => onEvent?.({ type: "notice", message });
 }
 
 /** Hands a report to `send` as it is made. */
@@ -45,5 +42,7 @@ export function streamReport(
   options: ReportOptions & { readonly format: ReportFormat },
   send: (content: ReportContent) => Promise<void>,
 ): Promise<void> {
-  return withRun(run, options, async (file) => send(await renderReport(options.format, file, notifier(options))));
+  return withRun(run, options, async (file) =>
+    send(await renderReport(options.format, file, notifier(options.onEvent))),
+  );
 }

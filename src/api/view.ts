@@ -1,4 +1,5 @@
 import { Store } from "../store/store.ts";
+import { notifier } from "./events.ts";
 import type { StoreOptions, SuiteOptions } from "./options.ts";
 
 export interface ViewOptions extends StoreOptions, Pick<SuiteOptions, "onEvent"> {
@@ -23,7 +24,7 @@ export async function view({ run, port, store: folder, onEvent }: ViewOptions = 
   const store = new Store(folder);
   const shelf = new Shelf(store);
   const page = run === undefined ? "" : `#/runs/${encodeURIComponent(shelf.admit(store.find(run)))}`;
-  const app = viewerApp(shelf, (message) => onEvent?.({ type: "notice", message }));
+  const app = viewerApp(shelf, notifier(onEvent));
   const { origin, close } = await listen(app, port);
   return { url: `${origin}/${page}`, close };
 }

@@ -12,6 +12,7 @@ import { watchWorkers } from "../engine/queue/watch.ts";
 import { QueueWorker } from "../engine/queue/worker.ts";
 import { locateSuite } from "../suite/document.ts";
 import { defaultConcurrency } from "./conduct.ts";
+import { notifier } from "./events.ts";
 import type { CallOptions, SuiteOptions } from "./options.ts";
 import { differences } from "./resume.ts";
 import { isError, type Session, type SuiteSource, withSuite } from "./session.ts";
@@ -41,7 +42,7 @@ export interface WorkerSummary {
  * It throws `InvalidInput` on meeting a coordinator whose suite differs.
  */
 export async function work(source: SuiteSource, options: WorkerOptions): Promise<WorkerSummary> {
-  const link = await openLink(options.queue, [resolve(), locateSuite(source).folder], sayer(options.onEvent));
+  const link = await openLink(options.queue, [resolve(), locateSuite(source).folder], notifier(options.onEvent));
   const halt = new AbortController();
   const limits = sharedLimits(link, (error) => halt.abort(error));
   try {
@@ -66,7 +67,7 @@ async function serve(
   const onError = (error: unknown): void => halt.abort(error);
   const worker = new QueueWorker(link, queueName(self.terms), { parts: suite, concurrency, notices, onError });
   emit({ type: "listening" });
-  sayer(emit)(`Listening at ${link.address} for steps of ${suite.name}, ${concurrency} at once.`);
+  notifier(emit)(`Listening at ${link.address} for steps of ${suite.name}, ${concurrency} at once.`);
   roster.watch((others, stirring) => refuseStrangers(self, others, stirring)).catch(onError);
 
   const ending = AbortSignal.any([halt.signal, ...(options.signal ? [options.signal] : [])]);
@@ -105,7 +106,8 @@ export async function coordinate({ suite, emit }: Session, url: string, options:
   if (!suite.target && !suite.problems.some(isError)) {
     throw invalid("workers cannot score a run again", { fix: "leave out --queue" });
   }
-  const say = sayer(emit);
+  // What is said of the queue is passing news, and is not kept with the run.
+  const say = notifier(emit);
   suite.secrets.addFromUrl(url);
   const link = await openLink(url, [resolve(), suite.folder], say);
   const terms = termsOf(suite);
@@ -127,9 +129,4 @@ export async function coordinate({ suite, emit }: Session, url: string, options:
     },
     close: () => closeLink(link, tidy()),
   };
-}
-
-/** What is said of the queue is passing news, and is not kept with the run. */
-function sayer(emit: SuiteOptions["onEvent"]): (message: string) => void {
-  return (message) => emit?.({ type: "notice", message });
 }

@@ -3,7 +3,7 @@ import { type Summary, writeReport } from "../api/report.ts";
 import { withoutPassword } from "../core/secrets.ts";
 import { formatOf } from "../report/formats.ts";
 import { inert } from "../report/screen.ts";
-import { quoted } from "../report/shell.ts";
+import { commandLine } from "../report/shell.ts";
 import { drawSummary } from "../report/terminal.ts";
 import { type Attendance, attend } from "./attend.ts";
 import type { JsonFlag } from "./flags.ts";
@@ -38,7 +38,7 @@ export async function conclude(
   if (flags.json || !cutShort) await present(summary, flags.json, drawSummary);
   if (cutShort) {
     const { total, pending } = summary.answers;
-    tell(`Interrupted with ${total - pending} of ${total} answers done and stored. To resume:\n  ${resume}\n`);
+    tell(`Interrupted with ${total - pending} of ${total} answers done and stored. To resume:\n  ${inert(resume)}\n`);
     return exitCodes.interrupted;
   }
   if (process.env.GITHUB_ACTIONS === "true") await (await import("./github.ts")).reportToGitHub(summary, flags);
@@ -49,19 +49,12 @@ export async function conclude(
     });
   }
   const next = [
-    summary.stopped && flags.json && `Stopped: ${inert(summary.stopped)}`,
+    summary.stopped && flags.json && `Stopped: ${summary.stopped}`,
     summary.stopped ? `To resume: ${resume}` : summary.answers.errors > 0 && `To try the failed steps again: ${resume}`,
     `To browse it: ${commandLine(["view", summary.run], { store })}`,
   ];
-  const hints = next.flatMap((hint) => (hint ? [`${hint}\n`] : [])).join("");
+  const hints = next.flatMap((hint) => (hint ? [`${inert(hint)}\n`] : [])).join("");
   if (flags.json) tell(hints);
   else await print(hints);
   return exitCodes[summary.status];
-}
-
-function commandLine(words: readonly string[], flags: Readonly<Record<string, string | number | undefined>>): string {
-  const given = Object.entries(flags).flatMap(([name, value]) =>
-    value === undefined ? [] : [`--${name}`, String(value)],
-  );
-  return inert(["bareme", ...words, ...given].map(quoted).join(" "));
 }

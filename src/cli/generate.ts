@@ -1,7 +1,8 @@
 import { InvalidArgumentError } from "commander";
 import type { GenerateOptions, Generation } from "../api/generate.ts";
+import { commandLine } from "../report/shell.ts";
 import { type JsonFlag, type Register, suiteHelp, wholeNumber, withFlags } from "./flags.ts";
-import { exitCodes, present, quoted, tell } from "./output.ts";
+import { exitCodes, present, tell } from "./output.ts";
 
 function seed(text: string): number {
   if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError("Give a whole number.");
@@ -44,8 +45,5 @@ export const generate: Register = (program) =>
 function nextStep(suite: string, { run, stopped, errors }: Generation, flags: GenerateOptions): string {
   if (!stopped && errors === 0) return "To try again for the rest, add --append with another --seed or --model.";
   const { store, concurrency, timeout, budget } = flags;
-  const kept = Object.entries({ resume: run, store, concurrency, timeout, budget }).flatMap(([name, value]) =>
-    value === undefined ? [] : [`--${name}`, String(value)],
-  );
-  return `To resume: ${["bareme", "generate", suite, ...kept].map(quoted).join(" ")}`;
+  return `To resume: ${commandLine(["generate", suite], { resume: run, store, concurrency, timeout, budget })}`;
 }

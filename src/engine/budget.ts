@@ -1,9 +1,9 @@
 import { StopRun } from "../core/errors.ts";
-import type { Step } from "../core/run.ts";
+import type { RunReader, Step } from "../core/run.ts";
 
 /** Counts what steps cost, and stops the run once the amount is reached. Calls under way still finish. */
-export function budgetKeeper(budget: number, alreadySpent: number): (step?: Step) => void {
-  let spent = alreadySpent;
+export function budgetKeeper(budget: number, run: RunReader): (step?: Step) => void {
+  let spent = spentBy(run);
   return (step) => {
     const cost = step?.usage?.cost;
     if (cost === null) {
@@ -16,4 +16,10 @@ export function budgetKeeper(budget: number, alreadySpent: number): (step?: Step
       );
     }
   };
+}
+
+function spentBy(run: RunReader): number {
+  let spent = 0;
+  for (const { steps } of run.entries()) for (const { usage } of steps) if (usage?.cost) spent += usage.cost;
+  return spent;
 }

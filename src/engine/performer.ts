@@ -31,7 +31,7 @@ export interface Performer {
 }
 
 /** In seconds. A large local model can take a quarter of an hour over one answer. */
-export const defaultTimeouts = { model: 1800, other: 300 } as const;
+const defaultTimeouts = { model: 1800, other: 300 } as const;
 
 const longestError = 20_000;
 

@@ -1,3 +1,4 @@
+import type { RunReader } from "../core/run.ts";
 import { type Entry, isSettled, latestStep, type Plan, type PlannedScorer, type StoredStep } from "../core/run.ts";
 
 /** What remains to be done for one case and repeat. */
@@ -10,7 +11,7 @@ export interface Work {
 }
 
 /** Planned steps minus settled steps. Resuming, repeats, re-scoring and re-asking are all this subtraction. */
-export function remainingWork(plan: Plan, entry: Entry, repeat: number): Work | undefined {
+function remainingWork(plan: Plan, entry: Entry, repeat: number): Work | undefined {
   const answered = latestStep(entry, plan.target, repeat);
   if (answered?.answer === undefined) return plan.rescored ? undefined : { entry, repeat, scorers: plan.scorers };
   const scorers = plan.scorers.filter((scorer) => {
@@ -28,4 +29,11 @@ export function* workOn(plan: Plan, entries: Iterable<Entry>, first = 1, last = 
       if (work) yield work;
     }
   }
+}
+
+/** How many of a run's planned answers still lack a step. */
+export function countWork(run: RunReader): number {
+  let count = 0;
+  for (const _ of workOn(run.info.plan, run.entries())) count++;
+  return count;
 }

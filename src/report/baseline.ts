@@ -60,7 +60,7 @@ export function baselinePage(
   return sections.join("\n\n");
 }
 
-export function runTable({ metrics, categories, latency }: Summary, { columns, runs }: Overview): say.Table {
+function runTable({ metrics, categories, latency }: Summary, { columns, runs }: Overview): say.Table {
   const figures = columns.map(
     ({ metric, category }) => (category === undefined ? metrics : categories[category])?.[metric],
   );

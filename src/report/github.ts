@@ -1,9 +1,10 @@
 import { diagnoses } from "../analysis/diagnosis.ts";
 import type { Row } from "../analysis/rows.ts";
 import type { Summary } from "../analysis/summary.ts";
+import { failedCases } from "../analysis/summary.ts";
 import { clip, count } from "../core/wording.ts";
 import { escapeMarkdown, markdownFailure, markdownSummary } from "./markdown.ts";
-import { describeFailure, failedCases } from "./phrases.ts";
+import { describeFailure } from "./phrases.ts";
 import { oneLine } from "./screen.ts";
 
 /** GitHub drops the whole of a step's summary when it is larger than this. */

@@ -1,6 +1,5 @@
-import { Attempts } from "../analysis/attempts.ts";
 import { diagnoses } from "../analysis/diagnosis.ts";
-import { type Row, rowsOf, statusOf } from "../analysis/rows.ts";
+import { countStatuses, type Row, rowsOf } from "../analysis/rows.ts";
 import { type Summary, summarise } from "../analysis/summary.ts";
 import type { RunReader } from "../core/run.ts";
 import { clip } from "../core/wording.ts";
@@ -93,9 +92,7 @@ function caseTest(row: Row, { suite, repeats }: Summary): string {
 }
 
 function caseCounts(run: RunReader): Counts {
-  const attempts = new Attempts(run.info);
-  const counts = { passed: 0, scored: 0, failed: 0, error: 0, pending: 0 };
-  for (const entry of run.entries()) for (const attempt of attempts.of(entry)) counts[statusOf(attempt)]++;
+  const counts = countStatuses(run);
   return {
     tests: run.info.cases * run.info.plan.repeats,
     failures: counts.failed,

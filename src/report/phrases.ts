@@ -100,11 +100,6 @@ export function describeDiagnoses({ diagnoses: counts }: Summary): string[] {
     );
 }
 
-/** How many cases failed for a cause other than an error. */
-export function failedCases({ diagnoses: { error: _, ...counts } }: Summary): number {
-  return Object.values(counts).reduce((sum, cases) => sum + cases, 0);
-}
-
 /** What was asked, what was expected, what came and why it fails, each under its label. */
 export function describeFailure(row: Row): [label: string, text: string][] {
   const { reference, must_include, must_not_include, sources, expect_refusal, criterion } = row.expected;

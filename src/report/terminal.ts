@@ -1,6 +1,7 @@
 import { diagnoses } from "../analysis/diagnosis.ts";
 import type { Status } from "../analysis/gates.ts";
 import type { Summary } from "../analysis/summary.ts";
+import { failedCases } from "../analysis/summary.ts";
 import { describePlace } from "../core/errors.ts";
 import { count, grouped, some } from "../core/wording.ts";
 import * as say from "./phrases.ts";
@@ -55,7 +56,7 @@ export function drawSummary(summary: Summary, screen: Screen): string {
 }
 
 function causes(summary: Summary): [string, string][] {
-  return say.failedCases(summary) > 0 ? [["Failures", say.describeDiagnoses(summary).join("; ")]] : [];
+  return failedCases(summary) > 0 ? [["Failures", say.describeDiagnoses(summary).join("; ")]] : [];
 }
 
 function drawGates(summary: Summary, screen: Screen): string[] {
@@ -76,7 +77,7 @@ function drawGates(summary: Summary, screen: Screen): string[] {
 
 function drawFailures(summary: Summary, screen: Screen): string[][] {
   const shown = summary.failures.slice(0, most.failures);
-  const rest = say.failedCases(summary) - shown.length;
+  const rest = failedCases(summary) - shown.length;
   const blocks = shown.map((row) => {
     const where = [row.category, summary.repeats > 1 && `repeat ${row.repeat}`, describePlace(row)]
       .filter(Boolean)

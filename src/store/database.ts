@@ -50,6 +50,12 @@ export class Database {
     }
   }
 
+  /** The same, tried again for about a second. */
+  insist(sql: string): void {
+    const neverWoken = new Int32Array(new SharedArrayBuffer(4));
+    for (let tries = 1; !this.attempt(sql) && tries < 200; tries++) Atomics.wait(neverWoken, 0, 0, 5);
+  }
+
   close(): void {
     if (this.name === "attached") this.attempt("detach attached");
     this.#statements.clear();

@@ -2,7 +2,7 @@ import { statSync } from "node:fs";
 import { codeOf, InvalidInput, invalid, messageOf } from "../core/errors.ts";
 import { Database } from "./database.ts";
 
-export const runFormat = 1;
+const runFormat = 1;
 
 /** "BARM", in the header field that SQLite keeps for telling applications' files apart. */
 const applicationId = 0x4241524d;

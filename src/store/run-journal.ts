@@ -94,7 +94,9 @@ export class RunJournal extends RunFile implements RunWriter {
   override close(): void {
     this.#flush();
     // The checkpoint waits for the disk. What follows it only flips a flag, and need not.
-    this.database.attempt("pragma wal_checkpoint(passive); pragma synchronous = off; pragma journal_mode = delete");
+    this.database.attempt("pragma wal_checkpoint(passive); pragma synchronous = off");
+    // Any reader, such as the viewer, prevents it for a moment, and SQLite does not wait here as it does elsewhere.
+    this.database.insist("pragma journal_mode = delete");
     super.close();
     this.#unlock();
   }

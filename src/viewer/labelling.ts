@@ -6,7 +6,7 @@ import { type BlindAnswer, blindAnswers, type Draw, drawAnswers } from "../analy
 import { invalid } from "../core/errors.ts";
 import type { RunInfo } from "../core/run.ts";
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
-import { quoted } from "../report/shell.ts";
+import { commandLine } from "../report/shell.ts";
 import { labelsFileOf, labelsIn, sameSlot, saveLabel } from "./labels-file.ts";
 import { Memo } from "./memo.ts";
 import type { OpenRun, Shelf } from "./shelf.ts";
@@ -73,7 +73,7 @@ export class Labelling {
     });
     const metrics = [...new Set([...judgedMetrics(info), metric].map(({ name }) => name))];
     const grades = gradesOf(marking, []);
-    const command = ["bareme", "calibrate", runFile, "--labels", file, "--metric", metric.name].map(quoted).join(" ");
+    const command = commandLine(["calibrate", runFile], { labels: file, metric: metric.name });
     return { ...paging, suite: info.plan.suite, metric: metric.name, metrics, grades, answers, file, command };
   }
 

@@ -6,7 +6,7 @@ import type { Hono } from "hono";
 import { codeOf, invalid, messageOf } from "../core/errors.ts";
 
 const host = "127.0.0.1";
-export const defaultPort = 4720;
+const defaultPort = 4720;
 
 export interface Listening {
   readonly origin: string;
