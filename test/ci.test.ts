@@ -9,7 +9,7 @@ const read = (...path) => readFileSync(join(...path), "utf8");
 
 test("a pipeline goes to the repository's root, beside those that are there, and is never overwritten", async () => {
   const cwd = folder({ ".git/HEAD": "", "cloudbuild.yaml": "steps: []\n" });
-  const init = async (...args) => (await bareme(cwd, ["init", ...args, "--json"])).json().files;
+  const init = async (...args) => (await bareme(cwd, ["init", ...args, "--json"])).json().written;
   expect(await init("rag", "qualité/mes évals", "--ci", "github")).toContain(
     join(".github", "workflows", "bareme.yml"),
   );

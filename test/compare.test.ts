@@ -212,7 +212,7 @@ describe("judged pairs", () => {
       usage: { inputTokens: 80 },
       verdict: "no detectable difference",
     });
-    expect((await bareme(cwd, ["runs", "--json"])).json().map(({ run }) => run)).toEqual(runs.toReversed());
+    expect((await bareme(cwd, ["runs", "--json"])).json().runs.map(({ run }) => run)).toEqual(runs.toReversed());
 
     const cached = await bareme(cwd, args(judge.url, "--cache", "judge"));
     expect([judge.requests.length, cached.stdout]).toEqual([8, expect.stringContaining("2 wins, 2 ties and 1 loss")]);

@@ -106,7 +106,7 @@ test("a broken case file makes no call and leaves no run", async () => {
   expect(result.code).toBe(2);
   expect(result.json()).toMatchObject({ status: "invalid", problems: [{ file: "cases.jsonl", line: 4, id: "c1" }] });
   expect(target.requests).toEqual([]);
-  expect((await bareme(cwd, ["runs", "--json"])).json()).toEqual([]);
+  expect((await bareme(cwd, ["runs", "--json"])).json().runs).toEqual([]);
 });
 
 test("a target that cannot start leaves no run", async () => {
@@ -115,7 +115,7 @@ test("a target that cannot start leaves no run", async () => {
     "empty.mjs": "export const other = 1;",
   });
   expect((await run(cwd)).code).toBe(2);
-  expect((await bareme(cwd, ["runs", "--json"])).json()).toEqual([]);
+  expect((await bareme(cwd, ["runs", "--json"])).json().runs).toEqual([]);
 });
 
 test("nothing is reused across runs unless --cache asks, and then only the same request and repeat", async () => {
@@ -191,7 +191,7 @@ test("rescore calls the target zero times, and scores against today's cases", as
   expect(edited.json().errors[0].message).toContain("the question has changed");
   expect((await bareme(cwd, ["run", "keyed.json", "--resume"])).code).toBe(3);
   expect(target.requests.length).toBe(6);
-  expect((await bareme(cwd, ["runs", "--json"])).json().map(({ run }) => run)).toEqual([
+  expect((await bareme(cwd, ["runs", "--json"])).json().runs.map(({ run }) => run)).toEqual([
     edited.json().run,
     same.run,
     first.run,

@@ -123,7 +123,7 @@ test("falling short exits 3 and keeps what is good, and --append adds only what 
   const short = await generate(cwd, weak);
   expect({ code: short.code, ...short.json() }).toMatchObject({
     code: 3,
-    written: 24,
+    added: 24,
     categories: { limite: { kept: 0 } },
   });
   const before = readFileSync(join(cwd, "golden.jsonl"), "utf8");
@@ -131,10 +131,10 @@ test("falling short exits 3 and keeps what is good, and --append adds only what 
   const model = await serveDrafter();
   const refused = await bareme(cwd, draftArgs(model));
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining("--append adds what") });
-  expect((await generate(cwd, model, "--append")).json()).toMatchObject({ status: "passed", written: 6 });
+  expect((await generate(cwd, model, "--append")).json()).toMatchObject({ status: "passed", added: 6 });
   expect(readFileSync(join(cwd, "golden.jsonl"), "utf8").startsWith(before)).toBe(true);
   expect(await verify(cwd)).toMatchObject({ valid: true, categories: counts });
-  expect((await generate(cwd, model, "--append")).json()).toMatchObject({ status: "passed", written: 0, wanted: 0 });
+  expect((await generate(cwd, model, "--append")).json()).toMatchObject({ status: "passed", added: 0, wanted: 0 });
   expect(model.requests).toHaveLength(6);
 });
 
@@ -205,12 +205,12 @@ test("a budget or a failed call stops short with what is good, and resuming writ
   );
   const stopped = await generate(cwd, model, "--budget", "3", "--concurrency", "1");
   expect({ code: stopped.code, ...stopped.json() }).toMatchObject({
-    ...{ code: 3, written: 2, dropped: 0, errors: 1, error: expect.stringContaining("overloaded") },
+    ...{ code: 3, added: 2, dropped: 0, errors: 1, error: expect.stringContaining("overloaded") },
     stopped: expect.stringContaining("budget"),
     usage: { cost: 3 },
   });
   const resumed = await generate(cwd, model, "--resume");
-  expect(resumed.json()).toMatchObject({ status: "passed", kept: 6, written: 4, usage: { cost: 6 } });
+  expect(resumed.json()).toMatchObject({ status: "passed", kept: 6, added: 4, usage: { cost: 6 } });
   expect(await verify(cwd)).toMatchObject({
     valid: true,
     cases: 6,

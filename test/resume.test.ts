@@ -52,7 +52,7 @@ test("Ctrl-C exits 130 with a command that resumes, and a run being written is r
   const second = await run(cwd, "--resume", "--store", "runs");
   expect(second.code).toBe(2);
   expect(second.stderr).toContain("another process is writing this run");
-  expect((await bareme(cwd, ["runs", "--json", "--store", "runs"])).json()).toMatchObject([{ state: "running" }]);
+  expect((await bareme(cwd, ["runs", "--json", "--store", "runs"])).json().runs).toMatchObject([{ state: "running" }]);
 
   child.kill("SIGINT");
   const { code, stderr } = await ended;

@@ -87,7 +87,7 @@ async function draft(opened: Session, options: RunOptions, order: Order, resumed
       runFile: run.file,
       out: shownPath(order.out),
       // Ctrl-C may mean that --force was a mistake, so it leaves the file alone.
-      written: stopped === interrupted ? 0 : await deliver(run, outcomes, order, session),
+      added: stopped === interrupted ? 0 : await deliver(run, outcomes, order, session),
       ...tally,
       unused: materials.library?.unused(known.cases.flatMap(({ sources }) => sources)) ?? [],
       stopped,

@@ -25,7 +25,8 @@ export interface InitOptions {
 }
 
 export interface Initialised {
-  readonly files: readonly string[];
+  readonly format: 1;
+  readonly written: readonly string[];
   /** Beside a pipeline, the root of the git repository; null when the folder is in none. */
   readonly repository?: string | null;
 }
@@ -41,7 +42,7 @@ export async function init(kind: string, folder = ".", { ci }: InitOptions = {})
     ...(ci === undefined ? [] : pipelineFiles(ci, folder)),
   ];
   for (const [path, content] of files) await writeAtomically(path, content);
-  return { files: files.map(([path]) => path), ...(ci && { repository: repositoryOf(folder) ?? null }) };
+  return { format: 1, written: files.map(([path]) => path), ...(ci && { repository: repositoryOf(folder) ?? null }) };
 }
 
 function checkSuiteIn(folder: string, ci?: string): void {

@@ -31,6 +31,8 @@ export interface WorkerOptions extends Omit<SuiteOptions, "cases"> {
 
 export interface WorkerSummary {
   readonly format: 1;
+  /** `inconclusive` when it could not go on. */
+  readonly status: "passed" | "inconclusive";
   /** How many steps it took. */
   readonly steps: number;
   /** Why it could not go on, such as a refused key. */
@@ -77,7 +79,7 @@ async function serve(
   const stopped = cause === undefined ? undefined : suite.secrets.hide(messageOf(cause));
   await closeLink(link, [roster.leave(stopped)]);
   if (cause !== undefined && !(cause instanceof StopRun || isRedisReply(cause))) throw cause;
-  return { format: 1, steps: worker.steps, stopped };
+  return { format: 1, status: stopped ? "inconclusive" : "passed", steps: worker.steps, stopped };
 }
 
 const isRedisReply = (error: unknown): boolean => error instanceof Error && error.name === "ReplyError";

@@ -17,7 +17,7 @@ export const init: Register = (program) =>
   ).action(async (kind: string, folder: string, flags: InitOptions & JsonFlag) => {
     const result = await (await import("../api/init.ts")).init(kind, folder, flags);
     const lines = [
-      ...result.files.map((file) => `Wrote ${file}`),
+      ...result.written.map((file) => `Wrote ${file}`),
       "",
       ...(result.repository === null
         ? [`The pipeline expects this folder to be a repository's root: git init ${quoted(folder)}`]

@@ -4,7 +4,7 @@ import { invalid } from "../core/errors.ts";
 import { formatOf, isBinary, type ReportContent, type ReportFormat, reportFormats } from "../report/formats.ts";
 import { inert } from "../report/screen.ts";
 import { type JsonFlag, type Register, runHelp, withFlags } from "./flags.ts";
-import { present, print, tell } from "./output.ts";
+import { present, print, printJson, tell } from "./output.ts";
 
 interface Flags extends StoreOptions, JsonFlag {
   readonly format?: ReportFormat;
@@ -30,7 +30,7 @@ export const report: Register = (program) =>
     "bareme report latest --format junit --out results.xml",
   ).action(async (run: string, { store, out, json, format: named }: Flags) => {
     const [api, { attend }] = await Promise.all([import("../api/report.ts"), import("./attend.ts")]);
-    const format = named ?? (json ? "json" : out === undefined ? undefined : formatOf(out));
+    const format = named ?? (out !== undefined ? formatOf(out) : json ? "json" : undefined);
     if (format === undefined) {
       return present(await api.readSummary(run, { store }), false, (await import("../report/terminal.ts")).drawSummary);
     }
@@ -39,12 +39,19 @@ export const report: Register = (program) =>
         fix: `name a file with --out report${reportFormats[format].ending}`,
       });
     }
+    if (out === undefined && json && format !== "json") {
+      throw invalid(`--json prints one JSON document, and a ${format} report is none`, {
+        fix: "leave out --json, or add --out FILE",
+      });
+    }
     await attend(({ onEvent }) =>
       out === undefined
         ? api.streamReport(run, { store, format, onEvent }, printAll)
         : api.writeReport(run, out, { store, format, onEvent }),
     );
-    if (out !== undefined) tell(`Wrote ${out}\n`);
+    if (out === undefined) return;
+    if (json) await printJson({ format: 1, written: [out] });
+    else tell(`Wrote ${out}\n`);
   });
 
 async function printAll(content: ReportContent): Promise<void> {

@@ -18,7 +18,7 @@ export const runs: Register = (program) =>
       import("../report/phrases.ts"),
     ]);
     const { result } = await attend(({ onEvent }) => listRuns({ ...flags, onEvent }));
-    await present(result, flags.json, (listings, screen) => {
+    await present({ format: 1, runs: result }, flags.json, ({ runs: listings }, screen) => {
       if (listings.length === 0) return "There is no run here yet. Make one with `bareme run SUITE`.\n";
       const rows = listings.map(({ run, suite, status, state, cases, repeats, headline, figure, errors }) => [
         run,

@@ -18,5 +18,5 @@ export const verify: Register = (program) =>
     ]);
     const { result } = await attend(({ onEvent }) => verify(suite, { ...flags, onEvent }));
     await present(result, flags.json, drawVerification);
-    process.exitCode = result.valid ? exitCodes.passed : exitCodes.invalid;
+    process.exitCode = exitCodes[result.status];
   });

@@ -22,5 +22,5 @@ export const worker: Register = (program) =>
     const { result } = await attend((attendance) => work(suite, { ...flags, queue, ...attendance }));
     if (flags.json) await printJson(result);
     tell(`Stopped after ${count(result.steps, "step")}${result.stopped ? `: ${inert(result.stopped)}` : "."}\n`);
-    process.exitCode = result.stopped ? exitCodes.inconclusive : exitCodes.passed;
+    process.exitCode = exitCodes[result.status];
   });

@@ -16,7 +16,7 @@ export interface Generation extends Tally {
   readonly runFile: string;
   readonly out: string;
   /** How many cases this sitting put in the file. */
-  readonly written: number;
+  readonly added: number;
   /** The documents that are the source of no case. */
   readonly unused: readonly string[];
   /** Why drafting ended early. */
@@ -53,10 +53,10 @@ function describe({ stopped, errors, error, unchecked, unused, kept, usage, runF
   ]);
 }
 
-function verdictOf({ status, out, written, wanted, kept }: Generation, screen: Screen): string {
+function verdictOf({ status, out, added, wanted, kept }: Generation, screen: Screen): string {
   const delivery =
-    written > 0
-      ? `${count(written, "case")} written to ${out}, which nobody has reviewed yet`
+    added > 0
+      ? `${count(added, "case")} written to ${out}, which nobody has reviewed yet`
       : `nothing was written to ${out}`;
   if (status === "passed") return `${paint(screen, "green", "✓")} ${oneLine(delivery)}`;
   return `${paint(screen, "yellow", `? ${count(wanted - kept, "case")} short`)}: ${oneLine(delivery)}`;

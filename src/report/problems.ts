@@ -24,19 +24,26 @@ export function drawProblems(problems: readonly Problem[], screen: Screen): stri
     .join("");
 }
 
-/** What verification says of a suite. */
-export interface Findings {
+/** What `verify` found. */
+export interface Verification {
+  readonly format: 1;
   readonly suite: string | null;
+  /** `invalid` goes with exit code 2, as in every command. */
+  readonly status: "passed" | "invalid";
+  /** True when no problem is an error. */
   readonly valid: boolean;
   readonly cases: number;
+  /** How many cases each category has. */
   readonly categories: Readonly<Record<string, number>>;
+  /** How many documents the corpus has, where the suite names one. */
   readonly documents?: number;
+  /** How many cases are marked `reviewed: false`. */
   readonly unreviewed: number;
   readonly problems: readonly Problem[];
 }
 
 export function drawVerification(
-  { suite, valid, cases, categories, documents, unreviewed, problems }: Findings,
+  { suite, valid, cases, categories, documents, unreviewed, problems }: Verification,
   screen: Screen,
 ): string {
   const errors = problems.filter(({ severity }) => severity === "error").length;
