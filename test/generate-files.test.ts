@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
 import { readWorkbook } from "../src/files/workbook.ts";
-import { workbookBytes } from "../src/report/xlsx-writer.ts";
+import { workbookBytes } from "../src/report/writers/xlsx.ts";
 import { bareme, folder, rowsOf, write } from "./support/command.ts";
 import { serveDrafter } from "./support/drafter.ts";
 

@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folder, launch, root } from "./support/command.ts";
+import { expectListed } from "./support/surface.ts";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
 
@@ -54,17 +55,12 @@ function keysOf(schema, path) {
 
 test("no export, command, flag or suite key of a release is gone, and each new one is listed", async () => {
   const { bin, exports } = JSON.parse(read("package.json"));
-  const current = new Set([
+  const current = [
     ...Object.keys(exports).map((entry) => `package ${entry}`),
     ...(await exportsOf("bareme", "index.js", "src/index.ts")),
     ...(await exportsOf("bareme/lae", "lae.js", "src/lae/index.ts")),
     ...(await Promise.all(Object.keys(bin).map(flagsOf))).flat(),
     ...keysOf(JSON.parse(read("dist/suite.schema.json")), "suite"),
-  ]);
-  const promised = new Set(read("test/fixtures/surface.txt").split("\n").filter(Boolean));
-  expect(
-    [...promised].filter((line) => !current.has(line)),
-    "gone, though users may rely on it",
-  ).toEqual([]);
-  expect([...current].filter((line) => !promised.has(line)).join("\n"), "to add to test/fixtures/surface.txt").toBe("");
+  ];
+  expectListed(current, "surface.txt");
 });

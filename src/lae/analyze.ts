@@ -10,7 +10,7 @@ import { distributionChart } from "../report/charts/distributions.ts";
 import { heatmapChart } from "../report/charts/heatmap.ts";
 import { escapeMarkdown, markdownTable } from "../report/markdown.ts";
 import { number } from "../report/phrases.ts";
-import { workbookBytes } from "../report/xlsx-writer.ts";
+import { workbookBytes } from "../report/writers/xlsx.ts";
 import { files, firstIn, summaryIn } from "./folder.ts";
 import { describeFigures, namedScores, scoreTable } from "./phrases.ts";
 import { type Result, rubricNames, rubrics, scale } from "./result.ts";
@@ -152,7 +152,7 @@ function workbook({ figures, results, ranking }: Analysis): Uint8Array {
 }
 
 async function plots({ saved, results }: Analysis, notify: Notify): Promise<Record<string, Uint8Array>> {
-  const { pngBytes } = await import("../report/png-writer.ts");
+  const { pngBytes } = await import("../report/writers/png.ts");
   const titled = (title: string): string => (saved.model_name ? `${title}: ${textOf(saved.model_name)}` : title);
   const columns = Object.fromEntries([
     ["Global Score", results.map(({ evaluation }) => evaluation.score_global)] as const,

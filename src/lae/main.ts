@@ -1,9 +1,7 @@
 #!/usr/bin/env node
-import { Command, CommanderError, InvalidArgumentError } from "commander";
+import { InvalidArgumentError } from "commander";
 import { wholeNumber, withFlags } from "../cli/flags.ts";
-import { guard } from "../cli/guard.ts";
-import { exitCodes, print } from "../cli/output.ts";
-import { version } from "../core/version.ts";
+import { programOf, start } from "../cli/program.ts";
 
 /** A command's code is loaded only when it runs, so that `--help` is quick. */
 function action(name: keyof typeof import("./commands.ts")): (flags: object) => Promise<void> {
@@ -17,15 +15,11 @@ function sampleIndex(text: string): number {
   return Number(text);
 }
 
-const program = new Command("lae-eval")
-  .description("Evaluate a model on Les Audits-Affaires, with the settings in the environment or in .env.")
-  .version(version)
-  .exitOverride()
-  .showHelpAfterError("Add --help to see the usage.")
-  .addHelpText(
-    "after",
-    "\nExit codes:\n  0 done, 2 invalid input, 3 a call or a judgement failed, 70 a fault of Barème's, 130 interrupted",
-  );
+const program = programOf(
+  "lae-eval",
+  "Evaluate a model on Les Audits-Affaires, with the settings in the environment or in .env.",
+  "Exit codes:\n  0 done, 2 invalid input, 3 a call or a judgement failed, 70 a fault of Barème's, 130 interrupted",
+);
 
 withFlags(
   program
@@ -64,13 +58,4 @@ for (const [name, code, description] of [
   withFlags(program.command(name).description(description), [], `lae-eval ${name}`).action(action(code));
 }
 withFlags(program, [], "lae-eval info", "lae-eval run --max-samples 100", "lae-eval analyze");
-
-void guard(async () => {
-  try {
-    await program.parseAsync();
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    process.exitCode = error.exitCode === 0 ? exitCodes.passed : exitCodes.invalid;
-    await print("");
-  }
-});
+start(program);

@@ -3,7 +3,7 @@ import { type Row, rowsOf } from "../analysis/rows.ts";
 import { type Json, textOf } from "../core/json.ts";
 import type { RunReader } from "../core/run.ts";
 import { documentOf } from "../core/source.ts";
-import { type Cell, csvLines, type Grid } from "./csv-writer.ts";
+import { type Cell, csvLines, type Grid } from "./writers/csv.ts";
 
 export type Column<Item> = readonly [name: string, read: (item: Item) => Cell];
 

@@ -1,8 +1,8 @@
 import { type BlindAnswer, blindAnswers, type Draw } from "../analysis/calibrate/sample.ts";
 import type { RunReader } from "../core/run.ts";
 import { type Column, gridOf } from "./csv.ts";
-import { csvLines } from "./csv-writer.ts";
 import type { ReportContent } from "./formats.ts";
+import { csvLines } from "./writers/csv.ts";
 
 /** Shown only where some drawn answer has them. */
 const context = ["reference", "criterion", "expect_refusal", "retrieved"] as const;
@@ -29,5 +29,5 @@ export async function labelSheet(
   ];
   const grid = gridOf(columns, blindAnswers(run, draws));
   if (ending === ".csv") return csvLines(grid);
-  return (await import("./xlsx-writer.ts")).workbookBytes([{ name: "Labels", ...grid }]);
+  return (await import("./writers/xlsx.ts")).workbookBytes([{ name: "Labels", ...grid }]);
 }

@@ -10,7 +10,7 @@ import { distributionChart } from "./charts/distributions.ts";
 import { heatmapChart } from "./charts/heatmap.ts";
 import { intervalChart } from "./charts/intervals.ts";
 import * as say from "./phrases.ts";
-import { pngBytes } from "./png-writer.ts";
+import { pngBytes } from "./writers/png.ts";
 
 type Notify = (message: string) => void;
 type Shown = RunMetric & { readonly figure: Figure };

@@ -3,9 +3,9 @@ import type { Figure } from "../analysis/figure.ts";
 import { applied, type Summary, summarise } from "../analysis/summary.ts";
 import type { RunReader } from "../core/run.ts";
 import { type Column, caseGrid, gridOf, storyColumns } from "./csv.ts";
-import type { Grid } from "./csv-writer.ts";
 import * as say from "./phrases.ts";
-import { workbookBytes } from "./xlsx-writer.ts";
+import type { Grid } from "./writers/csv.ts";
+import { workbookBytes } from "./writers/xlsx.ts";
 
 const mostHardCases = 50;
 

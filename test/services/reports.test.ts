@@ -5,7 +5,7 @@ import { pathToFileURL } from "node:url";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
 import { banner } from "../../src/report/charts/chart.ts";
-import { pngBytes } from "../../src/report/png-writer.ts";
+import { pngBytes } from "../../src/report/writers/png.ts";
 import { bareme, launch } from "../support/command.ts";
 import { hostileTexts } from "../support/hostile.ts";
 import { recordedSuite } from "../support/judge.ts";

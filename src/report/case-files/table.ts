@@ -4,7 +4,7 @@ import { nameKey } from "../../core/names.ts";
 import { rowSplitter } from "../../files/delimited.ts";
 import { findHeader, type Header, type Row } from "../../files/table.ts";
 import { readText } from "../../files/text.ts";
-import { type Cell, csvLines, lineOf } from "../csv-writer.ts";
+import { type Cell, csvLines, lineOf } from "../writers/csv.ts";
 import type { CaseWriter, Existing } from "./writer.ts";
 
 export interface CaseTable {

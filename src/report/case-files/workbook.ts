@@ -3,9 +3,9 @@ import { nameKey } from "../../core/names.ts";
 import { readBytes } from "../../files/bytes.ts";
 import { findHeader } from "../../files/table.ts";
 import { addressOf, readWorkbook } from "../../files/workbook.ts";
-import type { Cell } from "../csv-writer.ts";
-import { escapeText, lettersOf } from "../xlsx-sheet.ts";
-import { workbookBytes } from "../xlsx-writer.ts";
+import type { Cell } from "../writers/csv.ts";
+import { workbookBytes } from "../writers/xlsx.ts";
+import { escapeText, lettersOf } from "../writers/xlsx-sheet.ts";
 import { tableAfter, tableOf } from "./table.ts";
 import type { CaseWriter } from "./writer.ts";
 

@@ -3,7 +3,7 @@ import { expect, test } from "vitest";
 import { hostileTexts } from "../../../test/support/hostile.ts";
 import { figureOf } from "../../analysis/column-figure.ts";
 import { correlationsOf } from "../../analysis/correlation.ts";
-import { pngBytes } from "../png-writer.ts";
+import { pngBytes } from "../writers/png.ts";
 import { banner } from "./chart.ts";
 import { distributionChart } from "./distributions.ts";
 import { svgOf } from "./echarts.ts";

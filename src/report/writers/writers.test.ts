@@ -4,11 +4,11 @@ import fc from "fast-check";
 import { strFromU8, unzipSync } from "fflate";
 import readExcel from "read-excel-file/node";
 import { expect, test, vi } from "vitest";
-import { folder } from "../../test/support/command.ts";
-import { hostileTexts } from "../../test/support/hostile.ts";
-import { readRecords } from "../files/records.ts";
-import { csvLines } from "./csv-writer.ts";
-import { workbookBytes } from "./xlsx-writer.ts";
+import { folder } from "../../../test/support/command.ts";
+import { hostileTexts } from "../../../test/support/hostile.ts";
+import { readRecords } from "../../files/records.ts";
+import { csvLines } from "./csv.ts";
+import { workbookBytes } from "./xlsx.ts";
 
 const csvOf = (grid) => [...csvLines(grid)].join("");
 const sheetsOf = (...args) => readExcel(Buffer.from(workbookBytes(...args)));

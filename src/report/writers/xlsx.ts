@@ -1,7 +1,7 @@
 import { Zip, ZipDeflate } from "fflate";
-import { clip } from "../core/wording.ts";
-import type { Cell, Grid } from "./csv-writer.ts";
-import { oneLine } from "./screen.ts";
+import { clip } from "../../core/wording.ts";
+import { oneLine } from "../screen.ts";
+import type { Cell, Grid } from "./csv.ts";
 import { columnsOf, escapeText, lettersOf, namespace, styles, worksheet } from "./xlsx-sheet.ts";
 
 export interface Sheet extends Grid {

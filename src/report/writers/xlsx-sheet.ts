@@ -1,6 +1,6 @@
-import { looksLikeFormula } from "../files/formula-guard.ts";
-import type { Cell } from "./csv-writer.ts";
-import { widthOf } from "./screen.ts";
+import { looksLikeFormula } from "../../files/formula-guard.ts";
+import { widthOf } from "../screen.ts";
+import type { Cell } from "./csv.ts";
 
 export const namespace = "http://schemas.openxmlformats.org/spreadsheetml/2006/main";
 

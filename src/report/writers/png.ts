@@ -1,6 +1,6 @@
 import { Resvg } from "@resvg/resvg-js";
-import type { Chart } from "./charts/chart.ts";
-import { svgOf } from "./charts/echarts.ts";
+import type { Chart } from "../charts/chart.ts";
+import { svgOf } from "../charts/echarts.ts";
 import { typeset } from "./png-fonts.ts";
 
 /** Twice the laid-out size, to stay sharp on dense screens and in print. */

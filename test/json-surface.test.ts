@@ -1,0 +1,62 @@
+import { cpSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "vitest";
+import { bareme, folder, root, rowsOf } from "./support/command.ts";
+import { serveDrafter } from "./support/drafter.ts";
+import { completion, serve } from "./support/server.ts";
+import { expectListed } from "./support/surface.ts";
+
+/** The keys of these objects are the suite's own names, of metrics or categories. */
+const byName = /(metrics|categories|categories\.\*|scores|reasons|errors|skipped|diagnoses)$/;
+
+function pathsIn(value, path) {
+  if (Array.isArray(value)) return value.flatMap((item) => pathsIn(item, `${path}[]`));
+  if (!(value instanceof Object)) return [];
+  return Object.entries(value).flatMap(([key, inner]) => {
+    const own = `${path}.${byName.test(path) ? "*" : key}`;
+    return [own, ...pathsIn(inner, own)];
+  });
+}
+
+test("no key of a command's JSON output is gone, and each new one is listed", async () => {
+  const cwd = folder();
+  cpSync(join(root, "test/fixtures/format-1"), cwd, { recursive: true });
+  const [judge, drafter] = [await serve(() => completion("4")), await serveDrafter()];
+  const json = async (...words) => (await bareme(cwd, [...words, "--json"], { JUDGE_URL: judge.url })).json();
+
+  const shards = [await json("run", "suite.yaml", "--shard", "1/2"), await json("run", "suite.yaml", "--shard", "2/2")];
+  const merge = await json("merge", ...shards.map(({ run }) => run));
+  const run = await json("run", "suite.yaml");
+  const printed = {
+    run,
+    row: await rowsOf(cwd, "run.sqlite"),
+    invalid: await json("run", "suite.yaml", "--only", "category=piege2"),
+    "dry-run": await json("run", "suite.yaml", "--dry-run"),
+    verify: await json("verify", "suite.yaml"),
+    runs: await json("runs"),
+    compare: await json("compare", "run.sqlite", run.run),
+    leaderboard: await json("compare", "run.sqlite", run.run, merge.run),
+    calibrate: await json("calibrate", "run.sqlite", "--labels", "labels.csv"),
+    sheet: await json("calibrate", "run.sqlite", "--sample", "5", "--out", "sheet.csv"),
+    prove: await json("prove", "suite.yaml"),
+    audit: await json("audit", "suite.yaml"),
+    doctor: await json("doctor", "suite.yaml"),
+    init: await json("init", "rag", "starter"),
+    generate: await json("generate", "starter", "--count", "3", "--out", "drafts.jsonl", ...drafter.flags),
+  };
+  // These print a run's summary, so only what they add to it is listed.
+  const summaries = {
+    merge,
+    report: await json("report", "run.sqlite"),
+    rescore: await json("rescore", run.run),
+    baseline: await json("baseline", "suite.yaml"),
+  };
+  const common = new Set(pathsIn(run, ""));
+  const added = Object.entries(summaries).flatMap(([name, summary]) =>
+    pathsIn(summary, "").flatMap((path) => (common.has(path) ? [] : name + path)),
+  );
+  expectListed(
+    [...Object.entries(printed).flatMap(([name, value]) => pathsIn(value, name)), ...added],
+    "json-keys.txt",
+  );
+});
