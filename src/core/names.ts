@@ -2,6 +2,7 @@ import { distance } from "fastest-levenshtein";
 
 /** What two spellings of one name share: `Catégorie`, `categorie`; `Hors périmètre`, `hors-perimetre`. */
 export function nameKey(name: string): string {
+  if (/^[a-z\d]+(?:_[a-z\d]+)*$/.test(name)) return name;
   return name
     .normalize("NFKD")
     .replace(/[\u0300-\u036f]/g, "")

@@ -11,6 +11,8 @@ export async function pricingOf(name: string, price: ModelOptions["price"], list
   if (price) return ({ input, output }) => (input * price.input + output * price.output) / 1e6;
   if (!list) return () => null;
   const { calcPrice } = await import("@pydantic/genai-prices");
+  // A search of the list that finds nothing is its slowest, and would be made again at every call.
+  const unlisted = new Set<string>();
   return ({ input, output, cacheRead, cacheWrite }, version) => {
     const usage = {
       input_tokens: input,
@@ -18,9 +20,13 @@ export async function pricingOf(name: string, price: ModelOptions["price"], list
       ...(cacheRead && { cache_read_tokens: Math.min(cacheRead, input) }),
       ...(cacheWrite && { cache_write_tokens: cacheWrite }),
     };
-    const listed = (model: string | undefined): number | undefined =>
-      model ? calcPrice(usage, model, { providerId: list })?.total_price : undefined;
-    return listed(version) ?? listed(name) ?? null;
+    for (const model of [version, name]) {
+      if (!model || unlisted.has(model)) continue;
+      const listed = calcPrice(usage, model, { providerId: list });
+      if (listed) return listed.total_price;
+      unlisted.add(model);
+    }
+    return null;
   };
 }
 

@@ -1,5 +1,4 @@
 import { rmSync } from "node:fs";
-import { setImmediate as nextTurn } from "node:timers/promises";
 import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { RunCase, RunInfo, RunWriter, StepResult } from "../core/run.ts";
 import { Database } from "./database.ts";
@@ -8,6 +7,9 @@ import { lockRun } from "./lock.ts";
 import { RunFile } from "./run-file.ts";
 
 const writeInfo = "insert or replace into run values (1, ?)";
+
+/** A commit comes at the end of the event loop's turn, or this soon: one turn can hold the replies of every lane. */
+const longestWaitMs = 8;
 
 /** What a new run is filled with before it exists. */
 export interface Draft {
@@ -20,7 +22,7 @@ export class RunJournal extends RunFile implements RunWriter {
   readonly #unlock: () => void;
   #queue: [position: number, result: StepResult][] = [];
   #infoChanged = false;
-  #commit?: Promise<void>;
+  #commit?: { readonly due: number; readonly waiting: (() => void)[] };
   #failure?: StopRun;
 
   private constructor(file: string, database: Database, unlock: () => void, info?: RunInfo) {
@@ -77,7 +79,9 @@ export class RunJournal extends RunFile implements RunWriter {
   }
 
   async stored(): Promise<void> {
-    await this.#commit;
+    const commit = this.#commit;
+    if (commit && performance.now() > commit.due) this.#flush();
+    else if (commit) await new Promise<void>((resolve) => commit.waiting.push(resolve));
     if (this.#failure) throw this.#failure;
   }
 
@@ -110,19 +114,19 @@ export class RunJournal extends RunFile implements RunWriter {
   }
 
   #commitSoon(): void {
-    this.#commit ??= nextTurn().then(() => {
-      this.#commit = undefined;
-      this.#flush();
-    });
+    if (this.#commit) return;
+    this.#commit = { due: performance.now() + longestWaitMs, waiting: [] };
+    setImmediate(() => this.#flush());
   }
 
   #flush(): void {
-    const queue = this.#queue;
-    if (queue.length === 0 && !this.#infoChanged) return;
-    this.#queue = [];
+    const [commit, queue] = [this.#commit, this.#queue];
+    if (commit === undefined) return;
+    [this.#commit, this.#queue] = [undefined, []];
     this.#transact(() => {
       for (const [position, result] of queue) insertStep(this.database, position, result);
     });
+    for (const resolve of commit.waiting) resolve();
   }
 
   #transact(write: () => void): void {
