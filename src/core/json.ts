@@ -21,12 +21,21 @@ export function textOf(value: Json): string {
 export function valueAt(root: Json | undefined, path: string): Json | undefined {
   if (isObject(root) && Object.hasOwn(root, path)) return root[path];
   let value = root;
-  for (const key of path.replace(/^\$(?=$|[.[])/, "").match(/[^.[\]]+/g) ?? []) {
+  for (const key of keysOf(path)) {
     if (isList(value)) value = value[Number(key)];
     else if (isObject(value) && Object.hasOwn(value, key)) value = value[key];
     else return undefined;
   }
   return value;
+}
+
+/** Paths come from suites and from the code, so they are few, and each is read once. */
+const paths = new Map<string, readonly string[]>();
+
+function keysOf(path: string): readonly string[] {
+  const keys = paths.get(path) ?? path.replace(/^\$(?=$|[.[])/, "").match(/[^.[\]]+/g) ?? [];
+  if (paths.size < 1000) paths.set(path, keys);
+  return keys;
 }
 
 /** The JSON in a text, if that is what it holds. */

@@ -1,10 +1,10 @@
 import { matchAt } from "./pattern.ts";
 import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase/fold.ts";
-import { findNumerals, type Numeral, type Numerals, sameNumber } from "./phrase/numbers.ts";
+import { type Numeral, Numerals, sameNumber } from "./phrase/numbers.ts";
 
 /** A text made ready to be searched for many phrases. */
 export interface Folded extends FoldedCharacters {
-  /** Read at the first phrase that holds a number. */
+  /** Made at the first phrase that holds a number. */
   numerals?: Numerals;
 }
 
@@ -51,11 +51,11 @@ const isArticleDot = (text: string, at: number): boolean => matchAt(articleDot, 
 
 function partsOf(phrase: string): Part[] {
   const text = foldCharacters(phrase).text.trim();
-  const numerals = findNumerals(text);
+  const numerals = new Numerals(text);
   const parts: Part[] = [];
   let joint: Part["joint"] = "";
   for (let at = 0; at < text.length; ) {
-    const numeral = numerals.get(at)?.[0];
+    const numeral = numerals.at(at)[0];
     const piece = numeral ? text.slice(at, numeral.end) : (matchAt(token, text, at)?.[0] ?? text.slice(at));
     at += piece.length;
     if (piece.trim() === "" || (piece === "." && isArticleDot(text, at - 1))) joint ||= " ";
@@ -87,7 +87,7 @@ function* matches(folded: Folded, parts: readonly Part[]): Generator<Range> {
   const [first] = parts;
   if (!first) return;
   let free = 0;
-  for (const start of first.numeral ? numeralsOf(folded).keys() : occurrences(folded.text, stemOf(first))) {
+  for (const start of first.numeral ? numeralsOf(folded).starts() : occurrences(folded.text, stemOf(first))) {
     const end = start < free ? undefined : endOfParts(folded, parts, start);
     if (end === undefined || !standsAlone(folded.text, parts, start, end)) continue;
     yield [start, end];
@@ -103,7 +103,7 @@ function* occurrences(text: string, piece: string): Generator<number> {
 }
 
 function numeralsOf(folded: Folded): Numerals {
-  folded.numerals ??= findNumerals(folded.text);
+  folded.numerals ??= new Numerals(folded.text);
   return folded.numerals;
 }
 
@@ -138,7 +138,7 @@ function endAfterGap(folded: Folded, part: Part, from: number): number | undefin
 }
 
 function endOfPart(folded: Folded, part: Part, at: number): number | undefined {
-  if (part.numeral) return sameNumber(part.numeral, numeralsOf(folded).get(at) ?? [])?.end;
+  if (part.numeral) return sameNumber(part.numeral, numeralsOf(folded).at(at))?.end;
   const { text } = folded;
   const form = part.forms?.find((word) => text.startsWith(word, at) && !isLetter(text[at + word.length])) ?? part.text;
   return text.startsWith(form, at) ? at + form.length : undefined;

@@ -32,6 +32,7 @@ function firstUnquoted(text: string, closing: string): number {
  * runs straight into the answer, which tells it from one that a sentence quotes.
  */
 function loneClosing(text: string): number {
+  if (!text.includes("</think>")) return -1;
   const end = text.search(/<\/think>[ \t]*\r?\n|(?<![ "`「])<\/think>(?=[\p{L}\p{N}{]| [\p{Lu}\p{N}])/u);
   const before = text.slice(0, Math.max(0, end));
   const quoted = before.includes("<think>") || /^\s*(```\w*\s*)?[{[]\s*["{]/.test(before);

@@ -7,6 +7,9 @@ const Connection: typeof Libsql = createRequire(import.meta.url)("libsql");
 /** libsql aborts the process on a boolean and cuts text at a NUL, so only numbers and JSON are ever bound. */
 type Value = number | string;
 
+/** A statement is prepared for each number of rows up to this one. */
+const rowsAtOnce = 32;
+
 /** The little of SQLite that the store needs. */
 export class Database {
   /** What a pragma calls the file. */
@@ -28,6 +31,15 @@ export class Database {
 
   run(sql: string, ...values: Value[]): void {
     this.#prepared(sql, false).run(values);
+  }
+
+  /** Completes a statement such as `insert into steps`. A call into libsql costs more than a row does. */
+  insert(into: string, rows: readonly (readonly Value[])[]): void {
+    for (let from = 0; from < rows.length; from += rowsAtOnce) {
+      const some = rows.slice(from, from + rowsAtOnce);
+      const row = `(${some[0]?.map(() => "?")})`;
+      this.run(`${into} values ${row}${`,${row}`.repeat(some.length - 1)}`, ...some.flat());
+    }
   }
 
   /** The first column of the first row. Lists are read as one JSON text: libsql's cursors hold memory until collected. */

@@ -7,7 +7,7 @@ const runFormat = 1;
 /** "BARM", in the header field that SQLite keeps for telling applications' files apart. */
 const applicationId = 0x4241524d;
 
-/** Each `data` is JSON: a `RunInfo`, a `RunCase`, a `Step` and a `StepDetail`. Steps are only ever added. */
+/** Each `data` is JSON: a `RunInfo`, a `RunCase`, a `Step` and a `StoredDetail`. Steps are only ever added. */
 export const schema = `
   pragma application_id = ${applicationId};
   pragma user_version = ${runFormat};

@@ -1,5 +1,6 @@
 import type { Entry, RunCase, RunInfo, RunReader, Step, StepDetail, StoredStep } from "../core/run.ts";
 import type { Database } from "./database.ts";
+import { type StoredDetail, unpacked } from "./detail.ts";
 import { openDatabase, unreadable } from "./format.ts";
 
 const pageSize = 100;
@@ -41,7 +42,7 @@ export class RunFile implements RunReader {
   }
 
   detail({ id }: Pick<StoredStep, "id">): StepDetail {
-    return this.#read<StepDetail>("select data from details where step = ?", id) ?? { spans: [] };
+    return unpacked(this.#read<StoredDetail>("select data from details where step = ?", id) ?? { spans: [] });
   }
 
   step(id: number): Step | undefined {

@@ -2,6 +2,7 @@ import { rmSync } from "node:fs";
 import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { RunCase, RunInfo, RunWriter, StepResult } from "../core/run.ts";
 import { Database } from "./database.ts";
+import { packed } from "./detail.ts";
 import { openDatabase, schema } from "./format.ts";
 import { lockRun } from "./lock.ts";
 import { RunFile } from "./run-file.ts";
@@ -10,6 +11,8 @@ const writeInfo = "insert or replace into run values (1, ?)";
 
 /** A commit comes at the end of the event loop's turn, or this soon: one turn can hold the replies of every lane. */
 const longestWaitMs = 8;
+
+type Placed = readonly [position: number, result: StepResult];
 
 /** What a new run is filled with before it exists. */
 export interface Draft {
@@ -20,7 +23,7 @@ export interface Draft {
 /** A run, open for writing. One process at a time holds it. */
 export class RunJournal extends RunFile implements RunWriter {
   readonly #unlock: () => void;
-  #queue: [position: number, result: StepResult][] = [];
+  #queue: Placed[] = [];
   #infoChanged = false;
   #commit?: { readonly due: number; readonly waiting: (() => void)[] };
   #failure?: StopRun;
@@ -40,7 +43,7 @@ export class RunJournal extends RunFile implements RunWriter {
       writing(file, () => database.exec(`pragma page_size = 8192; pragma synchronous = off; begin; ${schema}`));
       const info = await fill({
         addCase: (runCase) => writing(file, () => insertCase(database, runCase)),
-        addStep: (position, result) => writing(file, () => insertStep(database, position, result)),
+        addStep: (position, result) => writing(file, () => insertSteps(database, [[position, result]])),
       });
       return writing(file, () => {
         database.run(writeInfo, JSON.stringify(info));
@@ -123,9 +126,7 @@ export class RunJournal extends RunFile implements RunWriter {
     const [commit, queue] = [this.#commit, this.#queue];
     if (commit === undefined) return;
     [this.#commit, this.#queue] = [undefined, []];
-    this.#transact(() => {
-      for (const [position, result] of queue) insertStep(this.database, position, result);
-    });
+    this.#transact(() => insertSteps(this.database, queue));
     for (const resolve of commit.waiting) resolve();
   }
 
@@ -151,14 +152,16 @@ function insertCase(database: Database, runCase: RunCase): void {
   database.run("insert or replace into cases values (?, ?)", runCase.position, JSON.stringify(runCase));
 }
 
-function insertStep(database: Database, position: number, { step, detail }: StepResult): void {
-  database.run(
-    "insert into steps (position, data) values (?, ?)",
-    position,
-    JSON.stringify({ ...step, id: undefined }),
-  );
-  if (detail.answer === undefined && detail.spans.length === 0) return;
-  database.run("insert into details values (last_insert_rowid(), ?)", JSON.stringify(detail));
+function insertSteps(database: Database, placed: readonly Placed[]): void {
+  let id = Number(database.value("select coalesce(max(id), 0) from steps"));
+  const steps: [number, number, string][] = [];
+  const details: [number, string][] = [];
+  for (const [position, { step, detail }] of placed) {
+    steps.push([++id, position, JSON.stringify("id" in step ? { ...step, id: undefined } : step)]);
+    if (detail.answer !== undefined || detail.spans.length > 0) details.push([id, JSON.stringify(packed(detail))]);
+  }
+  database.insert("insert into steps", steps);
+  database.insert("insert into details", details);
 }
 
 function writing<T>(file: string, write: () => T): T {

@@ -9,9 +9,6 @@ export interface Numeral {
   readonly unit?: string;
 }
 
-/** The readings of each number by where they start, longest first: `2 millions €`, `2 millions`, `2`. */
-export type Numerals = ReadonlyMap<number, readonly Numeral[]>;
-
 const kanji = "〇一二三四五六七八九十百千";
 const opening = new RegExp(
   `[\\d${kanji}]|\\b(?:${openingWords.join("|")}|premiere?s?)\\b(?<!\\b(?:pour|per)[ -]cent)`,
@@ -35,23 +32,58 @@ const unitAfter =
   /(?:[\s*_`~]|<\/?[a-z]{1,6}>|&nbsp;|-(?=[a-z])){0,8}(?:(%|p(?:our|er)[ -]?cents?\b|パーセント)|(€|(?:d')?euros?\b|eur\b)|(\$|dollars?\b|usd\b)|(円|yens?\b)|(h(?:eures?\b|ours?\b|\b(?! \d\d\b))))/y;
 const units = ["%", "€", "$", "¥", "h"];
 
-export function findNumerals(text: string): Numerals {
-  const numerals = new Map<number, readonly Numeral[]>();
-  for (let found = matchAt(opening, text, 0); found; ) {
+/** The numbers of a folded text, read only as far as they are asked for. */
+export class Numerals {
+  readonly #text: string;
+  readonly #readings = new Map<number, readonly Numeral[]>();
+  readonly #starts: number[] = [];
+  #readTo = 0;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  /** The readings of the number that starts here, longest first: `2 millions €`, `2 millions`, `2`. */
+  at(start: number): readonly Numeral[] {
+    // A currency sign stands just before its number.
+    while (this.#readTo <= start + 1) this.#readNext();
+    return this.#readings.get(start) ?? [];
+  }
+
+  *starts(): Generator<number> {
+    for (let index = 0; ; index++) {
+      if (index === this.#starts.length) this.#readNext();
+      const start = this.#starts[index];
+      if (start === undefined) return;
+      yield start;
+    }
+  }
+
+  #readNext(): void {
+    const text = this.#text;
+    const found = this.#readTo < text.length && matchAt(opening, text, this.#readTo);
+    if (!found) {
+      this.#readTo = Infinity;
+      return;
+    }
     const start = found.index;
     const readings = readingsAt(text, start, found[0]);
     const [whole] = readings;
     const sign = text[start - 1] ?? "";
-    if (/[€$¥]/.test(sign)) numerals.set(start - 1, [{ ...whole, unit: sign }]);
+    if (/[€$¥]/.test(sign)) this.#add(start - 1, [{ ...whole, unit: sign }]);
     const unit = matchAt(unitAfter, text, whole.end);
     if (unit) {
       const name = units.find((_, index) => unit[index + 1]);
       readings.unshift({ value: whole.value, end: whole.end + unit[0].length, unit: name });
     }
-    numerals.set(start, readings);
-    found = matchAt(opening, text, whole.end);
+    this.#add(start, readings);
+    this.#readTo = whole.end;
   }
-  return numerals;
+
+  #add(start: number, readings: readonly Numeral[]): void {
+    this.#starts.push(start);
+    this.#readings.set(start, readings);
+  }
 }
 
 function readingsAt(text: string, start: number, first: string): [Numeral, ...Numeral[]] {

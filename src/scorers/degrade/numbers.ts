@@ -1,6 +1,6 @@
 import type { Answer } from "../../core/answer.ts";
 import { foldCharacters, unfolder } from "../../core/phrase/fold.ts";
-import { findNumerals } from "../../core/phrase/numbers.ts";
+import { Numerals } from "../../core/phrase/numbers.ts";
 import { citationsIn, isWithin } from "./citations.ts";
 import { reworded, type Sample, textsOf } from "./sample.ts";
 
@@ -21,8 +21,9 @@ function figuresIn(text: string, sample: Sample): Figure[] {
   const folded = foldCharacters(text);
   const unfold = unfolder(folded);
   const citations = citationsIn(text, sample);
-  return [...findNumerals(folded.text)].flatMap(([start, readings]) => {
-    const bare = readings.findLast((reading) => reading.unit === undefined);
+  const numerals = new Numerals(folded.text);
+  return [...numerals.starts()].flatMap((start) => {
+    const bare = numerals.at(start).findLast((reading) => reading.unit === undefined);
     if (bare === undefined) return [];
     const [before, after] = [
       folded.text.slice(Math.max(0, start - 8), start),
