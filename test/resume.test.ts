@@ -81,6 +81,15 @@ test("resuming with changed cases or a changed target is refused, saying what ch
   expect(target.requests.length).toBe(6);
 });
 
+test("a finished run is resumed without a call or a change, unless its gates have changed", async () => {
+  const { cwd, suite, target } = await numberedSuite({ size: 7, answer: mostlyRight });
+  const first = await run(cwd);
+  expect((await run(cwd, "--resume")).stdout).toBe(first.stdout);
+  write(cwd, { "suite.json": { ...suite, gates: [{ metric: "pass", min: 0.9 }] } });
+  expect([first.code, (await run(cwd, "--resume")).code]).toEqual([0, 1]);
+  expect(target.requests.length).toBe(7);
+});
+
 test("a judge corrected before resuming scores the stored answers", async () => {
   const { cwd, target, judge } = await numberedSuite({
     size: 3,

@@ -9,7 +9,7 @@ import { countWork, type Work, workOn } from "../engine/work.ts";
 import { Transport } from "../models/transport.ts";
 import { exportTraces } from "../otel/index.ts";
 import { StepCache } from "../store/cache.ts";
-import { writeDigest } from "../store/digest.ts";
+import { readWhole, writeDigest } from "../store/digest.ts";
 import type { RunJournal } from "../store/run-journal.ts";
 import { Store } from "../store/store.ts";
 import type { CallOptions } from "./options.ts";
@@ -89,10 +89,11 @@ export async function conduct(
     await traces?.close();
   }
   keepNotices(run, notices);
-  run.update({
-    stopped: suite.secrets.hide(stopped),
-    seconds: run.info.seconds + Math.round(performance.now() - began) / 1000,
-  });
+  run.update({ stopped: suite.secrets.hide(stopped) });
+  // A sitting that changed nothing adds no time, so the summary in the file still holds.
+  const kept = readWhole<Summary>(run);
+  if (kept) return kept;
+  run.update({ seconds: run.info.seconds + Math.round(performance.now() - began) / 1000 });
   return sumUp(run);
 }
 

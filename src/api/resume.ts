@@ -1,13 +1,14 @@
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
 import { isObject, type Json } from "../core/json.ts";
 import type { Plan, RunInfo, RunReader } from "../core/run.ts";
+import { metricsFor } from "../core/scorer.ts";
 import { hidden } from "../core/secrets.ts";
 import { count, some } from "../core/wording.ts";
 import { selector } from "../engine/plan.ts";
+import { readHashes } from "../store/columns.ts";
 import { RunJournal } from "../store/run-journal.ts";
 import { Store } from "../store/store.ts";
 import { locateSuite } from "../suite/document.ts";
-import { metricsFor } from "../suite/verify.ts";
 import { checkBudget, planOf } from "./begin.ts";
 import type { RunOptions } from "./options.ts";
 import { readVerified, type Session, type SuiteSource } from "./session.ts";
@@ -40,12 +41,7 @@ export function inherited<Options extends RunOptions>(
 /** Refuses to mix the answers of two targets or two sets of cases. Changed scorers start afresh on the same answers. */
 export async function continueRun(run: RunJournal, session: Session, options: RunOptions): Promise<void> {
   const before = run.info.plan;
-  const unmatched = new Map<string, string>();
-  let answered = false;
-  for (const { case: testCase, hash, steps } of run.entries()) {
-    unmatched.set(testCase.id, hash);
-    answered ||= steps.some((step) => step.answer);
-  }
+  const unmatched = readHashes(run);
   const [added, edited]: [string[], string[]] = [[], []];
   const takes = before.rescored ? ({ id }: { id: string }): boolean => unmatched.has(id) : selector(options);
   const findings = await readVerified(session, options.only, ({ case: testCase, hash }) => {
@@ -63,7 +59,7 @@ export async function continueRun(run: RunJournal, session: Session, options: Ru
   const problems = [
     ...caseChanges(run, { added, edited, removed: [...unmatched.keys()] }),
     // With no answer stored there is nothing to mix, so a mistyped model or address can be corrected.
-    ...(answered && plan.target.hash !== before.target.hash ? [targetChange(run, plan)] : []),
+    ...(plan.target.hash !== before.target.hash && hasAnswer(run) ? [targetChange(run, plan)] : []),
   ];
   if (plan.repeats < before.repeats || (before.rescored && plan.repeats !== before.repeats)) {
     problems.push({
@@ -82,6 +78,11 @@ export async function continueRun(run: RunJournal, session: Session, options: Ru
     { plan, stopped: undefined },
     sameScorers ? undefined : (runCase) => ({ ...runCase, applies: metricsFor(session.suite.scorers, runCase.case) }),
   );
+}
+
+function hasAnswer(run: RunReader): boolean {
+  for (const { steps } of run.entries()) if (steps.some((step) => step.answer)) return true;
+  return false;
 }
 
 function caseChanges({ info }: RunReader, changes: Record<string, string[]>): Problem[] {

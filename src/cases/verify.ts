@@ -3,7 +3,7 @@ import { fieldOf } from "../core/case-field.ts";
 import { booleanOf } from "../core/cells.ts";
 import { type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
-import type { Scorer } from "../core/scorer.ts";
+import { metricsFor, type Scorer } from "../core/scorer.ts";
 import { Census } from "./census.ts";
 import { Corpus } from "./corpus.ts";
 import { ProblemList, placeFrom } from "./problem-list.ts";
@@ -28,8 +28,8 @@ export interface Verification extends VerifyOptions {
   readonly scorers: readonly Scorer[];
   notify(message: string): void;
   onProblem(problem: Problem): void;
-  /** Gets every case but those that were read in part or repeat an id, which are errors. */
-  onCase(placed: PlacedCase): void;
+  /** Gets every case but those that were read in part or repeat an id, which are errors, with its metrics. */
+  onCase(placed: PlacedCase, applies: readonly string[]): void;
 }
 
 export interface Verified {
@@ -69,11 +69,12 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
     }
     const undeclared = category === undefined ? undefined : census.add(category);
     if (undeclared) report(undeclared);
-    for (const finding of findings(placed, options, corpus)) report(finding);
+    const applies = unread ? [] : metricsFor(options.scorers, testCase);
+    for (const finding of findings(placed, applies, options, corpus)) report(finding);
 
     count++;
     if (booleanOf(fieldOf(testCase, "reviewed")) === false) unreviewed++;
-    if (!unread && !sameId) options.onCase(placed);
+    if (!unread && !sameId) options.onCase(placed, applies);
   }
 
   const file = ids.values().next().value?.file;
@@ -102,7 +103,12 @@ async function readCorpus({ corpus: folder, notify, onProblem }: Verification): 
   return undefined;
 }
 
-function* findings({ case: testCase, unread }: ReadCase, options: Verification, corpus?: Corpus): Iterable<Finding> {
+function* findings(
+  { case: testCase, unread }: ReadCase,
+  applies: readonly string[],
+  options: Verification,
+  corpus?: Corpus,
+): Iterable<Finding> {
   yield* contradictions(testCase, options.corpus !== undefined);
   yield* referenceFaults(testCase);
   if (corpus) yield* corpusFaults(testCase, corpus, options.phrasesInSources ?? true);
@@ -111,8 +117,7 @@ function* findings({ case: testCase, unread }: ReadCase, options: Verification, 
 
   const graded = new Set<string>();
   for (const scorer of options.scorers) {
-    const metrics = scorer.applies(testCase);
-    for (const { name, neutral } of scorer.metrics) if (!neutral && metrics.includes(name)) graded.add(name);
+    for (const { name, neutral } of scorer.metrics) if (!neutral && applies.includes(name)) graded.add(name);
     for (const objection of scorer.verify?.(testCase) ?? []) yield error(objection);
   }
   yield* scoringFaults(testCase, graded);

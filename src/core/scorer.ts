@@ -50,3 +50,8 @@ export interface Scorer {
   verify?(testCase: Case): readonly string[];
   preview?(testCase: Case, answer: Answer): readonly PlannedCall[];
 }
+
+/** The metrics that apply to a case. */
+export function metricsFor(scorers: readonly Scorer[], testCase: Case): string[] {
+  return scorers.flatMap((scorer) => scorer.applies(testCase));
+}

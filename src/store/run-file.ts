@@ -20,7 +20,7 @@ export class RunFile implements RunReader {
   protected constructor(file: string, database: Database, info?: RunInfo) {
     this.file = file;
     this.database = database;
-    this.info = info ?? (this.#read("select data from run") as RunInfo);
+    this.info = info ?? (this.read("select data from run") as RunInfo);
   }
 
   static open(file: string): RunFile {
@@ -42,11 +42,11 @@ export class RunFile implements RunReader {
   }
 
   detail({ id }: Pick<StoredStep, "id">): StepDetail {
-    return unpacked(this.#read<StoredDetail>("select data from details where step = ?", id) ?? { spans: [] });
+    return unpacked(this.read<StoredDetail>("select data from details where step = ?", id) ?? { spans: [] });
   }
 
   step(id: number): Step | undefined {
-    return this.#read<Step>("select data from steps where id = ?", id);
+    return this.read<Step>("select data from steps where id = ?", id);
   }
 
   close(): void {
@@ -54,7 +54,7 @@ export class RunFile implements RunReader {
   }
 
   #page(from: number, size: number): Entry[] {
-    const rows = this.#read<[RunCase, [number, Step][]][]>(selectEntries, from, size) ?? [];
+    const rows = this.read<[RunCase, [number, Step][]][]>(selectEntries, from, size) ?? [];
     const stored = ([id, step]: [number, Step]): StoredStep => Object.assign(step, { id });
     // SQLite promises no order within group_concat.
     return rows
@@ -62,7 +62,8 @@ export class RunFile implements RunReader {
       .sort((a, b) => a.position - b.position);
   }
 
-  #read<T>(sql: string, ...values: number[]): T | undefined {
+  /** The JSON that a query gives. A damaged file is the user's to replace, and no fault of ours. */
+  read<T>(sql: string, ...values: (number | string)[]): T | undefined {
     try {
       return this.database.json<T>(sql, ...values);
     } catch (error) {

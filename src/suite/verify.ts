@@ -1,7 +1,7 @@
 import { readCases } from "../cases/read.ts";
 import type { CaseSource } from "../cases/source.ts";
 import { type Verified, verifyCases } from "../cases/verify.ts";
-import { type Case, caseHash, checkNames } from "../core/case.ts";
+import { caseHash, checkNames } from "../core/case.ts";
 import { fieldOf, knownField } from "../core/case-field.ts";
 import type { Problem } from "../core/errors.ts";
 import { suggest } from "../core/names.ts";
@@ -26,10 +26,6 @@ export interface InspectOptions {
   readonly only?: Where;
   onCase?(runCase: RunCase): void;
   onDownload(file: string, bytes: number, total?: number): void;
-}
-
-export function metricsFor(scorers: readonly Scorer[], testCase: Case): string[] {
-  return scorers.flatMap((scorer) => scorer.applies(testCase));
 }
 
 /** Reads a suite's cases once, checking them, the gates and the selection against one another. */
@@ -69,9 +65,8 @@ export async function inspectSuite(
     scorers: suite.hasAllScorers ? scorers : [...scorers, standIn],
     notify,
     onProblem,
-    onCase({ case: read, place }) {
+    onCase({ case: read, place }, applies) {
       const testCase = secrets.hide(read);
-      const applies = metricsFor(scorers, testCase);
       for (const gate of gates) gate.add(testCase, applies);
       selection.add(testCase);
       for (const judge of idle) if (applies.includes(judge.name)) idle.delete(judge);

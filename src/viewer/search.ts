@@ -2,8 +2,8 @@ import { setTimeout as pause } from "node:timers/promises";
 import type { CaseLine } from "../analysis/case-lines.ts";
 import { textOf } from "../core/json.ts";
 import { type CaseTexts, searchable, searchFor } from "../report/pages/case-list.ts";
+import { readAnswers, readInputs } from "../store/columns.ts";
 import { RunFile } from "../store/run-file.ts";
-import { readAnswers, readInputs } from "../store/texts.ts";
 
 const casesPerBlock = 1000;
 const mostCharacters = 100e6;
