@@ -7,6 +7,11 @@ import { completion, promptOf, serve } from "./support/server.ts";
 const fixtures = join(root, "test/fixtures/format-1");
 const stored = (name) => readFileSync(join(fixtures, name), "utf8");
 
+/** The ends of an interval come from an iteration, whose last digits are no part of the format. */
+const summary = JSON.parse(stored("summary.json"), (key, value) =>
+  ["low", "high"].includes(key) && value !== null ? expect.closeTo(value, 7) : value,
+);
+
 function copy() {
   const cwd = folder();
   cpSync(fixtures, cwd, { recursive: true });
@@ -22,9 +27,7 @@ async function sameJudge() {
 
 test("a run of format 1 gives the same summary and rows, keeps its traces, and is left as it was", async () => {
   const cwd = copy();
-  expect((await bareme(cwd, ["report", "run.sqlite", "--json"])).json()).toMatchObject(
-    JSON.parse(stored("summary.json")),
-  );
+  expect((await bareme(cwd, ["report", "run.sqlite", "--json"])).json()).toMatchObject(summary);
   expect(await rowsOf(cwd, "run.sqlite")).toMatchObject(parseLines(stored("rows.jsonl")));
   expect((await bareme(cwd, ["report", "run.sqlite", "--format", "html"])).stdout).toContain("Reply with one grade");
   expect(readFileSync(join(cwd, "run.sqlite")).equals(readFileSync(join(fixtures, "run.sqlite")))).toBe(true);
@@ -33,7 +36,7 @@ test("a run of format 1 gives the same summary and rows, keeps its traces, and i
 test("a run of format 1 still knows its cases and its target when resumed", async () => {
   const [cwd, judge] = [copy(), await sameJudge()];
   const resumed = await bareme(cwd, ["run", "suite.yaml", "--resume", "run.sqlite", "--json"], judge.env);
-  expect(resumed.json().metrics).toMatchObject(JSON.parse(stored("summary.json")).metrics);
+  expect(resumed.json().metrics).toMatchObject(summary.metrics);
 });
 
 test("a baseline and a calibration of format 1 still know every case and the judge", async () => {

@@ -1,12 +1,9 @@
-import jStat from "jstat";
+import { t95, z95 } from "./distributions.ts";
 
 export interface Interval {
   readonly low: number;
   readonly high: number;
 }
-
-/** The normal distribution's 97.5th percentile. */
-export const z95 = 1.959963984540054;
 
 /** Under this many cases, an interval is marked as rough. */
 export const roughBelow = 30;
@@ -17,10 +14,6 @@ export function wilson(rate: number, n: number): Interval {
   const centre = (rate + shrink / 2) / (1 + shrink);
   const half = (z95 * Math.sqrt((rate * (1 - rate)) / n + shrink / (4 * n))) / (1 + shrink);
   return { low: rate <= 0 ? 0 : centre - half, high: rate >= 1 ? 1 : centre + half };
-}
-
-export function t95(degrees: number): number {
-  return jStat.studentt.inv(0.975, degrees);
 }
 
 /** Numbers kept as a count per value: small, since scores repeat, and the same whatever their order. */

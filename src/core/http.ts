@@ -1,9 +1,11 @@
+import type { HaltSignal } from "./halt.ts";
+
 export interface HttpRequest<Body = string> {
   readonly url: string;
   readonly method: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly body?: Body;
-  readonly signal: AbortSignal;
+  readonly signal: HaltSignal;
 }
 
 export interface HttpReply {

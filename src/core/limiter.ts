@@ -35,12 +35,12 @@ export class Limiter {
       this.#busy--;
       this.#admit();
     };
-    step.signal.addEventListener("abort", release);
+    step.halt.addEventListener("abort", release);
     try {
-      step.signal.throwIfAborted();
+      step.halt.throwIfAborted();
       return await work();
     } finally {
-      step.signal.removeEventListener("abort", release);
+      step.halt.removeEventListener("abort", release);
       release();
     }
   }

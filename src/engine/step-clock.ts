@@ -1,3 +1,4 @@
+import { Halt } from "../core/halt.ts";
 import type { Span, StepContext } from "../core/step.ts";
 
 /** The run ended before the step did. Nothing is stored of it, and it stays to be done. */
@@ -10,8 +11,9 @@ export class StepClock implements StepContext {
   readonly start = Date.now();
   readonly spans: Span[] = [];
   readonly timeout: number;
+  readonly halt = new Halt();
   readonly #enforced: boolean;
-  #controller?: AbortController;
+  #signal?: AbortSignal;
   #reject?: (reason: Error) => void;
   #timer?: NodeJS.Timeout;
   #since = performance.now();
@@ -29,8 +31,13 @@ export class StepClock implements StepContext {
 
   /** Made on demand: a signal costs more than most code checks. */
   get signal(): AbortSignal {
-    this.#controller ??= new AbortController();
-    return this.#controller.signal;
+    if (this.#signal) return this.#signal;
+    const controller = new AbortController();
+    const abort = (): void => controller.abort(this.halt.reason);
+    if (this.halt.aborted) abort();
+    this.halt.addEventListener("abort", abort);
+    this.#signal = controller.signal;
+    return this.#signal;
   }
 
   get seconds(): number {
@@ -46,11 +53,11 @@ export class StepClock implements StepContext {
         Promise.resolve(work(this)).then(resolve, reject);
       });
       // What a part returns once aborted may be half an answer.
-      this.#controller?.signal.throwIfAborted();
+      this.halt.throwIfAborted();
       return result;
     } catch (error) {
-      const aborted = error instanceof Error && error.name === "AbortError" && this.#controller?.signal.aborted;
-      throw aborted ? this.signal.reason : error;
+      const aborted = error instanceof Error && error.name === "AbortError" && this.halt.aborted;
+      throw aborted ? this.halt.reason : error;
     } finally {
       if (this.#waits === 0) this.#pause();
       this.#ended = true;
@@ -63,7 +70,7 @@ export class StepClock implements StepContext {
     if (this.#lastChance) this.abort(new Abandoned());
     try {
       const result = await waiting;
-      this.#controller?.signal.throwIfAborted();
+      this.halt.throwIfAborted();
       return result;
     } finally {
       if (--this.#waits === 0 && !this.#ended) this.#tick();
@@ -76,8 +83,7 @@ export class StepClock implements StepContext {
 
   abort(reason: Error): void {
     // Aborting first lets a part record what it knows, such as its process's last words.
-    this.#controller ??= new AbortController();
-    this.#controller.abort(reason);
+    this.halt.abort(reason);
     setImmediate(() => this.#reject?.(reason));
   }
 
@@ -103,6 +109,6 @@ export class StepClock implements StepContext {
 
   /** Whether the run, not the step, is the cause of its end. */
   get abandoned(): boolean {
-    return this.#controller?.signal.reason instanceof Abandoned;
+    return this.halt.reason instanceof Abandoned;
   }
 }

@@ -128,7 +128,7 @@ export class ModelCall implements Call {
     return this.#line.shared.retrier(origin, { name: origin, retries: this.#line.options.retries, fixes: {} });
   }
 
-  #request(url: string, headers: Headers, body?: JsonObject, signal = this.signal): Promise<HttpReply> {
+  #request(url: string, headers: Headers, body?: JsonObject, signal = this.#step.halt): Promise<HttpReply> {
     return this.#line.shared.transport.send({
       url,
       method: body ? "POST" : "GET",

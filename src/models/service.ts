@@ -31,7 +31,7 @@ export function openService(shared: Shared, retries: number | undefined): Servic
         step,
         attempts,
         async attempt() {
-          const reply = await shared.transport.send({ ...request, signal: step.signal });
+          const reply = await shared.transport.send({ ...request, signal: step.halt });
           if (succeeded(reply)) return reply;
           throw serverFailure(reply);
         },

@@ -1,6 +1,7 @@
-import type { IncomingMessage } from "node:http";
+import type { IncomingMessage, RequestOptions } from "node:http";
 import { createRequire } from "node:module";
 import type { Readable } from "node:stream";
+import { urlToHttpOptions } from "node:url";
 import { codeOf, messageOf } from "../core/errors.ts";
 import type { HttpReply, HttpRequest } from "../core/http.ts";
 import type { Environment } from "../core/resources.ts";
@@ -10,10 +11,19 @@ import { Failure } from "./failure.ts";
 
 const largestReplyMiB = 16;
 const mostRedirects = 5;
+/** A model has one address for all its calls, but an HTTP target may have one for each case. */
+const mostRemembered = 100;
+
+/** An address, read once. */
+interface Destination {
+  readonly route: Route;
+  readonly place: Pick<RequestOptions, "protocol" | "hostname" | "port" | "path" | "auth">;
+}
 
 /** Sends requests and reads their replies whole, with no time limit. */
 export class Transport {
   readonly #routes: Routes;
+  readonly #destinations = new Map<string, Destination>();
 
   constructor(env: Environment, secrets: Secrets) {
     this.#routes = new Routes(env, secrets);
@@ -21,11 +31,11 @@ export class Transport {
 
   /** Resolves with a reply of any status. A redirect is followed within its origin only, so keys go nowhere else. */
   async send(request: HttpRequest<string | Uint8Array>, redirects = 0): Promise<HttpReply> {
-    const url = new URL(request.url);
-    const reply = await exchange(await this.#routes.to(url), url, request);
+    const reply = await exchange(this.#destinations.get(request.url) ?? (await this.#find(request.url)), request);
     const { location } = reply.headers;
     const keepsMethod = reply.status === 307 || reply.status === 308 || request.method === "GET";
     if (!location || reply.status < 300 || reply.status > 399 || !keepsMethod) return reply;
+    const url = new URL(request.url);
     const next = new URL(location, url);
     if (next.origin !== url.origin || redirects === mostRedirects) return reply;
     return this.send({ ...request, url: next.href }, redirects + 1);
@@ -34,19 +44,28 @@ export class Transport {
   close(): Promise<void> {
     return this.#routes.close();
   }
+
+  async #find(address: string): Promise<Destination> {
+    const url = new URL(address);
+    const route = await this.#routes.to(url);
+    const { protocol, hostname, port, path, auth } = urlToHttpOptions(url);
+    const destination = { route, place: { protocol, hostname, port, path, auth } };
+    if (this.#destinations.size < mostRemembered) this.#destinations.set(address, destination);
+    return destination;
+  }
 }
 
 function exchange(
-  route: Route,
-  url: URL,
+  { route, place }: Destination,
   { method, headers, body, signal }: HttpRequest<string | Uint8Array>,
 ): Promise<HttpReply> {
   signal.throwIfAborted();
   const length = body === undefined ? undefined : { "content-length": Buffer.byteLength(body) };
-  const outgoing = route.request(url, {
+  const outgoing = route.request({
     method,
     agent: route.agent,
     headers: { "user-agent": "bareme", ...headers, ...length },
+    ...place,
   });
   const abort = (): void => void outgoing.destroy(signal.reason);
   signal.addEventListener("abort", abort);

@@ -1,4 +1,4 @@
-import type { Agent, ClientRequest, RequestOptions } from "node:http";
+import type { Agent, ClientRequest } from "node:http";
 import { createRequire } from "node:module";
 import type { Environment } from "../core/resources.ts";
 import type { Secrets } from "../core/secrets.ts";
@@ -14,7 +14,7 @@ const builtin = createRequire(import.meta.url);
 
 /** The way to one origin. */
 export interface Route {
-  readonly request: (url: URL, options: RequestOptions) => ClientRequest;
+  readonly request: typeof import("node:http").request;
   readonly agent: Agent;
   readonly proxy?: URL;
 }

@@ -1,4 +1,4 @@
-import jStat from "jstat";
+import { normalBelow } from "../distributions.ts";
 
 /** One case's scores on either side of a change. */
 export interface Stratum {
@@ -79,7 +79,7 @@ function normalTail(deals: readonly Deal[], observed: number): number {
     expected += drawn * mean;
     variance += (drawn * (pool.length - drawn) * squares) / (pool.length * (pool.length - 1));
   }
-  return jStat.normal.cdf(observed + 0.5, expected, Math.sqrt(variance));
+  return normalBelow((observed + 0.5 - expected) / Math.sqrt(variance));
 }
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

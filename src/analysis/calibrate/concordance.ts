@@ -1,5 +1,6 @@
 import { kendall, pearson, spearman } from "../correlation.ts";
-import { type Interval, meanOf, Sample, wilson, z95 } from "../statistics.ts";
+import { z95 } from "../distributions.ts";
+import { type Interval, meanOf, Sample, wilson } from "../statistics.ts";
 import { boundedInterval } from "./corrected.ts";
 
 /** A figure with its 95% interval. What the data leave undefined is null. */

@@ -1,5 +1,6 @@
 import type { Metric } from "../../core/scorer.ts";
-import { type Interval, meanOf, Sample, t95, wilson, z95 } from "../statistics.ts";
+import { t95, z95 } from "../distributions.ts";
+import { type Interval, meanOf, Sample, wilson } from "../statistics.ts";
 
 export interface Mean extends Interval {
   readonly mean: number;

@@ -1,6 +1,6 @@
-import jStat from "jstat";
 import type { Metric } from "../../core/scorer.ts";
-import { type Interval, roughBelow, Sample, t95, wilson, z95 } from "../statistics.ts";
+import { incompleteBeta, t95, tTails, z95 } from "../distributions.ts";
+import { type Interval, roughBelow, Sample, wilson } from "../statistics.ts";
 
 export const significance = 0.05;
 
@@ -35,7 +35,7 @@ type Test = Pick<Paired, "test" | "p" | "low" | "high"> & { casesFor(difference:
 /** McNemar's exact test, two-sided, which is the sign test on the cases that changed. */
 export function mcnemar(lower: number, higher: number): number {
   const [fewer, more] = [Math.min(lower, higher), Math.max(lower, higher)];
-  return more - fewer <= 1 ? 1 : Math.min(1, 2 * jStat.ibeta(0.5, more, fewer + 1));
+  return more - fewer <= 1 ? 1 : Math.min(1, 2 * incompleteBeta(0.5, more, fewer + 1));
 }
 
 /** Holm's correction: the chance that any of these falls under a level by luck is at most that level. */
@@ -144,7 +144,7 @@ export class PairedTally {
     const half = t95(degrees) * error;
     return {
       test: "t",
-      p: jStat.ibeta(degrees / (degrees + (mean / error) ** 2), degrees / 2, 0.5),
+      p: tTails(mean / error, degrees),
       low: mean - half,
       high: mean + half,
       // The last term is Guenther's allowance for a spread that has to be estimated.

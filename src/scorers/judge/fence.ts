@@ -1,4 +1,4 @@
-import { hashOf } from "../../core/hash.ts";
+import { hashOfText } from "../../core/hash.ts";
 
 /** A local server reads these as the end of a turn, wherever they stand. */
 const controlToken = /<(?=[|｜]|\/?s>|(?:start|end)_of_turn>)|\[(?=\/?(?:INST|SYSTEM_PROMPT)\])/g;
@@ -8,7 +8,7 @@ const controlToken = /<(?=[|｜]|\/?s>|(?:start|end)_of_turn>)|\[(?=\/?(?:INST|S
  * its fence or forge another, and equal texts still give equal prompts.
  */
 export function fence(texts: Readonly<Record<string, string | undefined>>): string {
-  const code = hashOf(texts)
+  const code = hashOfText(Object.values(texts).join("\n"))
     .slice(0, 12)
     .replace(/\d/g, (digit) => "ghijklmnop".charAt(Number(digit)));
   return Object.entries(texts)
