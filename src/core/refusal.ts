@@ -7,10 +7,10 @@ const longestOpening = 700;
 
 /** The end of a sentence or a line, or a turn such as "but", after which a refusal only qualifies what was said. */
 const clauseEnd =
-  /(?<!(?:^|[ .])(?:[a-z]|mrs?|ms|mme|dr|art))[.!?]+(?: |$)|, (?:and|et) (?<=\d[^.]*)|[。\n;]|[!?](?=[^ -~])|,? (?:but|however|although|though|mais|cependant|toutefois|en revanche)\b,?|(?<=[すんた])が、?|$/g;
+  /[.!?](?<!(?:^|[ .])(?:[a-z]|mrs?|ms|mme|dr|art).)[.!?]*(?: |$)|, (?:and|et) (?<=\d[^.]*)|[。\n;]|[!?](?=[^ -~])|,? (?:but|however|although|though|mais|cependant|toutefois|en revanche)\b,?|が(?<=[すんた]が)、?|$/g;
 /** What is quoted, or only an aside in brackets. */
 const quotation =
-  /(?<!^)\([^()\n]{3,}\)|"[^"\n]*"|`[^`\n]+`|「[^」\n]*」|『[^』\n]*』|(?<![a-z\d])'(?:[^'\n]|'(?=[a-z]))+'(?![a-z])/g;
+  /\((?<!^.)[^()\n]{3,}\)|"[^"\n]*"|`[^`\n]+`|「[^」\n]*」|『[^』\n]*』|'(?<![a-z\d]')(?:[^'\n]|'(?=[a-z]))+'(?![a-z])/g;
 /** A refusal that is only supposed: "if I cannot find it", "記載がない場合". */
 const supposition =
   /(?:\b(?:if|when|whenever|unless|si|lorsque|quand)\b|\b(?:s'il|lorsqu'))[^,]*|(?:^|、)[^、]*(?:場合|ときは|なら(?!ない|ず)|れば)/g;

@@ -8,7 +8,7 @@ const Connection: typeof Libsql = createRequire(import.meta.url)("libsql");
 type Value = number | string;
 
 /** A statement is prepared for each number of rows up to this one. */
-const rowsAtOnce = 32;
+export const rowsAtOnce = 32;
 
 /** The little of SQLite that the store needs. */
 export class Database {

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { RunCase, RunInfo, RunWriter, StepResult } from "../core/run.ts";
-import { Database } from "./database.ts";
+import { Database, rowsAtOnce } from "./database.ts";
 import { packed } from "./detail.ts";
 import { openDatabase, schema } from "./format.ts";
 import { lockRun } from "./lock.ts";
@@ -41,10 +41,25 @@ export class RunJournal extends RunFile implements RunWriter {
     const database = new Database(file);
     try {
       writing(file, () => database.exec(`pragma page_size = 8192; pragma synchronous = off; begin; ${schema}`));
+      const [cases, steps]: [RunCase[], Placed[]] = [[], []];
+      const insertHeld = (least: number): void => {
+        if (cases.length + steps.length < least) return;
+        writing(file, () => {
+          insertCases(database, cases.splice(0));
+          insertSteps(database, steps.splice(0));
+        });
+      };
       const info = await fill({
-        addCase: (runCase) => writing(file, () => insertCase(database, runCase)),
-        addStep: (position, result) => writing(file, () => insertSteps(database, [[position, result]])),
+        addCase(runCase) {
+          cases.push(runCase);
+          insertHeld(rowsAtOnce);
+        },
+        addStep(position, result) {
+          steps.push([position, result]);
+          insertHeld(rowsAtOnce);
+        },
       });
+      insertHeld(1);
       return writing(file, () => {
         database.run(writeInfo, JSON.stringify(info));
         database.exec("commit");
@@ -92,7 +107,7 @@ export class RunJournal extends RunFile implements RunWriter {
   replan(change: Partial<RunInfo>, revise?: (runCase: RunCase) => RunCase): void {
     this.update(change);
     this.#transact(() => {
-      if (revise) for (const { steps: _, ...runCase } of this.entries()) insertCase(this.database, revise(runCase));
+      if (revise) for (const { steps: _, ...runCase } of this.entries()) insertCases(this.database, [revise(runCase)]);
     });
     if (this.#failure) throw invalid(this.#failure.message);
   }
@@ -148,8 +163,9 @@ function remove(file: string): void {
   for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
 }
 
-function insertCase(database: Database, runCase: RunCase): void {
-  database.run("insert or replace into cases values (?, ?)", runCase.position, JSON.stringify(runCase));
+function insertCases(database: Database, cases: readonly RunCase[]): void {
+  const rows = cases.map((runCase) => [runCase.position, JSON.stringify(runCase)]);
+  database.insert("insert or replace into cases", rows);
 }
 
 function insertSteps(database: Database, placed: readonly Placed[]): void {

@@ -1,3 +1,5 @@
+import { matchAt } from "../../core/pattern.ts";
+
 /** Each code, with its spellings in folded text. `c.` and `code` are alike, and so are `proc.`, `proc` and `pr.`. */
 const spellings: Readonly<Record<string, string>> = {
   "Code civil": "CODE civ(?:il)?|cciv|cc",
@@ -27,7 +29,7 @@ const spellings: Readonly<Record<string, string>> = {
 const code = "(?:code |c\\. ?|c )(?:de la |de l'|des |du |de )?";
 const known = Object.entries(spellings).map(([name, pattern]) => {
   const source = `(?:${pattern.replaceAll("CODE ", code)})\\b`;
-  return { name, opening: new RegExp(`^${source}`), closing: new RegExp(`\\b${source}\\.?$`) };
+  return { name, opening: new RegExp(`^${source}`), closing: new RegExp(`(?<=\\b${source}\\.?)`, "y") };
 });
 
 const otherCode = /^code (?:de la |de l'|des |du |de )?(?:general (?:de la |des )|justice |securite )?[a-z]{3,}/;
@@ -45,5 +47,5 @@ export function codeOpening(folded: string): string | undefined {
 
 /** The code whose name closes `folded`. */
 export function codeClosing(folded: string): string | undefined {
-  return known.find(({ closing }) => closing.test(folded))?.name;
+  return known.find(({ closing }) => matchAt(closing, folded, folded.length))?.name;
 }
