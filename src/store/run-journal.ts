@@ -1,18 +1,16 @@
 import { rmSync } from "node:fs";
 import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { RunCase, RunInfo, RunWriter, StepResult } from "../core/run.ts";
-import { Database, rowsAtOnce } from "./database.ts";
-import { packed } from "./detail.ts";
+import { Database } from "./database.ts";
 import { openDatabase, schema } from "./format.ts";
 import { lockRun } from "./lock.ts";
+import { PendingRows } from "./rows.ts";
 import { RunFile } from "./run-file.ts";
 
 const writeInfo = "insert or replace into run values (1, ?)";
 
 /** A commit comes at the end of the event loop's turn, or this soon: one turn can hold the replies of every lane. */
 const longestWaitMs = 8;
-
-type Placed = readonly [position: number, result: StepResult];
 
 /** What a new run is filled with before it exists. */
 export interface Draft {
@@ -23,7 +21,7 @@ export interface Draft {
 /** A run, open for writing. One process at a time holds it. */
 export class RunJournal extends RunFile implements RunWriter {
   readonly #unlock: () => void;
-  #queue: Placed[] = [];
+  #queue = new PendingRows();
   #infoChanged = false;
   #commit?: { readonly due: number; readonly waiting: (() => void)[] };
   #failure?: StopRun;
@@ -41,26 +39,17 @@ export class RunJournal extends RunFile implements RunWriter {
     const database = new Database(file);
     try {
       writing(file, () => database.exec(`pragma page_size = 8192; pragma synchronous = off; begin; ${schema}`));
-      const [cases, steps]: [RunCase[], Placed[]] = [[], []];
-      const insertHeld = (least: number): void => {
-        if (cases.length + steps.length < least) return;
-        writing(file, () => {
-          insertCases(database, cases.splice(0));
-          insertSteps(database, steps.splice(0));
-        });
+      const rows = new PendingRows();
+      const add = <Row>(list: Row[], row: Row): void => {
+        list.push(row);
+        if (rows.isFull) writing(file, () => rows.moveInto(database));
       };
       const info = await fill({
-        addCase(runCase) {
-          cases.push(runCase);
-          insertHeld(rowsAtOnce);
-        },
-        addStep(position, result) {
-          steps.push([position, result]);
-          insertHeld(rowsAtOnce);
-        },
+        addCase: (runCase) => add(rows.cases, runCase),
+        addStep: (position, result) => add(rows.steps, [position, result]),
       });
-      insertHeld(1);
       return writing(file, () => {
+        rows.moveInto(database);
         database.run(writeInfo, JSON.stringify(info));
         database.exec("commit");
         return new RunJournal(file, database, unlock, info);
@@ -86,7 +75,7 @@ export class RunJournal extends RunFile implements RunWriter {
   }
 
   append(position: number, result: StepResult): void {
-    this.#queue.push([position, result]);
+    this.#queue.steps.push([position, result]);
     this.#commitSoon();
   }
 
@@ -107,7 +96,13 @@ export class RunJournal extends RunFile implements RunWriter {
   replan(change: Partial<RunInfo>, revise?: (runCase: RunCase) => RunCase): void {
     this.update(change);
     this.#transact(() => {
-      if (revise) for (const { steps: _, ...runCase } of this.entries()) insertCases(this.database, [revise(runCase)]);
+      if (revise === undefined) return;
+      const rows = new PendingRows();
+      for (const { steps: _, ...runCase } of this.entries()) {
+        rows.cases.push(revise(runCase));
+        if (rows.isFull) rows.moveInto(this.database);
+      }
+      rows.moveInto(this.database);
     });
     if (this.#failure) throw invalid(this.#failure.message);
   }
@@ -140,8 +135,8 @@ export class RunJournal extends RunFile implements RunWriter {
   #flush(): void {
     const [commit, queue] = [this.#commit, this.#queue];
     if (commit === undefined) return;
-    [this.#commit, this.#queue] = [undefined, []];
-    this.#transact(() => insertSteps(this.database, queue));
+    [this.#commit, this.#queue] = [undefined, new PendingRows()];
+    this.#transact(() => queue.moveInto(this.database));
     for (const resolve of commit.waiting) resolve();
   }
 
@@ -161,23 +156,6 @@ export class RunJournal extends RunFile implements RunWriter {
 
 function remove(file: string): void {
   for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
-}
-
-function insertCases(database: Database, cases: readonly RunCase[]): void {
-  const rows = cases.map((runCase) => [runCase.position, JSON.stringify(runCase)]);
-  database.insert("insert or replace into cases", rows);
-}
-
-function insertSteps(database: Database, placed: readonly Placed[]): void {
-  let id = Number(database.value("select coalesce(max(id), 0) from steps"));
-  const steps: [number, number, string][] = [];
-  const details: [number, string][] = [];
-  for (const [position, { step, detail }] of placed) {
-    steps.push([++id, position, JSON.stringify("id" in step ? { ...step, id: undefined } : step)]);
-    if (detail.answer !== undefined || detail.spans.length > 0) details.push([id, JSON.stringify(packed(detail))]);
-  }
-  database.insert("insert into steps", steps);
-  database.insert("insert into details", details);
 }
 
 function writing<T>(file: string, write: () => T): T {
