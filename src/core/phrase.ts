@@ -31,12 +31,15 @@ export function containsPhrase(folded: Folded, phrase: string): boolean {
 export function findPhrase(text: string, phrase: string): Range[] {
   const folded = foldText(text);
   const unfold = unfolder(folded);
-  return findFolded(folded, phrase).map(([start, end]) => [unfold(start), unfold(end)]);
+  return finderOf(phrase)(folded).map(([start, end]) => [unfold(start), unfold(end)]);
 }
 
-/** The same, in the offsets of `folded.text`. */
-export function findFolded(folded: Folded, phrase: string): Range[] {
-  return [...matches(folded, partsOf(phrase))];
+/** Gives every place where a text says one phrase, in the offsets of `folded.text`. */
+export type Finder = (folded: Folded) => Range[];
+
+export function finderOf(phrase: string): Finder {
+  const parts = partsOf(phrase);
+  return (folded) => [...matches(folded, parts)];
 }
 
 /** A letter of a script that puts spaces between its words. */

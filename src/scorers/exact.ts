@@ -5,7 +5,7 @@ import type { Case } from "../core/case.ts";
 import { fieldOf } from "../core/case-field.ts";
 import { isList, textOf } from "../core/json.ts";
 import { skipped } from "../core/outcome.ts";
-import { findFolded, foldText } from "../core/phrase.ts";
+import { finderOf, foldText } from "../core/phrase.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { parseAnswer } from "./json-answer.ts";
@@ -70,6 +70,6 @@ function looselySame(text: string, expected: string): boolean {
   const [given, wanted] = [bare(text), bare(expected)];
   // Both ways, or else a plural would pass for its singular.
   const covers = (whole: string, phrase: string): boolean =>
-    findFolded(foldText(whole), phrase).some(([start, end]) => start === 0 && end === whole.length);
+    finderOf(phrase)(foldText(whole)).some(([start, end]) => start === 0 && end === whole.length);
   return covers(given, wanted) && covers(wanted, given);
 }

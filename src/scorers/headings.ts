@@ -1,6 +1,6 @@
 import * as z from "zod";
 import { ok } from "../core/outcome.ts";
-import { type Folded, findFolded, foldText } from "../core/phrase.ts";
+import { type Finder, type Folded, finderOf, foldText } from "../core/phrase.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { metricName } from "./metric-name.ts";
@@ -20,6 +20,7 @@ export const headings = scorerKind({
   async build(options): Promise<Scorer> {
     const { headings: given, name = "format" } = Array.isArray(options) ? { headings: options } : options;
     const wanted = given.map((heading) => [heading].flat().map((text) => text.replace(/\s?[:：]$/, "")));
+    const finders = wanted.map((spellings) => spellings.map(finderOf));
     return {
       name,
       kind: "headings",
@@ -28,7 +29,7 @@ export const headings = scorerKind({
       applies: () => [name],
       score(_, { text }) {
         const folded = foldText(text);
-        const missing = wanted.filter((spellings) => !spellings.some((heading) => hasHeading(folded, heading)));
+        const missing = wanted.filter((_, at) => !finders[at]?.some((find) => hasHeading(folded, find)));
         const names = missing.flatMap((spellings) => spellings.slice(0, 1));
         const reason = listing("has no heading", names);
         return { [name]: ok(reason ? { value: 0, reason } : { value: 1 }) };
@@ -44,9 +45,9 @@ const closesHeading = /^(?:<\/\w+>|[*_ \t"\]])*(?:\([^)\n]*\)[*_ ]*)?(?:[:|\r\n�
 const opensSentence = /[.!?;。][ *_-]*$/;
 const colon = /^[*_ ]*:/;
 
-function hasHeading(folded: Folded, heading: string): boolean {
+function hasHeading(folded: Folded, find: Finder): boolean {
   const { text } = folded;
-  return findFolded(folded, heading).some(([start, end]) => {
+  return find(folded).some(([start, end]) => {
     const before = start > 24 ? text.slice(start - 24, start) : `\n${text.slice(0, start)}`;
     const after = text.slice(end, end + 80);
     if (opensSentence.test(before) && colon.test(after)) return true;

@@ -30,7 +30,7 @@ const sameCode = /^(?:(?:meme|dudit|de ce|present) (?:code|loi|decret)|code (?:p
 export function citedArticles(original: string): Article[] {
   // Case is kept: it tells article "261 A" from "261 a été abrogé".
   const text = original
-    .replace(/[*_`\p{M}]/gu, "")
+    .replace(/[*_`]|[\u0300-\u036f]/g, "")
     .replace(/[\u2010-\u2015−]/g, "-")
     .replace(/[^\S\n]{2,}|[^\S\n ]/g, " ");
   const articles = new Map<string, Article>();

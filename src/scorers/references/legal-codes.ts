@@ -27,10 +27,17 @@ const spellings: Readonly<Record<string, string>> = {
 };
 
 const code = "(?:code |c\\. ?|c )(?:de la |de l'|des |du |de )?";
-const known = Object.entries(spellings).map(([name, pattern]) => {
-  const source = `(?:${pattern.replaceAll("CODE ", code)})\\b`;
-  return { name, opening: new RegExp(`^${source}`), closing: new RegExp(`(?<=\\b${source}\\.?)`, "y") };
-});
+const names = Object.keys(spellings);
+/** One group for each code, in the order of `names`. */
+const anyCode = Object.values(spellings)
+  .map((pattern) => `(${pattern.replaceAll("CODE ", code)})`)
+  .join("|");
+const opening = new RegExp(`^(?:${anyCode})\\b`);
+const closing = new RegExp(`(?<=\\b(?:${anyCode})\\b\\.?)`, "y");
+
+function nameIn(found: RegExpExecArray | null): string | undefined {
+  return found ? names.find((_, index) => found[index + 1] !== undefined) : undefined;
+}
 
 const otherCode = /^code (?:de la |de l'|des |du |de )?(?:general (?:de la |des )|justice |securite )?[a-z]{3,}/;
 const otherText =
@@ -39,7 +46,7 @@ const textNumber = /^[a-z]+ (?:\(?[uc]e\)? )?(?:n ?[°o]? ?)?(\d{2,4}[-/]\d+)/;
 
 /** The code or other text whose name opens `folded`. */
 export function codeOpening(folded: string): string | undefined {
-  const name = known.find(({ opening }) => opening.test(folded))?.name ?? otherCode.exec(folded)?.[0];
+  const name = nameIn(opening.exec(folded)) ?? otherCode.exec(folded)?.[0];
   if (name) return name;
   const [kind, number] = [otherText.exec(folded)?.[0], textNumber.exec(folded)?.[1]];
   return kind && number ? `${kind} ${number}` : kind;
@@ -47,5 +54,5 @@ export function codeOpening(folded: string): string | undefined {
 
 /** The code whose name closes `folded`. */
 export function codeClosing(folded: string): string | undefined {
-  return known.find(({ closing }) => matchAt(closing, folded, folded.length))?.name;
+  return nameIn(matchAt(closing, folded, folded.length));
 }
