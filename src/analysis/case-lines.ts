@@ -4,7 +4,7 @@ import { type Diagnosis, diagnose } from "./diagnosis.ts";
 import { answerOf, type Row, statusOf } from "./rows.ts";
 import { variationOf } from "./stability.ts";
 import { meanOf } from "./statistics.ts";
-import { type Summary, summarise } from "./summary.ts";
+import { Summariser } from "./summary.ts";
 
 export type CaseStatus = Row["status"];
 
@@ -30,9 +30,9 @@ const gravestFirst: readonly CaseStatus[] = ["failed", "error", "pending", "pass
 const shortMean = (values: readonly number[]): number => Math.round(meanOf(values) * 1e6) / 1e6;
 
 /** Summarises a run, and hands over each case's line in the same reading. */
-export function summariseByCase(run: RunReader, add: (line: CaseLine) => void): Summary {
+export function caseSummariser(run: RunReader, add: (line: CaseLine) => void): Summariser {
   const metrics = metricsOf(run.info);
-  return summarise(run, (attempts) => add(lineOf(run, metrics, attempts)));
+  return new Summariser(run, (attempts) => add(lineOf(run, metrics, attempts)));
 }
 
 function lineOf(run: RunReader, metrics: readonly RunMetric[], attempts: readonly Attempt[]): CaseLine {

@@ -1,7 +1,6 @@
-import { type CaseLine, summariseByCase } from "../analysis/case-lines.ts";
 import type { Summary } from "../analysis/summary.ts";
 import { messageOf, StopRun } from "../core/errors.ts";
-import type { RunReader } from "../core/run.ts";
+import { casesPerRead, type RunReader } from "../core/run.ts";
 import { budgetKeeper } from "../engine/budget.ts";
 import { type Execution, execute } from "../engine/execute.ts";
 import { LocalPerformer, type Performer } from "../engine/performer.ts";
@@ -9,11 +8,12 @@ import { countWork, type Work, workOn } from "../engine/work.ts";
 import { Transport } from "../models/transport.ts";
 import { exportTraces } from "../otel/index.ts";
 import { StepCache } from "../store/cache.ts";
-import { readWhole, writeDigest } from "../store/digest.ts";
+import { readWhole } from "../store/digest.ts";
 import type { RunJournal } from "../store/run-journal.ts";
 import { Store } from "../store/store.ts";
 import type { CallOptions } from "./options.ts";
 import type { Session } from "./session.ts";
+import { type Summing, summing } from "./sum-up.ts";
 
 export const defaultConcurrency = 8;
 
@@ -46,6 +46,10 @@ export async function conduct(
   const traces = isReplay
     ? undefined
     : await exportTraces(run.info, resources, new Transport(resources.env, suite.secrets));
+  const hasRounds = rounds !== undefined || plan.gates.some((gate) => "baseline" in gate);
+  // Where no case is gone back to, the summary is made while calls are awaited, and not all at the end.
+  const sumsAlong = isNew && !hasRounds;
+  let summary: Summing | undefined;
   const execution: Execution = {
     run,
     performer,
@@ -64,6 +68,9 @@ export async function conduct(
       progress.done++;
       if (!settled) progress.errors++;
       emit({ type: "progress", ...progress });
+      if (!sumsAlong || progress.done % (casesPerRead * plan.repeats) > 0) return;
+      summary ??= summing(run);
+      summary.advance();
     },
   };
 
@@ -72,7 +79,7 @@ export async function conduct(
     if (progress.done < total) spend?.();
     if (progress.done < total) stopped = await execute(workOn(plan, run.entries()), execution);
     await run.stored();
-    if (stopped === undefined && (rounds || plan.gates.some((gate) => "baseline" in gate))) {
+    if (stopped === undefined && hasRounds) {
       for (const round of rounds ?? (await import("./confirm.ts")).confirmations(run)) {
         progress.total += round.length;
         spend?.();
@@ -94,12 +101,7 @@ export async function conduct(
   const kept = readWhole<Summary>(run);
   if (kept) return kept;
   run.update({ seconds: run.info.seconds + Math.round(performance.now() - began) / 1000 });
-  return sumUp(run);
-}
-
-/** Summarises a run, and keeps the result in its file for later readers. */
-export function sumUp(run: RunJournal): Summary {
-  return writeDigest<Summary, CaseLine>(run, (add) => summariseByCase(run, add));
+  return (summary ?? summing(run)).finish();
 }
 
 function keepNotices(run: RunJournal, notices: ReadonlySet<string>): void {

@@ -5,9 +5,9 @@ import type { Entry, Plan, RunInfo, RunReader, StepResult } from "../core/run.ts
 import { some } from "../core/wording.ts";
 import { answerKey, scoreKey } from "../engine/plan.ts";
 import { createRun } from "./begin.ts";
-import { sumUp } from "./conduct.ts";
 import { differentCases, type Shards, withShards } from "./merge/shards.ts";
 import type { StoreOptions } from "./options.ts";
+import { summing } from "./sum-up.ts";
 
 /**
  * Joins all the shards of a run into a new run, and decides its gates. Each is named by its id or its file, or by a
@@ -28,7 +28,7 @@ export function merge(runs: readonly string[], options: StoreOptions = {}): Prom
       return info;
     });
     try {
-      return sumUp(run);
+      return summing(run).finish();
     } finally {
       run.close();
     }

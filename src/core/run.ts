@@ -137,10 +137,13 @@ export interface Entry extends RunCase {
   readonly steps: readonly StoredStep[];
 }
 
+/** How many cases are read from a run at a time. */
+export const casesPerRead = 100;
+
 export interface RunReader {
   readonly info: RunInfo;
-  /** In the cases' order, a few at a time. */
-  entries(): Iterable<Entry>;
+  /** In the cases' order, a few at a time, from a position or from the first. */
+  entries(from?: number): Iterable<Entry>;
   entry(position: number): Entry | undefined;
   detail(step: StoredStep): StepDetail;
 }

@@ -1,4 +1,4 @@
-import { type CaseLine, summariseByCase } from "../analysis/case-lines.ts";
+import { type CaseLine, caseSummariser } from "../analysis/case-lines.ts";
 import { selectCases } from "../analysis/case-query.ts";
 import type { Entry, RunReader } from "../core/run.ts";
 import { count, grouped } from "../core/wording.ts";
@@ -19,7 +19,7 @@ const mostBytes = 50e6;
 /** A run's pages as one file. Past `room`, the figures still cover every case, and the failures are kept first. */
 export function* html(run: RunReader, notify: (message: string) => void, room = mostBytes): Generator<string> {
   const lines: CaseLine[] = [];
-  const summary = summariseByCase(run, (line) => lines.push(line));
+  const summary = caseSummariser(run, (line) => lines.push(line)).finish();
   const metrics = Object.keys(summary.metrics);
   const { opening, closing } = pageDocument("'none'");
   yield `${opening}<script type="application/json" id="embedded">`;

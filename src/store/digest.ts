@@ -16,27 +16,40 @@ export function stampOf({ database, info }: RunFile): string {
   return hashOf([version, database.value("select max(id) from steps"), info]);
 }
 
-/** Keeps what `make` adds and returns. A digest that cannot be written, on a full disk say, is done without. */
-export function writeDigest<Whole, Line>(run: RunJournal, make: (add: (line: Line) => void) => Whole): Whole {
-  const { database } = run;
-  const stamp = stampOf(run);
-  let intact = database.attempt(`drop table if exists digest; ${schema}`);
-  const write = (page: number, data: unknown): void => {
+/** Takes the place of a run's digest. One that cannot be written, on a full disk say, is done without. */
+export class DigestWriter<Whole, Line> {
+  readonly #run: RunJournal;
+  readonly #lines: Line[] = [];
+  #pages = 0;
+  #intact: boolean;
+
+  constructor(run: RunJournal) {
+    this.#run = run;
+    this.#intact = run.database.attempt(`drop table if exists digest; ${schema}`);
+  }
+
+  add(line: Line): void {
+    if (this.#lines.push(line) === linesPerPage) this.#write(++this.#pages, this.#lines.splice(0));
+  }
+
+  /** The stamp comes last, so that finding it on one page proves the others to be there. */
+  end(whole: Whole): void {
+    this.#write(++this.#pages, this.#lines);
+    this.#write(0, whole);
+    this.#attempt("update digest set stamp = ?", stampOf(this.#run));
+  }
+
+  #write(page: number, data: unknown): void {
+    this.#attempt("insert into digest values (?, '', ?)", page, JSON.stringify(data));
+  }
+
+  #attempt(sql: string, ...values: (number | string)[]): void {
     try {
-      if (intact) database.run("insert into digest values (?, ?, ?)", page, stamp, JSON.stringify(data));
+      if (this.#intact) this.#run.database.run(sql, ...values);
     } catch {
-      intact = false;
+      this.#intact = false;
     }
-  };
-  const lines: Line[] = [];
-  let pages = 0;
-  const whole = make((line) => {
-    if (lines.push(line) === linesPerPage) write(++pages, lines.splice(0));
-  });
-  write(++pages, lines);
-  // Page 0 comes last, so that finding it proves the others to be there.
-  write(0, whole);
-  return whole;
+  }
 }
 
 export function readWhole<Whole>(run: RunFile): Whole | undefined {

@@ -1,9 +1,16 @@
-import type { Entry, RunCase, RunInfo, RunReader, Step, StepDetail, StoredStep } from "../core/run.ts";
+import {
+  casesPerRead,
+  type Entry,
+  type RunCase,
+  type RunInfo,
+  type RunReader,
+  type Step,
+  type StepDetail,
+  type StoredStep,
+} from "../core/run.ts";
 import type { Database } from "./database.ts";
 import { type StoredDetail, unpacked } from "./detail.ts";
 import { openDatabase, unreadable } from "./format.ts";
-
-const pageSize = 100;
 
 const selectEntries = `
   select '[' || group_concat('[' || data || ',[' || coalesce((
@@ -27,11 +34,11 @@ export class RunFile implements RunReader {
     return new RunFile(file, openDatabase(file, true));
   }
 
-  *entries(): Generator<Entry> {
-    for (let from = 0; ; ) {
-      const page = this.#page(from, pageSize);
+  *entries(first = 0): Generator<Entry> {
+    for (let from = first; ; ) {
+      const page = this.#page(from, casesPerRead);
       yield* page;
-      const last = page[pageSize - 1];
+      const last = page[casesPerRead - 1];
       if (last === undefined) return;
       from = last.position + 1;
     }

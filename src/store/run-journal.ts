@@ -1,4 +1,5 @@
 import { rmSync } from "node:fs";
+import { open } from "node:fs/promises";
 import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { RunCase, RunInfo, RunWriter, StepResult } from "../core/run.ts";
 import { Database } from "./database.ts";
@@ -11,6 +12,8 @@ const writeInfo = "insert or replace into run values (1, ?)";
 
 /** A commit comes at the end of the event loop's turn, or this soon: one turn can hold the replies of every lane. */
 const longestWaitMs = 8;
+
+const syncEveryMs = 500;
 
 /** What a new run is filled with before it exists. */
 export interface Draft {
@@ -25,6 +28,7 @@ export class RunJournal extends RunFile implements RunWriter {
   #infoChanged = false;
   #commit?: { readonly due: number; readonly waiting: (() => void)[] };
   #failure?: StopRun;
+  #syncDue = performance.now() + syncEveryMs;
 
   private constructor(file: string, database: Database, unlock: () => void, info?: RunInfo) {
     super(file, database, info);
@@ -138,6 +142,19 @@ export class RunJournal extends RunFile implements RunWriter {
     [this.#commit, this.#queue] = [undefined, new PendingRows()];
     this.#transact(() => queue.moveInto(this.database));
     for (const resolve of commit.waiting) resolve();
+    if (performance.now() > this.#syncDue) void this.#sync();
+  }
+
+  /** Sends the log to the disk on another thread. A checkpoint, which holds up every lane, then has less to wait for. */
+  async #sync(): Promise<void> {
+    this.#syncDue = Infinity;
+    try {
+      const log = await open(`${this.file}-wal`, "r+");
+      await log.datasync().finally(() => log.close());
+    } catch {
+      // The run has closed, or the disk fails, which the next commit will tell.
+    }
+    this.#syncDue = performance.now() + syncEveryMs;
   }
 
   #transact(write: () => void): void {

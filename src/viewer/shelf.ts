@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { type CaseLine, summariseByCase } from "../analysis/case-lines.ts";
+import { type CaseLine, caseSummariser } from "../analysis/case-lines.ts";
 import type { CaseTable } from "../analysis/case-query.ts";
 import type { Summary } from "../analysis/summary.ts";
 import { InvalidInput, invalid } from "../core/errors.ts";
@@ -133,5 +133,5 @@ function storedDigest(file: RunFile): [Summary, CaseLine[]] | undefined {
 
 function freshDigest(file: RunFile): [Summary, CaseLine[]] {
   const lines: CaseLine[] = [];
-  return [summariseByCase(file, (line) => lines.push(line)), lines];
+  return [caseSummariser(file, (line) => lines.push(line)).finish(), lines];
 }
