@@ -17,6 +17,7 @@ test("a late answer, a late verdict and a resumed error each count once in a lon
     repeats: 2,
     async answer(number, repeat) {
       if (number === 30 && repeat === 2) await until(() => judged > 250);
+      if (number === 31 && !broken) await until(() => judged > 500);
       return broken && number % 2 === 1 ? reply(200, { error: "no answer" }) : rightAnswer(number % 8 ? number : 0);
     },
     async judge(number) {
