@@ -50,12 +50,12 @@ export async function openModel(options: ModelOptions, shared: Shared): Promise<
       const { text, reasoning, finish, version, tokens } = withReasoningApart(await driver.complete(call));
       if (tokens) tokenPace?.correct(total(tokens) - booked);
       const attributes = reasoning || finish ? { reasoning, finish } : undefined;
-      step.record({ ...spanOf(id, call, attributes), output: text, version, usage: usageOf(tokens, pricing, version) });
+      step.record(spanOf(id, call, { output: text, version, usage: usageOf(tokens, pricing, version) }, attributes));
       return { text, reasoning, finish };
     } catch (cause) {
       const explained = cause instanceof Failure || cause instanceof StopRun || step.signal.aborted;
       const error = explained ? cause : new Error(`${id}: ${shared.quote(messageOf(cause))}`, { cause });
-      step.record({ ...spanOf(id, call), error: messageOf(error) });
+      step.record(spanOf(id, call, { error: messageOf(error) }));
       throw error;
     }
   }
@@ -93,8 +93,8 @@ function identityOf({ id, address, driver }: Connection, options: ModelOptions):
   return JSON.parse(JSON.stringify(all));
 }
 
-function spanOf(id: string, { attempts, sent }: ModelCall, attributes?: JsonObject): Span {
-  return { name: id, kind: "model", model: id, input: sent, ...spanned(attempts, attributes) };
+function spanOf(id: string, { attempts, sent }: ModelCall, ending: Partial<Span>, attributes?: JsonObject): Span {
+  return { name: id, kind: "model", model: id, input: sent, ...spanned(attempts, attributes), ...ending };
 }
 
 const total = ({ input, output }: Tokens): number => input + output;
