@@ -10,9 +10,6 @@ import { RunFile } from "./run-file.ts";
 
 const writeInfo = "insert or replace into run values (1, ?)";
 
-/** A commit comes at the end of the event loop's turn, or this soon: one turn can hold the replies of every lane. */
-const longestWaitMs = 8;
-
 const syncEveryMs = 500;
 
 /** What a new run is filled with before it exists. */
@@ -26,7 +23,8 @@ export class RunJournal extends RunFile implements RunWriter {
   readonly #unlock: () => void;
   #queue = new PendingRows();
   #infoChanged = false;
-  #commit?: { readonly due: number; readonly waiting: (() => void)[] };
+  /** Those who wait for the next commit. It is set while one is due. */
+  #waiting?: (() => void)[];
   #failure?: StopRun;
   #syncDue = performance.now() + syncEveryMs;
 
@@ -90,9 +88,10 @@ export class RunJournal extends RunFile implements RunWriter {
   }
 
   async stored(): Promise<void> {
-    const commit = this.#commit;
-    if (commit && performance.now() > commit.due) this.#flush();
-    else if (commit) await new Promise<void>((resolve) => commit.waiting.push(resolve));
+    const waiting = this.#waiting;
+    // One turn can hold the replies of every lane, and the first need not wait for the last.
+    if (this.#queue.isFull) this.#flush();
+    else if (waiting) await new Promise<void>((resolve) => waiting.push(resolve));
     if (this.#failure) throw this.#failure;
   }
 
@@ -131,17 +130,17 @@ export class RunJournal extends RunFile implements RunWriter {
   }
 
   #commitSoon(): void {
-    if (this.#commit) return;
-    this.#commit = { due: performance.now() + longestWaitMs, waiting: [] };
+    if (this.#waiting) return;
+    this.#waiting = [];
     setImmediate(() => this.#flush());
   }
 
   #flush(): void {
-    const [commit, queue] = [this.#commit, this.#queue];
-    if (commit === undefined) return;
-    [this.#commit, this.#queue] = [undefined, new PendingRows()];
+    const [waiting, queue] = [this.#waiting, this.#queue];
+    if (waiting === undefined) return;
+    [this.#waiting, this.#queue] = [undefined, new PendingRows()];
     this.#transact(() => queue.moveInto(this.database));
-    for (const resolve of commit.waiting) resolve();
+    for (const resolve of waiting) resolve();
     if (performance.now() > this.#syncDue) void this.#sync();
   }
 
