@@ -21,3 +21,8 @@ export interface Answer {
   readonly reasoning?: string;
   readonly finish?: Finish;
 }
+
+/** Whether an answer is blank, or holds only characters that cannot be seen. */
+export function isEmpty({ text }: Pick<Answer, "text">): boolean {
+  return !/[^\s\p{Cc}\p{DI}]/u.test(text);
+}

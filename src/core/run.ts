@@ -103,7 +103,7 @@ export interface Step {
   readonly key: string;
   /** Set when the step as a whole failed. */
   readonly error?: string;
-  readonly answer?: { readonly hash: string; readonly finish?: Finish };
+  readonly answer?: { readonly hash: string; readonly finish?: Finish; readonly empty?: true };
   readonly scores?: Scores;
   /** Without queueing or back-off; null when nothing was measured. */
   readonly seconds: number | null;

@@ -1,4 +1,4 @@
-import type { Answer } from "../core/answer.ts";
+import { type Answer, isEmpty } from "../core/answer.ts";
 import type { Case } from "../core/case.ts";
 import { InvalidInput, messageOf, StopRun } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
@@ -80,7 +80,11 @@ export class LocalPerformer implements Performer {
         part,
         key,
         error: error && clip(error, longestError),
-        answer: answer && { hash: hashOf({ ...answer, reasoning: undefined }), finish: answer.finish },
+        answer: answer && {
+          hash: hashOf({ ...answer, reasoning: undefined }),
+          finish: answer.finish,
+          empty: isEmpty(answer) || undefined,
+        },
         scores,
         seconds,
         ...spending(spans),
