@@ -36,7 +36,7 @@ describe("exported traces", () => {
       judge: (number) => (number === 1 ? verdict(true) : completion("unreadable")),
     });
     const before = Date.now();
-    const result = await run(cwd, { ...collector.env, OTEL_EXPORTER_OTLP_PROTOCOL: protocol });
+    const result = await run(cwd, { ...collector.withContent, OTEL_EXPORTER_OTLP_PROTOCOL: protocol });
     expect(result.json().notices).toEqual([]);
     expect(collector.requests[0]).toMatchObject({ path: "/v1/traces", headers: { "content-type": type } });
 
@@ -108,8 +108,8 @@ describe("exported traces", () => {
       model: { id: "compatible:m:7b", baseUrl: model.url, temperature: 0.5 },
       system: "Be brief.",
     });
-    await run(cwd, collector.env);
-    await run(cwd, collector.env, "--cache", "all");
+    await run(cwd, collector.withContent);
+    await run(cwd, collector.withContent, "--cache", "all");
     const calls = collector.named("chat m:7b");
     expect(calls).toHaveLength(1);
     expect(calls[0].attributes).toMatchObject({ "bareme.retries": 1, "gen_ai.request.temperature": 0.5 });
@@ -159,7 +159,7 @@ async def answer(question, context):
     async (target, { skip }) => {
       if (target.python && spawnSync("python3", ["-V"]).error) skip("Python is absent");
       const collector = await serveCollector();
-      await run(suiteOf(12, target, traced), collector.env);
+      await run(suiteOf(12, target, traced), collector.withContent);
       expect(collector.named("answer")).toHaveLength(12);
       for (const answer of collector.named("answer")) {
         expect(treeOf(collector, answer)).toEqual(["answer", ["retrieve", ["rerank"]]]);
@@ -211,6 +211,7 @@ describe("the OTEL_ variables", () => {
         "OTEL_EXPORTER_OTLP_COMPRESSION=gzip",
         "OTEL_RESOURCE_ATTRIBUTES=wandb.project=%C3%A9valuation,service.name=loses",
         "OTEL_SERVICE_NAME=assistant",
+        "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=true",
       ].join("\n"),
     });
     await run(cwd);

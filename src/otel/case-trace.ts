@@ -106,10 +106,10 @@ function describeStep(
 }
 
 function describeSpan(span: Span, withContent: boolean): Outline {
-  const { name, kind, start, seconds, usage, error, children = [] } = span;
+  const { kind, start, seconds, usage, error, children = [] } = span;
   const isModel = kind === "model";
   return {
-    name: name === span.model ? `chat ${modelOf(name).model}` : name,
+    name: nameOf(span, withContent),
     kind: kind === "function" ? SpanKind.INTERNAL : SpanKind.CLIENT,
     start,
     end: start + seconds * 1000,
@@ -129,4 +129,10 @@ function describeSpan(span: Span, withContent: boolean): Outline {
     error,
     children: children.map((child) => describeSpan(child, withContent)),
   };
+}
+
+function nameOf({ name, kind, model }: Span, withContent: boolean): string {
+  if (name === model) return `chat ${modelOf(name).model}`;
+  // A request is named by its method and its path, and a path may hold the question.
+  return kind === "http" && !withContent ? name.replace(/^([A-Z]+) .*/s, "$1") : name;
 }

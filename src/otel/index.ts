@@ -12,7 +12,7 @@ export async function exportTraces(
   connection: Connection,
 ): Promise<TraceExport | undefined> {
   try {
-    const settings = readSettings(surroundings.env, surroundings.secrets);
+    const settings = readSettings(surroundings);
     return settings && new (await import("./export.ts")).TraceExport(run, settings, surroundings, connection);
   } catch (error) {
     surroundings.notify(`No trace is exported: ${messageOf(error)}.`);

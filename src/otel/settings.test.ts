@@ -2,7 +2,8 @@ import { expect, test } from "vitest";
 import { Secrets } from "../core/secrets.ts";
 import { readSettings } from "./settings.ts";
 
-const read = (env) => readSettings({ OTEL_EXPORTER_OTLP_ENDPOINT: "http://127.0.0.1:1", ...env }, new Secrets());
+const read = (env) =>
+  readSettings({ env: { OTEL_EXPORTER_OTLP_ENDPOINT: "http://127.0.0.1:1", ...env }, secrets: new Secrets() });
 
 test.each([
   [{ OTEL_EXPORTER_OTLP_ENDPOINT: "http://127.0.0.1:1/otel/?a=b" }, { url: "http://127.0.0.1:1/otel/v1/traces?a=b" }],

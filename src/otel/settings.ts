@@ -1,5 +1,4 @@
-import type { Environment } from "../core/resources.ts";
-import type { Secrets } from "../core/secrets.ts";
+import type { Resources } from "../core/resources.ts";
 
 /** What the `OTEL_` variables ask for. */
 export interface Settings {
@@ -12,17 +11,26 @@ export interface Settings {
   readonly resource: Readonly<Record<string, string>>;
   /** The share of traces to keep. */
   readonly share: number;
-  /** False keeps questions, answers, prompts and reasons out. */
+  /** Questions, answers, prompts and reasons stay out unless they are asked for. */
   readonly withContent: boolean;
   /** In characters. */
   readonly longestValue: number;
 }
 
+const capture = "INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT";
+/** The values of OpenTelemetry's GenAI instrumentations. `event_only` is for log records, and none is sent. */
+const capturing = ["true", "span_only", "span_and_event"];
+const withholding = ["", "false", "no_content", "event_only"];
+
 /**
  * Undefined when no export is asked for; throws when it cannot be done as asked. The SDK's own readers see only the
  * process's variables, which are not the run's when the library is given `env`.
  */
-export function readSettings(env: Environment, secrets: Secrets): Settings | undefined {
+export function readSettings({
+  env,
+  secrets,
+  notify,
+}: Pick<Resources, "env" | "secrets" | "notify">): Settings | undefined {
   const text = (name: string): string | undefined => env[`OTEL_${name}`]?.trim() || undefined;
   const word = (name: string): string => (text(name) ?? "").toLowerCase();
   /** A variable for traces wins over the one for every signal. */
@@ -63,6 +71,9 @@ export function readSettings(env: Environment, secrets: Secrets): Settings | und
   }
   const url = new URL(endpoint);
   if (!text("EXPORTER_OTLP_TRACES_ENDPOINT")) url.pathname = url.pathname.replace(/\/?$/, "/v1/traces");
+  if (![...capturing, ...withholding].includes(word(capture))) {
+    notify(`Traces are exported without content: OTEL_${capture} is "${text(capture)}", and must be true or false.`);
+  }
   const sampler = word("TRACES_SAMPLER");
   const service = text("SERVICE_NAME");
   return {
@@ -73,7 +84,7 @@ export function readSettings(env: Environment, secrets: Secrets): Settings | und
     timeout: amount(otlp("TIMEOUT")) || undefined,
     resource: { ...Object.fromEntries(pairs("RESOURCE_ATTRIBUTES")), ...(service && { "service.name": service }) },
     share: sampler.endsWith("traceidratio") ? (amount("TRACES_SAMPLER_ARG") ?? 1) : Number(!sampler.endsWith("_off")),
-    withContent: !["false", "no_content"].includes(word("INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT")),
+    withContent: capturing.includes(word(capture)),
     longestValue: amount("SPAN_ATTRIBUTE_VALUE_LENGTH_LIMIT") || amount("ATTRIBUTE_VALUE_LENGTH_LIMIT") || 100_000,
   };
 }

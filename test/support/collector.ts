@@ -31,7 +31,8 @@ export async function serveCollector(answer = () => false) {
   const url = `http://127.0.0.1:${server.address().port}`;
   // A busy machine must not cut the last wait short.
   const env = { OTEL_EXPORTER_OTLP_ENDPOINT: url, OTEL_EXPORTER_OTLP_TIMEOUT: "60000" };
-  return { url, env, requests, spans, close, named: (name) => spans.filter((span) => span.name === name) };
+  const withContent = { ...env, OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT: "true" };
+  return { url, env, withContent, requests, spans, close, named: (name) => spans.filter((span) => span.name === name) };
 }
 
 function spansOf({ resourceSpans }) {
