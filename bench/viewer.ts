@@ -51,10 +51,12 @@ interface Visit {
 async function visit(folder: string, run: string): Promise<Visit> {
   const { child, ended } = start(folder, bareme("view", "--port", "0", "--json"));
   const { url } = JSON.parse((await once(child.stdout as NodeJS.ReadableStream, "data"))[0]);
+  const { origin, searchParams } = new URL(url);
+  const headers = { authorization: `Bearer ${searchParams.get("token")}` };
   const times: Visit["times"][number][] = [];
   let largestReply = 0;
   async function get(path: string): Promise<string> {
-    const text = await (await fetch(url + path)).text();
+    const text = await (await fetch(`${origin}/${path}`, { headers })).text();
     if (path !== "") largestReply = Math.max(largestReply, Buffer.byteLength(text));
     return text;
   }

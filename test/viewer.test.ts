@@ -229,7 +229,7 @@ test("view opens a run from anywhere, stops cleanly, and explains a taken port o
   const { cwd } = await numberedSuite();
   const { run } = (await bareme(cwd, ["run", "suite.json", "--json"])).json();
   const viewer = await openViewer(folder(), fileOf(cwd, run));
-  expect(viewer.url).toBe(`${viewer.origin}/#/runs/${run}`);
+  expect(viewer.url).toBe(`${viewer.origin}/?token=${viewer.token}#/runs/${run}`);
   expect((await viewer.get("runs")).runs).toMatchObject([{ run }]);
   viewer.child.kill("SIGINT");
   expect((await viewer.ended).code).toBe(0);

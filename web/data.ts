@@ -3,6 +3,7 @@ import { messageOf } from "../src/core/errors.ts";
 import type { Views } from "../src/viewer/views.ts";
 import { embedded, embeddedViews } from "./embedded.ts";
 import { queryOf } from "./route.ts";
+import { authorization, TokenNeeded } from "./token.ts";
 
 type Asked<Name extends keyof Views> = Parameters<Views[Name]>[0];
 type Shown<Name extends keyof Views> = Awaited<ReturnType<Views[Name]>>;
@@ -12,6 +13,8 @@ export interface Loading<T> {
   readonly data?: T;
   readonly stale: boolean;
   readonly error?: string;
+  /** Set when the error is that the page lacks the viewer's token. */
+  readonly locked?: boolean;
 }
 
 const local = embedded && embeddedViews(embedded);
@@ -22,10 +25,11 @@ const mostRecent = 40;
 const retryMs = 3000;
 
 export async function request<T>(address: string, init?: RequestInit): Promise<T> {
-  const response = await fetch(`api/${address}`, init).catch(() => {
+  const response = await fetch(`api/${address}`, { ...init, headers: authorization() }).catch(() => {
     throw new Error("the viewer does not answer. Is `bareme view` still running?");
   });
   const body = await response.json();
+  if (response.status === 401) throw new TokenNeeded(body.message);
   if (!response.ok) throw new Error(body.message);
   return body;
 }
@@ -52,7 +56,7 @@ export function useView<Name extends keyof Views>(
   { after, on, fresh }: Renewal<Shown<Name>> = {},
 ): Loading<Shown<Name>> {
   const key = name + queryOf(asked);
-  const [state, setState] = useState<{ key?: string; data?: Shown<Name>; error?: string }>({});
+  const [state, setState] = useState<{ key?: string; data?: Shown<Name>; error?: string; locked?: boolean }>({});
 
   useEffect(() => {
     let wanted = true;
@@ -65,7 +69,8 @@ export function useView<Name extends keyof Views>(
         if (wanted) setState({ key, data });
         wait = after?.(data);
       } catch (error) {
-        if (wanted) setState({ key, data: recent.get(key) as Shown<Name>, error: messageOf(error) });
+        const locked = error instanceof TokenNeeded;
+        if (wanted) setState({ key, data: recent.get(key) as Shown<Name>, error: messageOf(error), locked });
       }
       if (wanted && !local && wait !== undefined) timer = window.setTimeout(ask, wait);
     }

@@ -1,3 +1,4 @@
+import { randomBytes } from "node:crypto";
 import { Store } from "../store/store.ts";
 import { notifier } from "./events.ts";
 import type { StoreOptions, SuiteOptions } from "./options.ts";
@@ -10,6 +11,7 @@ export interface ViewOptions extends StoreOptions, Pick<SuiteOptions, "onEvent">
 }
 
 export interface Viewer {
+  /** It carries the token without which the viewer shows nothing. */
   readonly url: string;
   close(): Promise<void>;
 }
@@ -24,7 +26,8 @@ export async function view({ run, port, store: folder, onEvent }: ViewOptions = 
   const store = new Store(folder);
   const shelf = new Shelf(store);
   const page = run === undefined ? "" : `#/runs/${encodeURIComponent(shelf.admit(store.find(run)))}`;
-  const app = viewerApp(shelf, notifier(onEvent));
+  const token = randomBytes(24).toString("hex");
+  const app = viewerApp(shelf, token, notifier(onEvent));
   const { origin, close } = await listen(app, port);
-  return { url: `${origin}/${page}`, close };
+  return { url: `${origin}/?token=${token}${page}`, close };
 }

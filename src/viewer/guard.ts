@@ -1,3 +1,4 @@
+import { hash, timingSafeEqual } from "node:crypto";
 import type { MiddlewareHandler } from "hono";
 
 /** Any port, since a tunnel may bring the viewer to another. */
@@ -25,5 +26,16 @@ export function guard(policy: string): MiddlewareHandler {
       return context.json({ message: "the viewer takes requests only from its own pages" }, 403);
     }
     return next();
+  };
+}
+
+/** Keeps the machine's other users out of all but the document, which holds no data and says how to get in. */
+export function requireToken(token: string): MiddlewareHandler {
+  const digest = (text: string): Buffer => hash("sha256", text, "buffer");
+  return async (context, next) => {
+    const given = context.req.query("token") ?? context.req.header("authorization")?.replace(/^Bearer /i, "") ?? "";
+    if (context.req.path === "/" || timingSafeEqual(digest(given), digest(token))) return next();
+    const message = "the viewer needs its token: open the whole address that `bareme view` printed";
+    return context.json({ message }, 401, { "www-authenticate": "Bearer" });
   };
 }

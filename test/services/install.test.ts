@@ -60,7 +60,8 @@ async function expectStarterToWork(cwd, start) {
 
   const viewer = start("view", "--port", "0", "--json");
   await Promise.race([once(viewer.child.stdout, "data"), viewer.ended]);
-  const get = async (path) => (await fetch(new URL(path, JSON.parse(viewer.output.stdout).url))).text();
+  const { origin, search } = new URL(JSON.parse(viewer.output.stdout).url);
+  const get = async (path) => (await fetch(origin + path + search)).text();
   expect(await get("/")).toContain("<script");
   expect(await get("/api/runs")).toContain(run.json().run);
 }

@@ -4,6 +4,7 @@ import { pathToFileURL } from "node:url";
 import { type Browser, chromium } from "playwright-core";
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { bareme, folder, parseLines, start } from "../support/command.ts";
+import { serve } from "../support/server.ts";
 import { numberedSuite, rightAnswer, until } from "../support/suites.ts";
 import { markup, openViewer, twoRuns } from "../support/viewer.ts";
 
@@ -70,9 +71,11 @@ describe.runIf(installed)("Chromium", () => {
     await trace.locator("summary", { hasText: "compatible:judge" }).click();
     expect(await trace.innerText()).toMatch(/La paie part le 27.*10 tokens in, 5 out.*Sent as user.*en espèces/s);
 
-    await page.goto(`${url}#/runs/${b}/cases/markup`);
+    await page.goto(`${origin}/#/runs/${b}/cases/markup`);
     await expectMarkupToBeText(page);
-    expect(requests.filter((address) => address !== url && !address.startsWith(`${origin}/api/`))).toEqual([]);
+    expect(
+      requests.filter((address) => ![url, `${origin}/`].includes(address) && !address.startsWith(`${origin}/api/`)),
+    ).toEqual([]);
     expect(complaints).toEqual([]);
   });
 
@@ -160,6 +163,35 @@ describe.runIf(installed)("Chromium", () => {
     await page.getByText("No run yet").waitFor();
     child.kill();
     await texts(page.getByRole("alert")).toEqual([expect.stringContaining("Is bareme view still running?")]);
+  });
+
+  test("the token leaves the address, serves other tabs, and never goes to another port", async () => {
+    const { cwd, b } = await twoRuns();
+    const [viewer, second, neighbour] = [await openViewer(cwd, b), await openViewer(folder()), await serve(() => ({}))];
+    const context = await browser.newContext();
+    onTestFinished(() => context.close());
+    async function tab(url) {
+      const page = await context.newPage();
+      await page.goto(url);
+      return page;
+    }
+    const address = `${viewer.origin}/#/runs/${b}`;
+    const early = await tab(address);
+    await texts(early.getByRole("alert")).toEqual([expect.stringMatching(/needs its token.*bareme view printed/)]);
+
+    const first = await tab(viewer.url);
+    await caseIds(first).toHaveLength(5);
+    expect(first.url()).toBe(address);
+    await caseIds(early).toHaveLength(5);
+    await (await tab(second.url)).getByText("No run yet").waitFor();
+    await caseIds(await tab(`${viewer.origin}/?token=outdated#/runs/${b}`)).toHaveLength(5);
+    await first.reload();
+    await caseIds(first).toHaveLength(5);
+
+    await tab(neighbour.url);
+    expect(neighbour.requests.length).toBeGreaterThan(0);
+    expect(JSON.stringify(neighbour.requests.map(({ headers }) => headers))).not.toContain(viewer.token);
+    expect(await context.cookies()).toEqual([]);
   });
 
   test("the HTML report works from disk, asks for nothing, and shows markup as text", async () => {

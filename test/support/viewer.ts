@@ -4,18 +4,23 @@ import { text } from "node:stream/consumers";
 import { bareme, folder, jsonLines, start, write } from "./command.ts";
 import { serveJudge } from "./judge.ts";
 
-/** Starts `bareme view` on a free port. `get(view, params)` gives a view's JSON, and `send` makes any request. */
+/** Starts `bareme view` on a free port. `get(view, params)` gives a view's JSON, and `send` makes any request, with the token. */
 export async function openViewer(cwd, ...args) {
   const viewer = start(cwd, ["view", "--port", "0", "--json", ...args]);
   await Promise.race([once(viewer.child.stdout, "data"), viewer.ended]);
   const { url } = JSON.parse(viewer.output.stdout);
-  const { origin, port } = new URL(url);
+  const { origin, port, searchParams } = new URL(url);
+  const token = searchParams.get("token");
   async function send(path, { body, ...options } = {}) {
-    const [response] = await once(request({ host: "127.0.0.1", port, path, ...options }).end(body), "response");
+    const headers = { authorization: `Bearer ${token}`, ...options.headers };
+    const [response] = await once(
+      request({ host: "127.0.0.1", port, path, ...options, headers }).end(body),
+      "response",
+    );
     return { status: response.statusCode, headers: response.headers, text: await text(response) };
   }
   const get = async (view, params = {}) => JSON.parse((await send(`/api/${view}?${new URLSearchParams(params)}`)).text);
-  return { ...viewer, url, origin, port, send, get };
+  return { ...viewer, url, origin, port, token, send, get };
 }
 
 /** Markup that would mark the page's title, or fetch an image, if it were ever taken as markup. */

@@ -6,7 +6,8 @@ import { Icon } from "./icon.tsx";
 
 /** Shows a view once it is there, and its wait or its failure until then. */
 export function Loaded<T>({ view, children }: { view: Loading<T>; children: (data: T) => JSX.Element }): JSX.Element {
-  const { data, error, stale } = view;
+  const { data, error, locked, stale } = view;
+  if (locked) return <Locked />;
   if (data === undefined) return error ? <Failure message={error} /> : <Waiting />;
   return (
     <div class="stack" aria-busy={stale}>
@@ -21,6 +22,21 @@ function Waiting(): JSX.Element {
     <div class="state waiting" role="status">
       <Icon name="spin" />
       Reading…
+    </div>
+  );
+}
+
+function Locked(): JSX.Element {
+  return (
+    <div class="state" role="alert">
+      <Icon name="lock" />
+      <h2>This viewer needs its token</h2>
+      <p>
+        <Sentence text="Open the whole address that `bareme view` printed, with its `?token=…`. It changes each time the viewer starts. Once it is opened, every page works in this browser." />
+      </p>
+      <p>
+        <Sentence text="If someone else started this viewer, start your own with `bareme view`." />
+      </p>
     </div>
   );
 }
