@@ -103,7 +103,7 @@ export async function writeLabelSheet(
       });
     }
     const draws = all.slice(0, size);
-    await writeAtomically(out, await labelSheet(file, draws, ending));
+    await writeAtomically(out, await labelSheet(file, draws, ending), { isPrivate: true });
     return {
       format: 1,
       run: info.id,

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { codeOf, InvalidInput, invalid, messageOf } from "../core/errors.ts";
 import { Database } from "./database.ts";
+import { isDenied } from "./privacy.ts";
 
 const runFormat = 1;
 
@@ -20,6 +21,12 @@ export const schema = `
 
 /** Opens a run file, and leaves untouched any other file or one of a later format. */
 export function openDatabase(file: string, readOnly = false): Database {
+  if (isDenied(file)) {
+    throw invalid("cannot read this run: permission is denied, since a run is its owner's alone", {
+      file,
+      fix: "ask its owner for a copy, or keep your own runs apart with --store DIR",
+    });
+  }
   if (!statSync(file, { throwIfNoEntry: false })?.isFile()) throw invalid("there is no such run file", { file });
   let database: Database | undefined;
   try {

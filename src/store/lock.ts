@@ -1,6 +1,7 @@
 import { existsSync, rmSync } from "node:fs";
 import { codeOf, invalid } from "../core/errors.ts";
 import { Database } from "./database.ts";
+import { isDenied, makePrivateFile } from "./privacy.ts";
 
 const lockFile = (run: string): string => `${run}.lock`;
 
@@ -9,6 +10,7 @@ const lockFile = (run: string): string => `${run}.lock`;
  * run: the system lifts it when the process dies, however it dies, so a lock is never stale.
  */
 export function lockRun(file: string): () => void {
+  makePrivateFile(lockFile(file));
   const lock = new Database(lockFile(file), { patienceMs: 300 });
   try {
     lock.exec("pragma journal_mode = memory; begin exclusive");
@@ -24,8 +26,9 @@ export function lockRun(file: string): () => void {
   };
 }
 
+/** False for another user's run, whose lock cannot be tried. */
 export function isBeingWritten(file: string): boolean {
-  if (!existsSync(lockFile(file))) return false;
+  if (!existsSync(lockFile(file)) || isDenied(lockFile(file))) return false;
   const lock = new Database(lockFile(file), { patienceMs: 0 });
   const free = lock.attempt("pragma schema_version");
   lock.close();

@@ -5,6 +5,7 @@ import type { RunCase, RunInfo, RunWriter, StepResult } from "../core/run.ts";
 import { Database } from "./database.ts";
 import { openDatabase, schema } from "./format.ts";
 import { lockRun } from "./lock.ts";
+import { filesOfRun, makePrivateFile, restrictRun } from "./privacy.ts";
 import { PendingRows } from "./rows.ts";
 import { RunFile } from "./run-file.ts";
 
@@ -38,6 +39,7 @@ export class RunJournal extends RunFile implements RunWriter {
   /** Makes a run in one transaction: if `fill` throws, or the process dies first, there is no run. */
   static async create(file: string, fill: (draft: Draft) => Promise<RunInfo>): Promise<RunJournal> {
     const unlock = writing(file, () => lockRun(file));
+    writing(file, () => makePrivateFile(file));
     const database = new Database(file);
     try {
       writing(file, () => database.exec(`pragma page_size = 8192; pragma synchronous = off; begin; ${schema}`));
@@ -69,6 +71,7 @@ export class RunJournal extends RunFile implements RunWriter {
     const database = openDatabase(file);
     const unlock = writing(file, () => lockRun(file));
     try {
+      writing(file, () => restrictRun(file));
       return writing(file, () => new RunJournal(file, database, unlock));
     } catch (error) {
       unlock();
@@ -171,7 +174,7 @@ export class RunJournal extends RunFile implements RunWriter {
 }
 
 function remove(file: string): void {
-  for (const suffix of ["", "-journal", "-wal", "-shm"]) rmSync(file + suffix, { force: true });
+  for (const one of filesOfRun(file)) rmSync(one, { force: true });
 }
 
 function writing<T>(file: string, write: () => T): T {

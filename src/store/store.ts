@@ -1,9 +1,10 @@
 import { randomInt } from "node:crypto";
-import { existsSync, mkdirSync, readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { InvalidInput, invalid, messageOf } from "../core/errors.ts";
 import { suggest } from "../core/names.ts";
 import type { RunInfo } from "../core/run.ts";
+import { isDenied, makePrivateFolder } from "./privacy.ts";
 import { RunFile } from "./run-file.ts";
 
 const extension = ".sqlite";
@@ -25,7 +26,7 @@ export class Store {
   /** An unused id with its file. Ids are UTC times and sort in order of creation, to the millisecond. */
   newRun(now: Date): { id: string; file: string } {
     try {
-      mkdirSync(this.folder, { recursive: true });
+      makePrivateFolder(this.folder);
       if (this.folder.startsWith(defaultStore)) writeFileSync(join(this.folder, ".gitignore"), "*\n");
     } catch (error) {
       throw invalid(`cannot keep runs here: ${messageOf(error)}`, {
@@ -44,6 +45,12 @@ export class Store {
 
   /** Newest first. */
   ids(): string[] {
+    if (isDenied(this.folder)) {
+      throw invalid("cannot read these runs: permission is denied, since runs are their owner's alone", {
+        file: this.folder,
+        fix: "keep your own runs apart with --store DIR",
+      });
+    }
     if (!existsSync(this.folder) || !statSync(this.folder).isDirectory()) return [];
     const names = readdirSync(this.folder).filter((name) => name.endsWith(extension));
     const ids = names.map((name) => name.slice(0, -extension.length)).sort();
@@ -89,7 +96,8 @@ export class Store {
         fix: "make one with `bareme run SUITE`, or pass --store DIR",
       });
     }
-    const ids = this.ids();
+    // A copy that was handed over opens even beside a store that is closed to this user.
+    const ids = isDenied(this.folder) && existsSync(run) ? [] : this.ids();
     if (ids.includes(run)) return this.fileOf(run);
     if (existsSync(run)) return run;
     throw invalid(`there is no run "${run}" in ${this.folder}, and no such file`, {

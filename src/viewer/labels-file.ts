@@ -31,7 +31,7 @@ export function saveLabel(file: string, label: Label): Promise<void> {
     const replaced = (await labelsIn(file)).labels.filter((other) => sameSlot(label, other)).map(({ line }) => line);
     const lines = existsSync(file) ? (await readFile(file, "utf8")).split("\n") : [];
     const kept = lines.filter((text, index) => text.trim() !== "" && !replaced.includes(index + 1));
-    await writeAtomically(file, [...kept, JSON.stringify(label), ""].join("\n"));
+    await writeAtomically(file, [...kept, JSON.stringify(label), ""].join("\n"), { isPrivate: true });
   }
   const saved = lastSave.then(save, save);
   lastSave = saved;

@@ -94,7 +94,7 @@ async function read(source: Source, { resources: { env, secrets } }: Suite): Pro
 async function readsAs(content: Content, source: Source, count: number, suite: Suite): Promise<boolean> {
   const file = join(tmpdir(), `bareme-${randomUUID()}${extname(source.file)}`);
   try {
-    await writeAtomically(file, content);
+    await writeAtomically(file, content, { isPrivate: true });
     return (await read({ ...source, file }, suite)).cases.length === count;
   } catch (error) {
     if (error instanceof InvalidInput) return false;
