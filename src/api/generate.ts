@@ -10,6 +10,7 @@ import { draftingParts, keptMetric } from "../draft/parts.ts";
 import { tallyOf } from "../draft/tally.ts";
 import { interrupted } from "../engine/execute.ts";
 import { type Work, workOn } from "../engine/work.ts";
+import { withWritable } from "../files/writable.ts";
 import type { Generation } from "../report/generate.ts";
 import type { RunJournal } from "../store/run-journal.ts";
 import { defaultStore } from "../store/store.ts";
@@ -56,7 +57,9 @@ export async function generate(source: SuiteSource, given: GenerateOptions): Pro
   try {
     const options = { ...(resumed ? inherited(resumed.info.plan, given) : given), store, repeats: 1 };
     const order = orderOf(given, resumed);
-    return await withSuite(source, options, "draft", (session) => draft(session, options, order, resumed));
+    return await withWritable([shownPath(order.out)], () =>
+      withSuite(source, options, "draft", (session) => draft(session, options, order, resumed)),
+    );
   } finally {
     resumed?.close();
   }

@@ -1,7 +1,8 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import { type Row, rowsOf } from "../analysis/rows.ts";
 import { type Summary, summarise } from "../analysis/summary.ts";
+import { withWritable } from "../files/writable.ts";
 import { writeAtomically } from "../files/write.ts";
 import { formatOf, type ReportContent, type ReportFormat, renderReport } from "../report/formats.ts";
 import { notifier } from "./events.ts";
@@ -28,12 +29,25 @@ export function readRows(run: string, options: StoreOptions = {}): Promise<Row[]
 /** Writes a report of a stored run to a file, whole or not at all. Plots may go to a folder instead, a file each. */
 export async function writeReport(run: string, out: string, options: ReportOptions = {}): Promise<void> {
   const format = options.format ?? formatOf(out);
-  const isFolder = extname(out).toLowerCase() !== ".png" || statSync(out, { throwIfNoEntry: false })?.isDirectory();
-  if (format !== "png" || !isFolder)
+  if (!isPlotFolder(out, format))
     return streamReport(run, { ...options, format }, (content) => writeAtomically(out, content));
   const { pngFiles } = await import("../report/png.ts");
   const plots = await withRun(run, options, (file) => pngFiles(file, notifier(options.onEvent)));
   for (const [name, bytes] of plots) await writeAtomically(join(out, name), bytes);
+}
+
+/** Does work that ends in writing these reports. A wrong name or place is refused first, before anything is paid for. */
+export function withReports<T>(outs: readonly string[], work: () => Promise<T>): Promise<T> {
+  return withWritable(
+    outs.map((out) => (isPlotFolder(out, formatOf(out)) ? join(out, "rates.png") : out)),
+    work,
+  );
+}
+
+function isPlotFolder(out: string, format: ReportFormat): boolean {
+  return (
+    format === "png" && (extname(out).toLowerCase() !== ".png" || (existsSync(out) && statSync(out).isDirectory()))
+  );
 }
 
 /** Hands a report to `send` as it is made. */

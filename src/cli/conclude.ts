@@ -1,27 +1,36 @@
 import type { RunOptions } from "../api/options.ts";
-import { type Summary, writeReport } from "../api/report.ts";
+import { type Summary, withReports, writeReport } from "../api/report.ts";
 import { withoutPassword } from "../core/secrets.ts";
-import { formatOf } from "../report/formats.ts";
 import { inert } from "../report/screen.ts";
 import { commandLine } from "../report/shell.ts";
 import { drawSummary } from "../report/terminal.ts";
 import { type Attendance, attend } from "./attend.ts";
 import type { JsonFlag } from "./flags.ts";
-import { exitCodes, present, print, tell } from "./output.ts";
+import { explain } from "./guard.ts";
+import { exitCodes, present, print, tell, undelivered } from "./output.ts";
 
 export interface RunFlags extends RunOptions, JsonFlag {
   readonly report?: readonly string[];
 }
 
 /** Attends a run, writes its reports, shows its summary and gives the exit code. `command` is what would resume it. */
-export async function conclude(
+export function conclude(
   command: readonly string[],
   flags: RunFlags,
   work: (attendance: Attendance) => Promise<Summary>,
 ): Promise<number> {
-  // A wrong name is better found before the run is paid for.
-  flags.report?.forEach(formatOf);
-  const { result: summary, interrupted } = await attend(work);
+  return withReports(flags.report ?? [], async () => {
+    const { result, interrupted } = await attend(work);
+    return deliver(result, interrupted, command, flags);
+  });
+}
+
+async function deliver(
+  summary: Summary,
+  interrupted: boolean,
+  command: readonly string[],
+  flags: RunFlags,
+): Promise<number> {
   // The run remembers its cases, repeats and models, so only how it is conducted needs saying again.
   const { store, concurrency, timeout, cache, budget } = flags;
   const queue = flags.queue && withoutPassword(flags.queue);
@@ -42,12 +51,7 @@ export async function conclude(
     return exitCodes.interrupted;
   }
   if (process.env.GITHUB_ACTIONS === "true") await (await import("./github.ts")).reportToGitHub(summary, flags);
-  for (const file of flags.report ?? []) {
-    await writeReport(summary.run, file, {
-      store: flags.store,
-      onEvent: (event) => "message" in event && tell(`${inert(event.message)}\n`),
-    });
-  }
+  const code = await writeReports(summary, flags);
   const next = [
     summary.stopped && flags.json && `Stopped: ${summary.stopped}`,
     summary.stopped ? `To resume: ${resume}` : summary.answers.errors > 0 && `To try the failed steps again: ${resume}`,
@@ -56,5 +60,22 @@ export async function conclude(
   const hints = next.flatMap((hint) => (hint ? [`${inert(hint)}\n`] : [])).join("");
   if (flags.json) tell(hints);
   else await print(hints);
-  return exitCodes[summary.status];
+  return code;
+}
+
+/** Writes every report that can be written, and gives the run's exit code. */
+async function writeReports({ run, status }: Summary, { report = [], store }: RunFlags): Promise<number> {
+  let code: number = exitCodes[status];
+  for (const out of report) {
+    try {
+      await writeReport(run, out, {
+        store,
+        onEvent: (event) => "message" in event && tell(`${inert(event.message)}\n`),
+      });
+    } catch (error) {
+      code = undelivered(code, await explain(error));
+      tell(`To write it from the stored run: ${inert(commandLine(["report", run], { out, store }))}\n`);
+    }
+  }
+  return code;
 }

@@ -1,8 +1,14 @@
-import { InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
+import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../core/errors.ts";
 import { version } from "../core/version.ts";
-import { exitCodes, printJson, screenOf, tell } from "./output.ts";
+import { exitCodes, outputFailure, printJson, screenOf, tell, undelivered } from "./output.ts";
 
 const ownCode = new URL(".", import.meta.url).href;
+
+const noRoom: Readonly<Record<string, string>> = {
+  ENOSPC: "the disk is full",
+  EDQUOT: "the disk quota is used up",
+  EFBIG: "the file has reached its size limit",
+};
 
 /** Runs a command to its end, turns whatever it throws into a message and an exit code, and exits. */
 export async function guard(command: () => Promise<unknown>): Promise<never> {
@@ -25,26 +31,43 @@ export async function guard(command: () => Promise<unknown>): Promise<never> {
   try {
     await command();
   } catch (error) {
-    process.exitCode = await explain(error);
+    process.exitCode = await explain(error, process.argv.includes("--json"));
   }
+  const lost = outputFailure();
+  if (lost) process.exitCode = undelivered(Number(process.exitCode ?? 0), await explain(cutShort(lost)));
   ended = true;
   // A user's module may hold a timer or a socket open, so the process cannot be left to end by itself.
   await new Promise((flushed) => process.stderr.write("", flushed));
   process.exit();
 }
 
-async function explain(thrown: unknown): Promise<number> {
-  // A path that the system refuses is the user's to fix, wherever that comes to light.
-  const path = thrown instanceof Error && "syscall" in thrown && "path" in thrown ? thrown.path : undefined;
-  const error = typeof path === "string" ? invalid(messageOf(thrown), { file: path, fix: "check this path" }) : thrown;
+/** Tells what went wrong and gives its exit code. With `json`, it is also the command's result. */
+export async function explain(thrown: unknown, json = false): Promise<number> {
+  const error = refusalOf(thrown) ?? thrown;
   if (!(error instanceof InvalidInput || error instanceof StopRun)) return reportFault(error);
   const problems =
     error instanceof InvalidInput ? error.problems : [{ severity: "error", message: error.message } as const];
   const { drawProblems } = await import("../report/problems.ts");
   tell(drawProblems(problems, screenOf(process.stderr)));
   const status = error instanceof InvalidInput ? "invalid" : "inconclusive";
-  if (process.argv.includes("--json")) await printJson({ format: 1, status, problems });
+  if (json) await printJson({ format: 1, status, problems });
   return exitCodes[status];
+}
+
+/** A path that the system refuses, or a disk without room, is the user's to fix, wherever that comes to light. */
+function refusalOf(thrown: unknown): InvalidInput | undefined {
+  if (!(thrown instanceof Error && "syscall" in thrown)) return undefined;
+  if ("path" in thrown && typeof thrown.path === "string") {
+    return invalid(messageOf(thrown), { file: thrown.path, fix: "check this path" });
+  }
+  const cause = noRoom[codeOf(thrown) ?? ""];
+  return cause ? invalid(`a file cannot be written: ${cause}`, { fix: "free some space" }) : undefined;
+}
+
+function cutShort(error: unknown): InvalidInput {
+  return invalid(`standard output is cut short: ${noRoom[codeOf(error) ?? ""] ?? messageOf(error)}`, {
+    fix: "free some space, or send it elsewhere",
+  });
 }
 
 /** The first frame of a stack that is not Node's own. */

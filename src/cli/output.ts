@@ -1,3 +1,4 @@
+import { fstatSync, writeFileSync } from "node:fs";
 import { codeOf } from "../core/errors.ts";
 import type { Screen } from "../report/screen.ts";
 import { forLog, guardLog, jsonForLog } from "./github-log.ts";
@@ -7,6 +8,8 @@ export { quoted } from "../report/shell.ts";
 export const exitCodes = { passed: 0, failed: 1, invalid: 2, inconclusive: 3, fault: 70, interrupted: 130 } as const;
 
 const writeOut = process.stdout.write.bind(process.stdout);
+const readerGone = ["EPIPE", "ECONNRESET", "ERR_STREAM_DESTROYED"];
+let lost: unknown;
 
 export function screenOf(stream: NodeJS.WriteStream): Screen {
   const { NO_COLOR, FORCE_COLOR, TERM } = process.env;
@@ -14,14 +17,31 @@ export function screenOf(stream: NodeJS.WriteStream): Screen {
   return { width: Math.min(stream.columns || 120, 140), colour };
 }
 
-/** Writes a result to standard output, and resolves once it has left. False when the reader has gone, as `head` does. */
-export function print(text: string | Uint8Array): Promise<boolean> {
-  return new Promise((resolve, reject) => {
-    writeOut(text, (error) => {
-      if (error && !["EPIPE", "ERR_STREAM_DESTROYED"].includes(codeOf(error) ?? "")) reject(error);
-      else resolve(!error);
-    });
-  });
+/**
+ * Writes a result to standard output, and resolves once it has left. False when the reader has gone, as `head` does,
+ * or when the write failed. The command goes on either way, so that its reports and its verdict are not lost too.
+ */
+export async function print(text: string | Uint8Array): Promise<boolean> {
+  if (lost) return false;
+  try {
+    // Node's stream takes a short write to a file for a whole one, and so would miss the end of a disk.
+    if (fstatSync(process.stdout.fd).isFile()) writeFileSync(process.stdout.fd, Buffer.from(text));
+    else await new Promise<void>((resolve, reject) => writeOut(text, (error) => (error ? reject(error) : resolve())));
+    return true;
+  } catch (error) {
+    if (!readerGone.includes(codeOf(error) ?? "")) lost ??= error;
+    return false;
+  }
+}
+
+/** The error that cut standard output short, if any did. */
+export function outputFailure(): unknown {
+  return lost;
+}
+
+/** The exit code of a command that could not deliver a result: never 0, and never in place of a worse verdict. */
+export function undelivered(code: number, otherwise: number): number {
+  return code === exitCodes.passed ? otherwise : code;
 }
 
 export async function printJson(value: unknown): Promise<void> {

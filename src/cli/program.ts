@@ -8,6 +8,7 @@ export function programOf(name: string, description: string, epilogue: string): 
   return new Command(name)
     .description(description)
     .version(version)
+    .configureOutput({ writeOut: (text) => void print(text) })
     .exitOverride()
     .showHelpAfterError("Add --help to see the usage.")
     .addHelpText("after", `\n${epilogue}`);

@@ -1,7 +1,7 @@
 import { InvalidArgumentError } from "commander";
 import type { ViewOptions } from "../api/view.ts";
 import { type JsonFlag, type Register, runHelp, withFlags } from "./flags.ts";
-import { present, tell } from "./output.ts";
+import { outputFailure, present, tell } from "./output.ts";
 
 export const view: Register = (program) =>
   withFlags(
@@ -20,8 +20,13 @@ export const view: Register = (program) =>
       onEvent: (event) => "message" in event && tell(`${inert(event.message)}\n`),
     });
     const stopped = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
-    await present({ format: 1, url }, flags.json, () => `The viewer is at ${url}\nCtrl-C stops it.\n`);
-    await stopped;
+    await present(
+      { format: 1, url },
+      flags.json,
+      () => `The viewer is at ${url}\nIts token opens your runs, so keep the address to yourself. Ctrl-C stops it.\n`,
+    );
+    // Nobody could open a viewer whose token was lost.
+    if (!outputFailure()) await stopped;
     await close();
   });
 
