@@ -11,6 +11,7 @@ import { explainSystemError } from "../files/system-error.ts";
 import { writeAtomically } from "../files/write.ts";
 import type { SuiteConfig } from "../index.ts";
 import { isBeingWritten } from "../store/lock.ts";
+import { makePrivateFolder } from "../store/privacy.ts";
 import { Store } from "../store/store.ts";
 import { type Heading, publish, resultsIn, storeIn, summaryIn } from "./folder.ts";
 import { Log } from "./log.ts";
@@ -91,7 +92,8 @@ export async function evaluate(mode: Mode, sync: boolean, options: EvaluationOpt
 function openStore(folder: string): Store {
   const store = new Store(storeIn(folder));
   try {
-    mkdirSync(store.folder, { recursive: true });
+    mkdirSync(folder, { recursive: true });
+    makePrivateFolder(store.folder);
   } catch (error) {
     throw explainSystemError(error, "written", folder);
   }
