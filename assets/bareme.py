@@ -14,7 +14,7 @@ import itertools
 import math
 import os
 import time
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import AsyncIterable, Iterable, Iterator, Mapping, Set
 
 __all__ = ["traced"]
 
@@ -83,6 +83,14 @@ def _snapshot(value):
         return f"[unreadable: {error}]"
 
 
+class Unusable(str):
+    """Describes a value that is no data, such as a coroutine. A reply may hold one only where nothing is scored."""
+
+
+class Pieces(list):
+    """What an iterator gave. It may be a list of sources, but as an answer it is a stream in fragments."""
+
+
 def plain(value, room=None, parents=()):
     """Any value as JSON data. `room` holds how many values a trace may still copy; a reply has no such limit."""
     if room is not None:
@@ -99,6 +107,8 @@ def plain(value, room=None, parents=()):
         return value if room is None else value[:20001]
     if id(value) in parents or len(parents) > 64 or (room is not None and room[0] < 0):
         return "…"
+    if room is None and (fault := _fault_of(value)):
+        return Unusable(fault)
 
     def inside(item):
         return plain(item, room, (*parents, id(value)))
@@ -112,7 +122,26 @@ def plain(value, room=None, parents=()):
         return sorted(map(inside, some(value)), key=str)
     if isinstance(value, (list, tuple)) and not hasattr(value, "_asdict"):
         return [inside(item) for item in some(value)]
-    return inside(_opened(value, tracing=room is not None))
+    opened = inside(_opened(value, tracing=room is not None))
+    return Pieces(opened) if isinstance(value, Iterator) and isinstance(opened, list) else opened
+
+
+def _fault_of(value):
+    if isinstance(value, (dict, list, tuple)):
+        return None
+    if isinstance(value, BaseException):
+        return f"an exception: {type(value).__name__}: {value}"
+    if inspect.iscoroutine(value):
+        value.close()
+        return "a coroutine; await it"
+    # The class is asked, since some objects make up any attribute.
+    if inspect.isawaitable(value) or hasattr(type(value), "add_done_callback"):
+        return "a task or a future; wait for its result"
+    if any(hasattr(type(value), method) for method in ("raise_for_status", "getcode", "set_cookie")):
+        return "an HTTP response; return its text or its JSON"
+    if isinstance(value, AsyncIterable):
+        return "a stream; read it to its end, and return the whole"
+    return "a function; call it" if inspect.isroutine(value) else None
 
 
 def _opened(value, tracing):

@@ -52,7 +52,9 @@ class Channel:
         threading.Thread(target=read, daemon=True).start()
 
     def send(self, message):
-        data = memoryview(json.dumps(message).encode() + b"\n")
+        # Escapes would make a text in French or Japanese count several times against the size limit.
+        text = json.dumps(message, ensure_ascii=False, separators=(",", ":"))
+        data = memoryview(text.encode("utf-8", "backslashreplace") + b"\n")
         with self._lock:
             while data:
                 data = data[os.write(self._replies, data) :]
@@ -78,7 +80,11 @@ class Exchange:
             raise TypeError("the function returned None; return a text or a dict with an answer")
         fields = result if isinstance(result, dict) else {"answer": result}
         self._spans.extend(fields.pop("spans", None) or [])
-        self._reply = {**fields, **self._reply}
+        for key in ("answer", "sources", "lists", "citations"):
+            for fault in faults_in(fields.get(key), key):
+                raise TypeError(f"the function returned, as its {key}, {fault}")
+        # The request's number goes first, so that a reply over the size limit is refused before its end.
+        self._reply = {**self._reply, **fields, **self._reply}
 
     def __exit__(self, _kind, error, _frames):
         self._collecting.__exit__(None, None, None)
@@ -86,6 +92,16 @@ class Exchange:
             self._reply["error"] = describe(error)
         self._channel.send({**self._reply, "spans": self._spans, "seconds": time.perf_counter() - self._began})
         return True
+
+
+def faults_in(value, key):
+    if isinstance(value, bareme.Unusable):
+        yield value
+    elif isinstance(value, bareme.Pieces) and key == "answer":
+        yield "a stream or a generator; join its pieces, or yield them from the function itself"
+    elif isinstance(value, (dict, list)):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from faults_in(item, key)
 
 
 def describe(error):

@@ -17,6 +17,8 @@ export interface ModelReply {
   readonly text: string;
   readonly reasoning?: string;
   readonly finish?: Finish;
+  /** The model asked for a tool, with or without a text. */
+  readonly callsTools?: boolean;
 }
 
 /** A language model with its settings. Targets and judges both use it. */

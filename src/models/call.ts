@@ -1,5 +1,6 @@
+import { failureInWhole, unreadableBody } from "../core/failed-reply.ts";
 import type { HttpReply } from "../core/http.ts";
-import { isObject, type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
+import { type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
 import type { ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import type { StepContext } from "../core/step.ts";
@@ -51,10 +52,7 @@ export class ModelCall implements Call {
     return this.send(extraBody ? merged(body, extraBody as JsonObject) : body, async (adapted) => {
       const reply = await this.#postRouted(url, { ...headers, ...this.#line.options.headers }, adapted);
       if (!succeeded(reply)) throw providerFailure(reply);
-      const json = jsonIn(reply.text) ?? reply.text;
-      const status = disguisedStatus(json);
-      if (status) throw providerFailure({ ...reply, status });
-      return json;
+      return contentOf(reply);
     });
   }
 
@@ -139,9 +137,16 @@ export class ModelCall implements Call {
   }
 }
 
-/** Gateways that have already sent status 200 report the model's failure in the body. */
-function disguisedStatus(reply: Json): number | undefined {
-  if (!isObject(reply) || !reply.error || valueAt(reply, "choices.0")) return undefined;
-  const code = Number(valueAt(reply, "error.code"));
-  return code >= 400 && code < 600 ? code : 500;
+/** The JSON of a reply of status 200, or its text when it is not JSON. */
+function contentOf(reply: HttpReply): Json {
+  const json = jsonIn(reply.text);
+  const unreadable = unreadableBody(reply, json !== undefined);
+  if (unreadable) throw new Error(unreadable);
+  if (json === undefined) return reply.text;
+  const said = failureInWhole(json);
+  if (said === undefined) return json;
+  // Gateways that have already sent status 200 report the model's failure in the body, often with its own status.
+  const code = Number(valueAt(json, "error.code"));
+  const disguised = { ...reply, status: code >= 400 && code < 600 ? code : 500 };
+  throw new Failure(providerFailure(disguised).kind, `HTTP ${reply.status}, but the reply says ${said}`, disguised);
 }

@@ -1,3 +1,4 @@
+import { callsTools } from "../core/failed-reply.ts";
 import { isList, type Json, valueAt } from "../core/json.ts";
 import { join, without } from "./address.ts";
 import { bearer, type Completion, type Driver, type Setup } from "./provider.ts";
@@ -31,16 +32,21 @@ export function chatCompletions(url: string, { name, options, key }: Setup, head
 export function readChatCompletion(reply: Json): Completion {
   const choice = valueAt(reply, "choices.0");
   const message = valueAt(choice, "message");
-  const reason = textAt(choice, "finish_reason");
-  const finish = finishes.get(reason);
-  if (reason === "error" || (!message && !finish)) throw new UnreadableReply("choices[0].message", reply);
+  const finish = finishes.get(textAt(choice, "finish_reason"));
+  if (!message && !finish) throw new UnreadableReply("choices[0].message", reply);
   const content = valueAt(message, "content");
   const refusal = textAt(message, "refusal");
+  const asksForTool = callsTools(message) || textAt(choice, "finish_reason") === "tool_calls";
+  // A null is no answer, unless the reply says why it has no text.
+  if (typeof content !== "string" && !isList(content) && !finish && !refusal && !asksForTool) {
+    throw new UnreadableReply("text in choices[0].message.content", reply);
+  }
   const thinking = isList(content) ? content.map((part) => partsText(valueAt(part, "thinking"))).join("") : "";
   return {
     text: partsText(content) || refusal || "",
     reasoning: textAt(message, "reasoning_content") || textAt(message, "reasoning") || thinking || undefined,
     finish: refusal ? "filtered" : finish,
+    callsTools: asksForTool,
     version: textAt(reply, "model"),
     tokens: tokensAt(
       reply,

@@ -1,4 +1,6 @@
+import { isEmpty } from "../core/answer.ts";
 import { messageOf, StopRun } from "../core/errors.ts";
+import { checkSize, onlyToolCalls } from "../core/failed-reply.ts";
 import type { JsonObject } from "../core/json.ts";
 import { Limiter } from "../core/limiter.ts";
 import type { SharedLimits } from "../core/limits.ts";
@@ -10,7 +12,7 @@ import { type Line, ModelCall } from "./call.ts";
 import { type Connection, connect } from "./connection.ts";
 import { Failure } from "./failure.ts";
 import { guessTokens, type Pricing, pricingOf } from "./price.ts";
-import type { Tokens } from "./provider.ts";
+import type { Call, Completion, Tokens } from "./provider.ts";
 import { withReasoningApart } from "./reasoning.ts";
 import { spanned } from "./retry.ts";
 import type { Shared } from "./shared.ts";
@@ -46,16 +48,20 @@ export async function openModel(options: ModelOptions, shared: Shared): Promise<
       Math.max(await (requestPace?.book(1) ?? 0), await (tokenPace?.book(booked) ?? 0));
     const delay = (): number | Promise<number> => (requestPace || tokenPace ? step.wait(book()) : 0);
     const call = new ModelCall(line, request, step, delay);
+    let spent: Pick<Span, "version" | "usage"> | undefined;
     try {
-      const { text, reasoning, finish, version, tokens } = withReasoningApart(await driver.complete(call));
+      const completion = withReasoningApart(await driver.complete(call));
+      const { text, reasoning, finish, version, tokens } = completion;
       if (tokens) tokenPace?.correct(total(tokens) - booked);
+      spent = { version, usage: usageOf(tokens, pricing, version) };
+      checkAnswered(completion, call);
       const attributes = reasoning || finish ? { reasoning, finish } : undefined;
-      step.record(spanOf(id, call, { output: text, version, usage: usageOf(tokens, pricing, version) }, attributes));
+      step.record(spanOf(id, call, { output: text, ...spent }, attributes));
       return { text, reasoning, finish };
     } catch (cause) {
       const explained = cause instanceof Failure || cause instanceof StopRun || step.signal.aborted;
       const error = explained ? cause : new Error(`${id}: ${shared.quote(messageOf(cause))}`, { cause });
-      step.record(spanOf(id, call, { error: messageOf(error) }));
+      step.record(spanOf(id, call, { error: messageOf(error), ...spent }));
       throw error;
     }
   }
@@ -69,6 +75,16 @@ export async function openModel(options: ModelOptions, shared: Shared): Promise<
       return usageOf(guessTokens(request, options.maxTokens), pricing);
     },
   };
+}
+
+/** How Qwen, Mistral and Llama write a call, which a server without their parser passes on as text. */
+const writtenCall = /^\s*(<tool_call>[\s\S]*<\/tool_call>\s*$|\[TOOL_CALLS\]|<\|python_tag\|>)/;
+
+function checkAnswered(completion: Completion, call: Call): void {
+  // An AI SDK model makes its own requests, so nothing has measured its reply yet.
+  checkSize(completion.text);
+  if (completion.callsTools ? isEmpty(completion) : writtenCall.test(completion.text)) throw new Error(onlyToolCalls);
+  if (completion.callsTools) call.warn("called tools, which were not run; only the text beside them was read");
 }
 
 function lineTo({ id, address, fixes }: Connection, options: ModelOptions, shared: Shared): Line {

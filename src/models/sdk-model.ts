@@ -50,7 +50,7 @@ function failureOf(error: unknown): unknown {
 /** A result of AI SDK 5 in the form of later versions. */
 function upgraded({ content, finishReason, usage, response }: OlderResult): LanguageModelV3GenerateResult {
   return {
-    content: content.filter((part) => part.type === "text" || part.type === "reasoning"),
+    content: content.filter((part) => part.type === "text" || part.type === "reasoning" || part.type === "tool-call"),
     finishReason: { unified: finishReason === "unknown" ? "other" : finishReason, raw: finishReason },
     usage: {
       inputTokens: { total: usage.inputTokens, cacheRead: usage.cachedInputTokens, noCache: undefined, cacheWrite: 0 },

@@ -5,6 +5,7 @@ import type {
   LanguageModelV3Message,
   SharedV3Warning,
 } from "@ai-sdk/provider";
+import { brokeOff } from "../core/failed-reply.ts";
 import { type Json, type JsonObject, textOf } from "../core/json.ts";
 import type { Message } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
@@ -97,7 +98,9 @@ const finishes = new Map<string, Completion["finish"]>([
 ]);
 
 export function completionOf({ content, finishReason, usage, response }: LanguageModelV3GenerateResult): Completion {
-  if (finishReason.unified === "error") throw new Error(`the model failed while answering (${finishReason.raw})`);
+  if (finishReason.unified === "error" || brokeOff(finishReason.raw)) {
+    throw new Error(`the model failed while answering (${finishReason.raw ?? "error"})`);
+  }
   const joined = (type: "text" | "reasoning"): string =>
     content.map((part) => (part.type === type ? part.text : "")).join("");
   const { total: input, cacheRead, cacheWrite } = usage.inputTokens;
@@ -106,6 +109,9 @@ export function completionOf({ content, finishReason, usage, response }: Languag
     text: joined("text"),
     reasoning: joined("reasoning") || undefined,
     finish: finishes.get(finishReason.unified),
+    callsTools:
+      finishReason.unified === "tool-calls" ||
+      content.some((part) => part.type === "tool-call" && !part.providerExecuted),
     version: response?.modelId,
     tokens: input === undefined || output === undefined ? undefined : { input, output, cacheRead, cacheWrite },
   };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { invalid, messageOf } from "../core/errors.ts";
+import { invalid } from "../core/errors.ts";
 import { hashOfCode } from "../core/hash.ts";
 import type { Json, JsonObject } from "../core/json.ts";
 import { splitReference, suggest } from "../core/names.ts";
@@ -7,7 +7,9 @@ import { type Resources, targetKind } from "../core/resources.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, Target, TargetReply } from "../core/target.ts";
 import { tracing } from "../core/trace.ts";
+import { checked } from "./no-answer.ts";
 import { readReply } from "./reply.ts";
+import { jsonOf } from "./returned.ts";
 import { recordSpans } from "./spans.ts";
 import { targetFile } from "./target-file.ts";
 
@@ -97,21 +99,6 @@ async function call(fn: TargetFunction<Json>, question: Question, step: StepCont
   step.signal.throwIfAborted();
   const reply = jsonOf(result);
   recordSpans(reply, performance.timeOrigin + began, step);
-  return immediate ? { ...readReply(reply), seconds } : readReply(reply);
-}
-
-function jsonOf(result: unknown): Json | undefined {
-  if (result === undefined || typeof result === "string") return result;
-  try {
-    return JSON.parse(JSON.stringify(result, plain));
-  } catch (error) {
-    throw new Error(`what the target returned cannot be written as JSON: ${messageOf(error)}`);
-  }
-}
-
-/** `JSON.stringify` would refuse a big integer, and write a set, a map or an error as `{}`. */
-function plain(_key: string, value: unknown): unknown {
-  if (typeof value === "bigint" || value instanceof Error) return messageOf(value);
-  if (value instanceof Set) return [...value];
-  return value instanceof Map ? Object.fromEntries(value) : value;
+  const answer = checked(readReply(reply), question.input);
+  return immediate ? { ...answer, seconds } : answer;
 }

@@ -1,11 +1,16 @@
 import * as z from "zod";
+import { isEmpty } from "../core/answer.ts";
 import { invalid } from "../core/errors.ts";
+import { callsTools, excerpt, failureIn, failureInWhole, onlyToolCalls, unreadableBody } from "../core/failed-reply.ts";
+import type { HttpReply } from "../core/http.ts";
 import { isList, isObject, type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
 import { type Resources, type Service, targetKind } from "../core/resources.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, TargetReply } from "../core/target.ts";
+import { envelopesOn } from "./http/envelopes.ts";
 import { compileRequest, type RequestOptions, type RequestTemplate, requestShape } from "./http/request.ts";
-import { answerOf, excerpt, lacks, type ReplyParts } from "./reply.ts";
+import { checkedJson } from "./no-answer.ts";
+import { answerOf, lacks, type ReplyParts } from "./reply.ts";
 import { scopeOf, templateFaults } from "./scope.ts";
 
 const paths = z.union([z.string(), z.array(z.string()).min(1), z.record(z.string(), z.string())]);
@@ -50,10 +55,11 @@ export const httpKind = targetKind({
       // The search goes first: if it fails, no answer has been paid for.
       const found = search && resultsIn(replyIn(await send(service, search, scope, step)), http.retrieval?.sources);
       const clock = stopwatch(step);
-      const text = await send(service, main, scope, clock.step);
+      const reply = await send(service, main, scope, clock.step);
       const seconds = clock.seconds();
-      const parts = partsIn(replyIn(text, answer === "$"), http, resources);
-      return found === undefined ? answerOf(parts) : { ...answerOf(withResults(parts, found)), seconds };
+      const parts = partsIn(replyIn(reply, answer === "$"), http, resources);
+      const whole = found === undefined ? answerOf(parts) : { ...answerOf(withResults(parts, found)), seconds };
+      return checkedJson(whole, question.input);
     }
 
     return {
@@ -76,14 +82,9 @@ function withHeaders(search: RequestOptions, main: RequestOptions): RequestOptio
   return server(search) === server(main) ? { ...search, headers: { ...main.headers, ...search.headers } } : search;
 }
 
-async function send(
-  service: Service,
-  template: RequestTemplate,
-  scope: JsonObject,
-  step: StepContext,
-): Promise<string> {
+function send(service: Service, template: RequestTemplate, scope: JsonObject, step: StepContext): Promise<HttpReply> {
   const request = template.render(scope);
-  return (await service({ ...request, headers: { traceparent: step.traceparent, ...request.headers } }, step)).text;
+  return service({ ...request, headers: { traceparent: step.traceparent, ...request.headers } }, step);
 }
 
 /** Times part of a step as the engine times the whole: without its waits. */
@@ -102,8 +103,11 @@ function stopwatch(step: StepContext): { step: StepContext; seconds(): number } 
   };
 }
 
-function replyIn(text: string, mayBeText = false): Json {
+function replyIn(received: HttpReply, mayBeText = false): Json {
+  const { text } = received;
   const reply = jsonIn(text.replace(/^\uFEFF/, ""));
+  const unreadable = unreadableBody(received, reply !== undefined);
+  if (unreadable) throw new Error(unreadable);
   if (reply !== undefined) return reply;
   if (mayBeText) return text;
   throw new Error(`the reply is not JSON: ${excerpt(text)}; for an answer in plain text, set answer: $`);
@@ -112,9 +116,15 @@ function replyIn(text: string, mayBeText = false): Json {
 function partsIn(reply: Json, options: HttpOptions, { notify }: Resources): ReplyParts {
   const { answer: path = "answer" } = options;
   const answer = pick(reply, path);
-  const failure = isObject(reply) && reply.error ? `the server says: ${excerpt(reply.error)}` : undefined;
-  if (answer === undefined) throw new Error([lacks(reply, path), failure].filter(Boolean).join("; "));
-  if (failure && !answer) throw new Error(failure);
+  const envelopes = envelopesOn(reply, path);
+  const failure =
+    answer === reply
+      ? failureInWhole(reply)
+      : envelopes.map(([envelope, key]) => failureIn(envelope, key)).find(Boolean);
+  if (failure) throw new Error(`the server says ${failure}`);
+  const isBlank = answer === undefined || answer === null || (typeof answer === "string" && isEmpty({ text: answer }));
+  if (isBlank && envelopes.some(([envelope]) => callsTools(envelope))) throw new Error(onlyToolCalls);
+  if (answer === undefined) throw new Error(lacks(reply, path));
   const listed = (name: "sources" | "citations"): Json | undefined => {
     const stated = options[name];
     if (stated === undefined) return pick(reply, name);
@@ -127,6 +137,8 @@ function partsIn(reply: Json, options: HttpOptions, { notify }: Resources): Repl
 }
 
 function resultsIn(reply: Json, stated: Paths = "$"): Json {
+  const failure = failureIn(reply);
+  if (failure) throw new Error(`the search failed: it says ${failure}`);
   const found = listsIn(reply, stated);
   if (found === undefined) throw new Error(`the search failed: ${lacks(reply, describe(stated))}`);
   return found;
@@ -141,6 +153,7 @@ function withResults(parts: ReplyParts, found: Json): ReplyParts {
 
 /** One path gives what it holds, several give named lists. A null is an empty list, as Go and Java write one. */
 function listsIn(reply: Json, stated: Paths): Json | undefined {
+  for (const path of typeof stated === "string" ? [stated] : Object.values(stated)) checkSearch(reply, path);
   if (typeof stated === "string") return orEmpty(pick(reply, stated));
   const named = Array.isArray(stated) ? stated.map((path) => [path, path] as const) : Object.entries(stated);
   const lists = named.flatMap(([name, path]) => {
@@ -150,13 +163,23 @@ function listsIn(reply: Json, stated: Paths): Json | undefined {
   return lists.length > 0 ? Object.fromEntries(lists) : undefined;
 }
 
+/** What a result says of itself is data, so only the objects around the list are read. */
+function checkSearch(reply: Json, path: string): void {
+  // The reply's own keys were read with the answer's, or by `resultsIn`.
+  const around = envelopesOn(reply, wildcard.exec(path)?.[1] ?? path).slice(1);
+  const failure = around.map(([envelope, key]) => failureIn(envelope, key)).find(Boolean);
+  if (failure) throw new Error(`the search failed: it says ${failure}`);
+}
+
 function orEmpty(value: Json | undefined): Json | undefined {
   return value === null ? [] : value;
 }
 
+const wildcard = /^(.*?)(?:\[\*?\]|\.\*)(.*)$/;
+
 /** As `valueAt`, where `hits[*].document` also takes a part of each item of a list. */
 function pick(root: Json, path: string): Json | undefined {
-  const [, head, tail = ""] = /^(.*?)(?:\[\*?\]|\.\*)(.*)$/.exec(path) ?? [];
+  const [, head, tail = ""] = wildcard.exec(path) ?? [];
   if (head === undefined) return valueAt(root, path);
   const list = valueAt(root, head);
   if (!isList(list)) return list === null ? null : undefined;

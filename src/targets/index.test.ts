@@ -25,7 +25,7 @@ test("neither the retrieval request nor a back-off counts in an answer's latency
   async function service({ url }, step) {
     await step.wait(pass(30));
     await pass(url.endsWith("/qa") ? 2 : 7);
-    return { text: '{ "answer": "yes", "hits": ["a"] }' };
+    return { headers: {}, text: '{ "answer": "yes", "hits": ["a"] }' };
   }
   const http = { url: "http://127.0.0.1/qa", retrieval: { url: "http://127.0.0.1/search", sources: "hits" } };
   const target = await targetKinds.http.build({ http }, { secrets: new Secrets(), service: async () => service });

@@ -5,6 +5,8 @@ import type { Message, ModelRequest } from "../core/model.ts";
 import { modelSpec } from "../core/model-spec.ts";
 import { targetKind } from "../core/resources.ts";
 import { compileTemplate } from "../core/template.ts";
+import { conversationFaults } from "./chat-messages.ts";
+import { checked } from "./no-answer.ts";
 import { known, scopeOf, templateFaults } from "./scope.ts";
 
 export const modelKind = targetKind({
@@ -44,8 +46,14 @@ export const modelKind = targetKind({
         ...(stated && { syntax: stated }),
       },
       models: [model],
-      answer: (question, step) => model.generate(render(scopeOf(question, step.repeat)), step),
-      verify: (question) => templateFaults(question, names, render),
+      async answer(question, step) {
+        return checked(await model.generate(render(scopeOf(question, step.repeat)), step), question.input);
+      },
+      verify(question) {
+        let messages: readonly Message[] = [];
+        const faults = templateFaults(question, names, (scope) => ({ messages } = render(scope)));
+        return [...faults, ...conversationFaults(scopeOf(question, 1), messages)];
+      },
       preview: (question) => ({ model, request: render(scopeOf(question, 1)) }),
     };
   },

@@ -2,6 +2,7 @@ import { invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, Target, TargetReply } from "../core/target.ts";
+import { checked, checkedJson } from "./no-answer.ts";
 import { Child, type Launch } from "./program/child.ts";
 import {
   type Aftermath,
@@ -21,6 +22,8 @@ interface ProgramOptions {
   readonly name: string;
   readonly launch: Launch;
   readonly startUp: StartUp;
+  /** It refuses by itself what JSON cannot hold, such as a coroutine. */
+  readonly inspectsValues?: boolean;
   /** What to do when the system cannot run it. */
   readonly fix: string;
   notify(message: string): void;
@@ -60,7 +63,8 @@ class Program {
     const { message, seconds } = await this.#ask(question, step);
     recordSpans(message, seconds === null ? Date.now() : Date.now() - seconds * 1000, step);
     const { request: _request, seconds: _seconds, spans: _spans, ...reply } = message;
-    return { ...readReply(reply), seconds };
+    const check = this.#options.inspectsValues ? checked : checkedJson;
+    return { ...check(readReply(reply), question.input), seconds };
   }
 
   /** Ends the process. A later question starts another. */

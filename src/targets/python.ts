@@ -21,7 +21,11 @@ export const pythonKind = targetKind({
       throw invalid(`the target "${python}" names no function`, { fix: `write it as ${python}:answer` });
     }
     const source = await targetFile(file, resources.folder);
-    const identity = { python: source.name, function: name, file: source.hash };
+    const identity = {
+      python: source.name,
+      function: name,
+      file: source.hash,
+    };
     const { programTarget } = await import("./program.ts");
     return programTarget(identity, {
       name: python,
@@ -32,6 +36,7 @@ export const pythonKind = targetKind({
         env: { ...resources.env, PYTHONUTF8: "1", PYTHONIOENCODING: "utf-8:backslashreplace" },
       },
       startUp: "announced",
+      inspectsValues: true,
       fix: "install Python 3, activate a virtual environment or set target.interpreter",
       notify: resources.notify,
     });

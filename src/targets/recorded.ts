@@ -1,7 +1,9 @@
 import * as z from "zod";
+import { checkSize } from "../core/failed-reply.ts";
 import { fileOptions } from "../core/record.ts";
 import { targetKind } from "../core/resources.ts";
 import type { TargetReply } from "../core/target.ts";
+import { checkedJson } from "./no-answer.ts";
 import { readReply } from "./reply.ts";
 import { targetFile } from "./target-file.ts";
 
@@ -25,9 +27,13 @@ export const recordedKind = targetKind({
     const recordings = await readRecordings(resources.readRecords(source), source.file);
     return {
       identity: { ...source, recorded: name, file: hash },
-      async answer({ id }, { repeat }): Promise<TargetReply> {
+      async answer({ id, input }, { repeat }): Promise<TargetReply> {
         const found = recordings.get(keyOf(id, repeat)) ?? recordings.get(keyOf(id));
-        if (found) return { ...readReply(found.reply()), seconds: found.seconds };
+        if (found) {
+          const reply = found.reply();
+          checkSize(JSON.stringify(reply));
+          return { ...checkedJson(readReply(reply), input), seconds: found.seconds };
+        }
         // Pandas writes a column of whole numbers that way as soon as one cell is empty.
         const hint = recordings.has(keyOf(`${id}.0`)) ? `; it spells an id "${id}.0"` : "";
         throw new Error(`${name} has no answer for case ${id}${repeat > 1 ? `, repeat ${repeat}` : ""}${hint}`);

@@ -1,4 +1,5 @@
 import type { Answer, Source } from "../core/answer.ts";
+import { excerpt, failureIn } from "../core/failed-reply.ts";
 import { isList, isObject, type Json, textOf } from "../core/json.ts";
 import { some } from "../core/wording.ts";
 
@@ -18,7 +19,10 @@ export function readReply(reply: Json | undefined): Answer {
     throw new Error("the target returned nothing; return a text or { answer, sources, citations }");
   }
   if (!isObject(reply)) return answerOf({ answer: reply });
-  if (reply.error) throw new Error(textOf(reply.error));
+  const failure = failureIn(reply);
+  // Under the key that Barème gives it, a message is shown whole.
+  if (failure)
+    throw new Error(failureIn({ error: reply.error }) ? textOf(reply.error ?? null) : `the reply says ${failure}`);
   const { answer, sources, lists, citations } = reply;
   if (answer === undefined) throw new Error(lacks(reply, "answer"));
   return answerOf({ answer, sources, lists, citations });
@@ -47,12 +51,6 @@ export function lacks(reply: Json, path: string): string {
   return `the reply has no "${path}"; ${keys.length > 0 ? `its keys are: ${shown}` : `it is ${excerpt(reply)}`}`;
 }
 
-export function excerpt(value: Json): string {
-  const json = JSON.stringify(value);
-  // Cutting between words leaves no half of a key, which could no longer be recognised and hidden.
-  return json.length > 200 ? json.slice(0, 200).replace(/[\w+/=.~%-]*$/, "…") : json;
-}
-
 /** The paths within a value, outermost first. A list is shown by its first item. */
 function keysOf(value: Json | undefined, depth: number): string[] {
   if (depth === 0 || typeof value !== "object" || value === null) return [];
@@ -64,6 +62,8 @@ function keysOf(value: Json | undefined, depth: number): string[] {
 /** The lists of an object, without what a search says beside them, such as its query or its time. */
 function listsOf(value: Json | undefined): Record<string, Source[]> {
   if (!isObject(value)) return {};
+  const failure = failureIn(value);
+  if (failure) throw new Error(`the search failed: it says ${failure}`);
   const lists = Object.entries(value).filter((entry): entry is [string, Json[]] => isList(entry[1]));
   if (lists.length === 0 && Object.keys(value).length > 0) {
     throw new Error(`"sources" must be a list or an object of named lists, and is ${excerpt(value)}`);

@@ -44,6 +44,7 @@ function readMessage(reply: Json): Completion | undefined {
     text: joined("text"),
     reasoning: joined("thinking") || undefined,
     finish: finishes.get(textAt(reply, "stop_reason")),
+    callsTools: blocks.some((block) => textAt(block, "type") === "tool_use"),
     version: textAt(reply, "model"),
     tokens: isCounted ? { input: input + cacheRead + cacheWrite, output, cacheRead, cacheWrite } : undefined,
   };

@@ -1,4 +1,5 @@
 import { invalid } from "../../core/errors.ts";
+import { callsTools } from "../../core/failed-reply.ts";
 import { isList, type Json, type JsonObject, valueAt } from "../../core/json.ts";
 import { readChatCompletion } from "../chat-completions.ts";
 import { chatTemplate } from "../chat-template.ts";
@@ -15,6 +16,8 @@ const textPaths = [
   "message.content",
   "choices.0.text",
 ];
+
+const reasonPaths = ["finish_reason", "details.finish_reason", "choices.0.finish_reason"];
 
 /** A plain `/generate` or `/chat`, or Text Generation Inference. Its address is the whole URL. */
 export const endpoint: Provider = {
@@ -51,14 +54,21 @@ export const endpoint: Provider = {
 function read(whole: Json): Completion {
   const reply = (isList(whole) ? whole[0] : whole) ?? whole;
   if (typeof reply === "number") return { text: String(reply) };
-  if (typeof reply === "string" && !/^\s*<(!doctype )?html/i.test(reply)) return { text: reply };
+  if (typeof reply === "string") return { text: reply };
   if (valueAt(reply, "choices.0.message")) return readChatCompletion(reply);
-  const text = textPaths.map((path) => textAt(reply, path)).find((found) => found !== undefined);
+  if (valueAt(reply, "done") === false) throw new UnreadableReply("end", whole);
+  const asksForTool = callsTools(reply) || callsTools(valueAt(reply, "message"));
+  // Beside a null text, `message` is the server's word on what went wrong.
+  const isNull = textPaths.some((path) => valueAt(reply, path) === null);
+  const paths = isNull ? textPaths.filter((path) => path !== "message") : textPaths;
+  const text =
+    paths.map((path) => textAt(reply, path)).find((found) => found !== undefined) ?? (asksForTool ? "" : undefined);
   if (text === undefined) throw new UnreadableReply("generated_text, text, content, message or response", whole);
-  const reason = textAt(reply, "finish_reason") ?? textAt(reply, "details.finish_reason");
+  const reason = reasonPaths.map((path) => textAt(reply, path)).find(Boolean);
   return {
     text,
     finish: reason === "length" ? "length" : undefined,
+    callsTools: asksForTool,
     version: textAt(reply, "model"),
     tokens: tokensAt(reply, "usage.prompt_tokens", "usage.completion_tokens"),
   };

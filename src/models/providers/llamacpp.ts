@@ -37,6 +37,7 @@ async function nativeCompletion(url: string, root: string, setup: Setup): Promis
       const reply = await call.post(url, body, headers);
       const text = textAt(reply, "content");
       if (text === undefined) throw new UnreadableReply("content", reply);
+      if (valueAt(reply, "stop") === false) throw new UnreadableReply("end", reply);
       const cut =
         textAt(reply, "stop_type") === "limit" || valueAt(reply, "stopped_limit") || valueAt(reply, "truncated");
       return {

@@ -1,3 +1,5 @@
+import { callsTools } from "../../core/failed-reply.ts";
+import { valueAt } from "../../core/json.ts";
 import { join, without } from "../address.ts";
 import { bearer, type Provider } from "../provider.ts";
 import { textAt, tokensAt, UnreadableReply } from "../reply.ts";
@@ -25,10 +27,12 @@ export const ollama: Provider = {
         const reply = await call.post(address, body, bearer(key));
         const text = textAt(reply, "message.content");
         if (text === undefined) throw new UnreadableReply("message.content", reply);
+        if (valueAt(reply, "done") === false) throw new UnreadableReply("end", reply);
         return {
           text,
           reasoning: textAt(reply, "message.thinking") || undefined,
           finish: textAt(reply, "done_reason") === "length" ? "length" : undefined,
+          callsTools: callsTools(valueAt(reply, "message")),
           version: textAt(reply, "model"),
           tokens: tokensAt(reply, "prompt_eval_count", "eval_count"),
         };

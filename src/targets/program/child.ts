@@ -1,7 +1,7 @@
 import { type ChildProcessWithoutNullStreams, spawn } from "node:child_process";
-import type { Readable } from "node:stream";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import type { Environment } from "../../core/resources.ts";
+import { eachLine, type Listener } from "./lines.ts";
 
 export interface Launch {
   readonly program: string;
@@ -19,7 +19,6 @@ export interface Ending {
 }
 
 const keptOutput = 4000;
-const longestLine = 64_000_000;
 /** Windows has no process groups, and there Node itself ends its children when it dies. */
 const hasGroups = process.platform !== "win32";
 
@@ -31,12 +30,19 @@ export class Child {
   #exited = false;
 
   /** `hear` says whether a line of standard output was meant for it. Other lines are kept with standard error. */
-  constructor({ program, args, cwd, env }: Launch, hear: (line: string) => boolean) {
+  constructor(
+    { program, args, cwd, env }: Launch,
+    hear: (line: string) => boolean,
+    oversized: Listener["oversized"] = () => undefined,
+  ) {
     const child = spawn(program, args, { cwd, env, detached: hasGroups, windowsHide: true });
     this.#process = child;
     const watchdog = hasGroups && child.pid !== undefined ? watch(child.pid) : undefined;
-    eachLine(child.stdout, (line) => {
-      if (!hear(line)) this.#keep(`${line}\n`);
+    eachLine(child.stdout, {
+      line: (line) => {
+        if (!hear(line)) this.#keep(`${line}\n`);
+      },
+      oversized,
     });
     child.stderr.setEncoding("utf8").on("data", (text: string) => this.#keep(text));
     // A program that no longer reads can answer nothing more; it has usually exited already.
@@ -87,20 +93,6 @@ export class Child {
     // Cutting between words leaves no half of a key, which could no longer be recognised and hidden.
     this.#output = all.length > keptOutput ? all.slice(-keptOutput).replace(/^[!-~]*/, "…") : all;
   }
-}
-
-/** Newer versions of `readline` also end a line at U+2028, which JSON may hold, and none bounds a line's length. */
-function eachLine(stream: Readable, receive: (line: string) => void): void {
-  let line = "";
-  stream.setEncoding("utf8").on("end", () => receive(line));
-  stream.on("data", (chunk: string) => {
-    const [first = "", ...others] = chunk.split("\n");
-    line = line.length > longestLine ? first : line + first;
-    for (const next of others) {
-      receive(line);
-      line = next;
-    }
-  });
 }
 
 /**

@@ -1,3 +1,4 @@
+import { tooLarge } from "../../core/failed-reply.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { Child, type Ending, type Launch } from "./child.ts";
 import { isChatter, messageIn } from "./protocol.ts";
@@ -62,7 +63,11 @@ export class Conversation {
 
   /** `onRoom` is called whenever it may accept a request that it did not before. */
   constructor(launch: Launch, expected: StartUp, onRoom: () => void) {
-    this.#child = new Child(launch, (line) => this.#hear(line));
+    this.#child = new Child(
+      launch,
+      (line) => this.#hear(line),
+      (outline, ended) => this.#refuse(outline, ended),
+    );
     this.#expected = expected;
     this.#onRoom = onRoom;
     const patience = setTimeout(
@@ -109,6 +114,14 @@ export class Conversation {
     else return false;
     this.#onRoom();
     return true;
+  }
+
+  /** Fails the request whose reply is over the size limit. The process and its other requests go on. */
+  #refuse(outline: string, ended: boolean): void {
+    const message = messageIn(outline);
+    // Until its end, a line without an answer may still turn out to be a log entry.
+    if (message === undefined || isChatter(message) || !(ended || "answer" in message)) return;
+    this.#hear(JSON.stringify({ request: message.request, error: tooLarge }));
   }
 
   #greet(): void {

@@ -78,7 +78,7 @@ function read(record: FileRecord, spool: Spool): Recording {
     ...values,
     // A number is scored as the file spells it. An empty cell is an empty answer, and a null is none.
     ...(typeof values.answer === "number" && { answer: spelt.answer }),
-    ...(values.answer === null && { answer: record.cells ? "" : undefined }),
+    ...(values.answer === null && { answer: record.cells ? "" : null }),
     ...("sources" in values && { sources: list(idsOf(values.sources, spelt.sources)) }),
     ...("citations" in values && { citations: list(idsOf(values.citations, spelt.citations)) }),
   };

@@ -1,0 +1,31 @@
+import { isList, isObject, type Json, type JsonObject } from "../core/json.ts";
+import type { Message } from "../core/model.ts";
+
+/** A list of messages in a table's cell, as JSON or as Python prints it. */
+const listAsText =
+  /^\s*(\{\s*["']messages["']\s*:\s*)?\[\s*\{(?=[\s\S]*["']role["']\s*:\s*["'](system|user|assistant)["'])\s*["'](role|content)["']\s*:[\s\S]*[\]}]\s*$/;
+
+/** Why a prompt cannot be sent, when it holds a conversation that the model would read as JSON and not as its own. */
+export function conversationFaults(scope: JsonObject, sent: readonly Message[]): string[] {
+  const written = conversationsIn(scope).map((messages) => JSON.stringify(messages));
+  const holdsOne = ({ content }: Message): boolean =>
+    listAsText.test(content) || written.some((json) => content.includes(json));
+  if (!sent.some(holdsOne)) return [];
+  return [
+    "the model would get a list of chat messages as JSON text; make the question the input and set target.system, " +
+      "or write the messages out in target.prompt: {% for m in input %}{{ m.role }}: {{ m.content }} {% endfor %}",
+  ];
+}
+
+function conversationsIn(value: Json | undefined): Json[] {
+  if (isList(value) && value.some(isMessage)) return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(conversationsIn) : [];
+}
+
+const speakers = /^(system|developer|user|human|assistant|ai|gpt|model|tool)$/i;
+
+/** In the form of OpenAI, Gemini, LangChain or ShareGPT. */
+function isMessage(item: Json): boolean {
+  if (!isObject(item) || (item.content ?? item.parts ?? item.value ?? item.text) === undefined) return false;
+  return [item.role, item.type, item.from].some((speaker) => typeof speaker === "string" && speakers.test(speaker));
+}

@@ -1,0 +1,67 @@
+import type { Answer } from "../core/answer.ts";
+import { excerpt, isBareError, isEventStream } from "../core/failed-reply.ts";
+import { isList, isObject, type Json, textOf } from "../core/json.ts";
+import { textsIn } from "./texts.ts";
+
+/** What JavaScript and Python write for a value that was put into a text without being awaited or read. */
+const placeholder = new RegExp(
+  [
+    String.raw`\[object (?:Promise|Object|Response|(?:Async)?Generator|ReadableStream)\]`,
+    String.raw`Promise \{\s+<(?:pending|rejected)>`,
+    String.raw`<(?:coroutine|generator|async_generator) object [\w.<>]{1,200}`,
+    String.raw`<[\w.]{1,200} object at 0x`,
+    "<_?(?:Task|Future|GatheringFuture) (?:pending|finished|at 0x)",
+    String.raw`<Response \[\d{3}`,
+  ].join("|"),
+  "g",
+);
+
+/** Code, and what a sentence puts in quotes. */
+const quotation = /```[\s\S]*?```|`[^`\n]{1,500}`|(?<=\p{L} )["'“«][^"'”»\n]{1,200}["'”»]|「[^」\n]{1,200}」/gu;
+
+/** Gives back an answer, and throws on what only stands in the place of one. `input` is what was asked. */
+export function checked<Reply extends Answer>(reply: Reply, input: Json): Reply {
+  const fault = faultOf(reply, input);
+  if (fault !== undefined) throw new Error(fault);
+  return reply;
+}
+
+/** As `checked`, for an answer that someone else wrote as JSON, which makes `{}` of a promise or an exception. */
+export function checkedJson<Reply extends Answer>(reply: Reply, input: Json): Reply {
+  if (!isHollow(reply.value)) return checked(reply, input);
+  throw new Error(
+    `the answer is ${excerpt(reply.value ?? null)}, which is how JSON writes an unawaited promise or an exception`,
+  );
+}
+
+function isHollow(value: Json | undefined): boolean {
+  return isList(value)
+    ? value.length > 0 && value.every(isHollow)
+    : isObject(value) && Object.values(value).every(isHollow);
+}
+
+function faultOf({ text, value, sources = [], lists = {}, citations = [] }: Answer, input: Json): string | undefined {
+  if (value === null || (isList(value) && value.length > 0 && value.every((item) => item === null))) {
+    return "the answer is null";
+  }
+  if (value !== undefined && isBareError(value)) return `the answer is an error: ${excerpt(value)}`;
+  if (/^\s*Traceback \(most recent call last\):/.test(text)) {
+    return `the answer is an exception: ${excerpt(text.trimEnd().split("\n").at(-1) ?? "")}`;
+  }
+  if (isEventStream(text)) return `the answer is an event stream, which is not read: ${excerpt(text.slice(0, 1000))}`;
+  // A retrieved page may speak of anything, so only a source that begins as a placeholder is one.
+  const ids = [sources, citations, ...Object.values(lists)].flat().filter((source) => typeof source === "string");
+  const suspects = [
+    ["the answer holds", textsIn(value ?? text)],
+    ["a source is", ids.filter((id) => id.slice(0, 250).search(placeholder) === 0)],
+  ] as const;
+  for (const [where, texts] of suspects) {
+    const found = texts.flatMap(placeholdersIn).find((one) => !textOf(input).includes(one));
+    if (found) return `${where} "${found}": a value was made into text before it was awaited or read`;
+  }
+  return undefined;
+}
+
+function placeholdersIn(text: string): string[] {
+  return text.search(placeholder) < 0 ? [] : (text.replace(quotation, "").match(placeholder) ?? []);
+}
