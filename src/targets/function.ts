@@ -59,11 +59,12 @@ export const moduleKind = targetKind({
   async build({ module }, resources) {
     const { file, name = "default" } = splitReference(module);
     const source = await targetFile(file, resources.folder);
+    const { importsOf } = await import("./imports/index.ts");
     // Loading runs the user's code, which verifying and re-scoring must not do.
     let loading: Promise<TargetFunction<Json>> | undefined;
     let loaded: TargetFunction<Json> | undefined;
     return {
-      identity: { module: source.name, export: name, file: source.hash },
+      identity: { module: source.name, export: name, file: source.hash, imports: importsOf([source.path], resources) },
       async answer(question, step) {
         loading ??= load(file, name, resources);
         loaded ??= await step.wait(loading);

@@ -21,10 +21,12 @@ export const pythonKind = targetKind({
       throw invalid(`the target "${python}" names no function`, { fix: `write it as ${python}:answer` });
     }
     const source = await targetFile(file, resources.folder);
+    const { importsOf } = await import("./imports/index.ts");
     const identity = {
       python: source.name,
       function: name,
       file: source.hash,
+      imports: importsOf([source.path], resources),
     };
     const { programTarget } = await import("./program.ts");
     return programTarget(identity, {

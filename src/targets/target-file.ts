@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { createHash, type Hash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import { readdir } from "node:fs/promises";
 import { basename, dirname, relative, resolve, sep } from "node:path";
@@ -17,13 +17,24 @@ export async function targetFile(given: string, folder: string): Promise<TargetF
   const path = resolve(folder, given);
   const hash = createHash("sha256");
   try {
-    // Git may check a file out with either line ending, and a shard on Windows is still the same target.
-    for await (const chunk of createReadStream(path, "latin1")) hash.update(chunk.replaceAll("\r", ""), "latin1");
+    for await (const chunk of createReadStream(path, "latin1")) hash.update(withoutReturns(chunk), "latin1");
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw invalid(`the target's file "${given}" cannot be read: ${messageOf(error)}`);
     const likely = nearest(basename(path), await readdir(dirname(path)).catch(() => []));
     const fix = likely ? `did you mean "${likely}"?` : "its path is relative to the suite file";
     throw invalid(`the target's file "${given}" does not exist`, { fix });
   }
-  return { path, name: relative(folder, path).replaceAll(sep, "/"), hash: hash.digest("hex").slice(0, 32) };
+  return { path, name: portableName(path, folder), hash: digestOf(hash) };
 }
+
+export const portableName = (path: string, folder: string): string => relative(folder, path).replaceAll(sep, "/");
+
+/** The hash that `targetFile` gives, of a file that is already read. */
+export function hashOfContent(content: Buffer): string {
+  return digestOf(createHash("sha256").update(withoutReturns(content.toString("latin1")), "latin1"));
+}
+
+/** Git may check a file out with either line ending, and a shard on Windows is still the same target. */
+const withoutReturns = (text: string): string => text.replaceAll("\r", "");
+
+const digestOf = (hash: Hash): string => hash.digest("hex").slice(0, 32);
