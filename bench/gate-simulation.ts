@@ -8,6 +8,8 @@ export interface Scenario {
   readonly before: readonly Behaviour[];
   readonly now: readonly Behaviour[];
   readonly scale: readonly [number, number];
+  /** Retrieval's recall, where it is watched beside the score. */
+  readonly recall?: { readonly before: readonly Behaviour[]; readonly now: readonly Behaviour[] };
   /** The share of trials that must block, where the gate promises one. */
   readonly atMost?: number;
   readonly atLeast?: number;
@@ -33,6 +35,17 @@ function graded(name: string, before: number[], now = before): Scenario {
   return { name, before: behave(before), now: behave(now), scale: [1, 5] };
 }
 
+/** Adds recall. Each case has `sources` documents, and finds each with its own chance. */
+function retrieving(scenario: Scenario, before: number[], now = before, sources = 1): Scenario {
+  const behave = (rates: number[]): Behaviour[] =>
+    rates.map((rate) => (chance) => {
+      const random = seeded(chance * 2 ** 31);
+      return times(sources, 0).filter(() => random() < rate).length / sources;
+    });
+  return { ...scenario, recall: { before: behave(before), now: behave(now) } };
+}
+
+const steady = times(30, 1);
 const usual = [...times(24, 1), ...times(6, 0.8)];
 const large = [...times(2136, 1), ...times(534, 0.5)];
 const grades = [...times(14, 5), ...times(10, 4), ...times(6, 3)];
@@ -60,29 +73,75 @@ export const scenarios: readonly Scenario[] = [
     grades,
     grades.map((grade, index) => grade - (index % 2)),
   ),
+  {
+    ...retrieving(passing("With recall, unchanged: all pass 50%, recall is steady", times(30, 0.5)), steady),
+    atMost: 0.02,
+  },
+  {
+    ...retrieving(
+      passing("With recall, unchanged: all pass 50% and find their source 50%", times(30, 0.5)),
+      times(30, 0.5),
+    ),
+    atMost: 0.02,
+  },
+  {
+    ...retrieving(
+      passing("With recall, unchanged: all pass 90% and find each of 3 sources 70%", times(30, 0.9)),
+      times(30, 0.7),
+      undefined,
+      3,
+    ),
+    atMost: 0.02,
+  },
+  {
+    ...retrieving(passing("With recall, one case loses its source and still passes", usual), steady, steady.with(0, 0)),
+    atLeast: 0.99,
+  },
+  {
+    ...retrieving(passing("With recall, every chance of passing falls by a fifth", usual, scaled(usual, 0.8)), steady),
+    atLeast: 0.93,
+  },
+  retrieving(
+    passing("With recall, every chance of finding the source falls by a fifth", usual),
+    steady,
+    scaled(steady, 0.8),
+  ),
 ];
 
 /** Each trial measures a new baseline of three runs, makes one run, and gives the gate whatever it asks for. */
-export function simulate({ before, now, scale }: Scenario, trials: number, seed = 1): Simulated {
+export function simulate({ before, now, scale, recall }: Scenario, trials: number, seed = 1): Simulated {
   const random = seeded(seed);
   let [blocked, answers] = [0, 0];
   for (let trial = 0; trial < trials; trial++) {
-    const cases = before.map((behave, index) => {
-      const ask = (): number => (now[index] as Behaviour)(random());
-      return { id: String(index), before: [behave(random()), behave(random()), behave(random())], now: [ask()], ask };
-    });
+    const cases = measure(before, now, random);
+    const retrievals = recall ? measure(recall.before, recall.now, random) : [];
     const series: Series[] = [{ metric: "score", scale, trials: cases }];
+    if (recall) series.push({ metric: "recall", scale: [0, 1], isRecall: true, trials: retrievals });
     for (;;) {
       const { status, asks } = rule(series, { repeats: 1, baseline: { cases: cases.length, repeats: 3 } });
       if (status === "failed") blocked++;
       if (asks.size === 0) break;
       for (const [id, last] of asks) {
-        const asked = cases[Number(id)];
-        for (; asked && asked.now.length < last; answers++) asked.now.push(asked.ask());
+        const [asked, retrieval] = [cases[Number(id)], retrievals[Number(id)]];
+        for (; asked && asked.now.length < last; answers++) {
+          asked.now.push(asked.ask());
+          retrieval?.now.push(retrieval.ask());
+        }
       }
     }
   }
   return { blocked: blocked / trials, extraAnswers: answers / trials };
+}
+
+function measure(
+  before: readonly Behaviour[],
+  now: readonly Behaviour[],
+  random: () => number,
+): { id: string; before: number[]; now: number[]; ask(): number }[] {
+  return before.map((behave, index) => {
+    const ask = (): number => (now[index] as Behaviour)(random());
+    return { id: String(index), before: [behave(random()), behave(random()), behave(random())], now: [ask()], ask };
+  });
 }
 
 /** A Weyl sequence put through MurmurHash3's finaliser. */

@@ -117,12 +117,10 @@ test("re-asks that are interrupted leave the gate undecided, and resume where th
   expect([(await run(cwd, "--resume")).code, target.requests.length]).toEqual([0, 33]);
 });
 
-test("new, edited and removed cases are named and not compared", async () => {
+test("new and edited cases that pass, and removed ones, are named and not compared", async () => {
   const { cwd } = await measured();
   const [one, , ...rest] = numberedCases(31);
-  write(cwd, {
-    "cases.jsonl": jsonLines([{ ...one, must_include: ["never said"], reference: "never said" }, ...rest]),
-  });
+  write(cwd, { "cases.jsonl": jsonLines([{ ...one, must_include: ["is fact 1"] }, ...rest]) });
   const [gate] = (await run(cwd)).json().gates;
   expect(gate).toMatchObject({ status: "passed", added: ["c31"], edited: ["c1"], removed: ["c2"], scored: 28 });
   expect(gate.reason).toContain("edited, and so not compared: c1");

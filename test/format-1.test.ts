@@ -46,7 +46,7 @@ test("a baseline and a calibration of format 1 still know every case and the jud
     {
       baseline: "baseline.json",
       status: "passed",
-      metrics: ["pass", "quality"],
+      metrics: ["pass", "recall", "quality"],
       edited: [],
       added: [],
       changedScorers: [],

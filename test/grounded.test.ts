@@ -29,7 +29,7 @@ test("groundedness is the share of claims whose quote is really in the retrieved
     [{ grounded: { model: judge.model(), passAt: 1, language: "fr" } }],
   );
   const { metrics } = (await bareme(cwd, ["run", "suite.json", "--json"])).json();
-  expect(metrics.grounded).toMatchObject({ scored: 2, errors: 1, skipped: 3 });
+  expect(metrics.grounded).toMatchObject({ scored: 2, errors: 2, skipped: 2, missing: 2 });
   expect(judge.requests).toHaveLength(5);
 
   const [partly, wholly, , , refusal, textless] = await rowsOf(cwd);
@@ -38,7 +38,7 @@ test("groundedness is the share of claims whose quote is really in the retrieved
   expect(partly.diagnosis).toMatch(/support/);
   expect(wholly.scores).toMatchObject({ grounded: 1, pass: 1 });
   expect(JSON.stringify(refusal)).toContain("the answer is a refusal");
-  expect(JSON.stringify(textless)).toContain("no retrieved text");
+  expect(textless.errors.grounded).toContain('it is only the name "vpn.md"');
 });
 
 test("the suite's own phrases of refusal are refusals here too", async () => {

@@ -1,10 +1,18 @@
 import { declaredMetric, passMetric } from "../core/gate.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
-import { type Entry, latestStep, type PlannedScorer, type RunInfo, type StoredStep } from "../core/run.ts";
-import type { Metric, Score } from "../core/scorer.ts";
+import {
+  type Entry,
+  latestStep,
+  type PlannedScorer,
+  type RunCase,
+  type RunInfo,
+  type StoredStep,
+} from "../core/run.ts";
+import { isUsersOwn, type Metric, type Score } from "../core/scorer.ts";
 
-/** A step's outcome, or `pending` where the run has not got to it. */
-export type Mark = Outcome<Score> | { readonly status: "pending" };
+/** A step's outcome; `pending` where the run has not got to it; `missing` where the answer left a due score ungiven. */
+export type Mark =
+  Outcome<Score> | { readonly status: "pending" } | { readonly status: "missing"; readonly reason: string };
 
 /** One repeat of one case, with a mark for every metric of the run. */
 export interface Attempt {
@@ -28,6 +36,7 @@ export interface RunMetric extends Metric {
 
 const pendingMark: Mark = { status: "pending" };
 const doesNotApply = skipped("does not apply to this case");
+const notBrought = skipped("the answer did not bring it");
 const noRule = skipped("no check and no judge with a pass rule applies");
 const [passes, fails] = [ok({ value: 1 }), ok({ value: 0 })];
 const doubt = { lowest: 0, highest: 1 };
@@ -68,15 +77,17 @@ export class Attempts {
     const marks: Record<string, Mark> = { pass: noRule };
     let pending = answered === undefined;
     let errored = answered?.error !== undefined;
-    for (const { name, scorer, partOf, decides } of this.metrics) {
+    for (const metric of this.metrics) {
+      const { name, scorer, partOf, decides } = metric;
       if (scorer === undefined) continue;
       const step = answered?.answer && latestStep(entry, scorer, repeat);
       const error = answered?.error ?? step?.error;
       let mark: Mark | undefined = step?.scores?.[name];
       if (mark === undefined && step?.scores) {
         const whole = step.scores[partOf ?? name];
-        mark = whole?.status === "error" ? whole : doesNotApply;
+        mark = whole?.status === "error" ? whole : this.isDue(metric, entry) ? notBrought : doesNotApply;
       }
+      if (mark?.status === "skipped" && this.isDue(metric, entry)) mark = { status: "missing", reason: mark.reason };
       mark ??= !entry.applies.includes(partOf ?? name)
         ? doesNotApply
         : error === undefined
@@ -89,9 +100,23 @@ export class Attempts {
     }
     return { entry, repeat, answered, marks, pending, errored };
   }
+
+  /**
+   * Whether a case must get a metric, whatever its answer. A user's own scorer may skip any case, and the right answer
+   * to a case that expects a refusal holds no claim to ground.
+   */
+  isDue({ name, partOf, scorer }: RunMetric, { applies, case: testCase }: RunCase): boolean {
+    if (!this.#info.plan.strict || !scorer || isUsersOwn(scorer) || !applies.includes(partOf ?? name)) return false;
+    return !(scorer.kind === "grounded" && testCase.expect_refusal);
+  }
 }
 
-/** One failure settles `pass`, whatever the errors beside it. Short of that, an error leaves it unknown. */
+/** The metrics from which one is worked out: for `pass`, all that have a pass rule. */
+export function sourcesOf(name: string, metrics: readonly RunMetric[]): RunMetric[] {
+  return metrics.filter((metric) => (name === passMetric.name ? metric.decides : metric.name === name));
+}
+
+/** One failure settles `pass`, whatever is unknown beside it. Short of that, an error or a missing score leaves it unknown. */
 function conjoin(pass: Mark, mark: Mark): Mark {
   if (pass === fails || mark.status === "skipped") return pass;
   if (mark.status !== "ok") return pass.status === "error" ? pass : mark;

@@ -17,6 +17,8 @@ export interface Figure {
   readonly errors: number;
   readonly skipped: number;
   readonly pending: number;
+  /** Those of the skipped that were due a score, which their answer kept them from. Gates count them as errors. */
+  readonly missing: number;
   /** The cases with a score: the interval's n. */
   readonly cases: number;
   /** Whether there are too few cases to trust the interval. */
@@ -42,7 +44,7 @@ export class Tally {
   readonly #cases = new Sample();
   readonly #steps = new Sample();
   readonly #labels = new Map<string, number>();
-  readonly #counts = { ok: 0, error: 0, skipped: 0, pending: 0 };
+  readonly #counts = { ok: 0, error: 0, skipped: 0, missing: 0, pending: 0 };
   readonly #bounds = { cases: 0, lowest: 0, highest: 0 };
 
   constructor(metric: Metric) {
@@ -98,8 +100,9 @@ export class Tally {
       max: orNull(sample.quantile(1)),
       scored: this.#counts.ok,
       errors: this.#counts.error,
-      skipped: this.#counts.skipped,
+      skipped: this.#counts.skipped + this.#counts.missing,
       pending: this.#counts.pending,
+      missing: this.#counts.missing,
       cases: size,
       rough: size < roughBelow,
       kind,

@@ -6,15 +6,16 @@ import {
   latencyMetrics,
   type ThresholdGate,
 } from "../core/gate.ts";
-import type { RunInfo } from "../core/run.ts";
-import type { Metric } from "../core/scorer.ts";
+import type { Plan, RunInfo, Step } from "../core/run.ts";
+import { isUsersOwn } from "../core/scorer.ts";
 import { matcher } from "../core/where.ts";
-import { count } from "../core/wording.ts";
-import { type Attempt, metricsOf } from "./attempts.ts";
+import { count, some } from "../core/wording.ts";
+import { type Attempt, metricsOf, type RunMetric, sourcesOf } from "./attempts.ts";
 import { BaselineKeeper, type BaselineResult } from "./baseline/keeper.ts";
 import { fewestLabels } from "./calibrate/terms.ts";
 import { Tally } from "./figure.ts";
 import { LatencyTally } from "./latency.ts";
+import { meanOf, Sample } from "./statistics.ts";
 
 export type Status = "passed" | "failed" | "inconclusive";
 
@@ -30,7 +31,13 @@ export interface GateOutcome {
   readonly reason?: string;
 }
 
-export type ThresholdResult = ThresholdGate & GateOutcome;
+export interface ThresholdResult extends ThresholdGate, GateOutcome {
+  /** The answers that were due a score, or a time, and have none. They count as errors do. */
+  readonly missing: number;
+  /** The answers that the user's own scorers skipped. They count for nothing. */
+  readonly skipped: number;
+}
+
 export type AgreementResult = Pick<AgreementGate, "minAgreement"> & GateOutcome;
 export type GateResult = ThresholdResult | BaselineResult | AgreementResult;
 
@@ -52,7 +59,7 @@ function statusOf({ min = -Infinity, max = Infinity }: ThresholdGate, lowest: nu
 export function keeperOf(gate: Gate, info: RunInfo): GateKeeper {
   if ("baseline" in gate) return new BaselineKeeper(gate, info);
   if ("minAgreement" in gate) return { add: () => undefined, decide: () => decideAgreement(gate) };
-  return thresholdKeeper(gate, metricsOf(info));
+  return thresholdKeeper(gate, info);
 }
 
 function decideAgreement({ metric, minAgreement, measured }: AgreementGate): AgreementResult {
@@ -71,56 +78,99 @@ function decideAgreement({ metric, minAgreement, measured }: AgreementGate): Agr
   return { ...result, status: "inconclusive", reason };
 }
 
-function thresholdKeeper(gate: ThresholdGate, metrics: readonly Metric[]): GateKeeper {
+function thresholdKeeper(gate: ThresholdGate, info: RunInfo): GateKeeper {
   const concerns = matcher(gate.where);
-  const keeper = isLatency(gate.metric) ? latencyKeeper(gate, latencyMetrics[gate.metric]) : scoreKeeper(gate, metrics);
+  const keeper = isLatency(gate.metric)
+    ? latencyKeeper(gate, latencyMetrics[gate.metric], info.plan)
+    : scoreKeeper(gate, metricsOf(info));
   return {
     add: (attempts) => (attempts[0] && concerns(attempts[0].entry.case) ? keeper.add(attempts) : undefined),
     decide: keeper.decide,
   };
 }
 
-function scoreKeeper(gate: ThresholdGate, metrics: readonly Metric[]): GateKeeper {
+function scoreKeeper(gate: ThresholdGate, metrics: readonly RunMetric[]): GateKeeper {
   const { scale = [0, 1] } = declaredMetric(gate.metric, metrics) ?? {};
   const tally = new Tally({ name: gate.metric, kind: "score", scale });
+  const own = sourcesOf(gate.metric, metrics).filter(({ scorer }) => scorer && isUsersOwn(scorer));
+  const skipping = new Set<string>();
+  let skipped = 0;
   return {
-    add: (attempts) => tally.add(attempts),
+    add(attempts) {
+      tally.add(attempts);
+      for (const { marks } of own.length > 0 ? attempts : []) {
+        const silent = own.filter(({ name }) => marks[name]?.status === "skipped");
+        for (const { name } of silent) skipping.add(name);
+        if (silent.length > 0) skipped++;
+      }
+    },
     decide() {
       const { bounds } = tally;
-      const { mean: value, scored, errors, pending } = tally.figure;
-      if (bounds === undefined) {
-        return {
-          ...gate,
-          value,
-          status: "inconclusive",
-          scored,
-          errors,
-          reason: "no case of this run has such a score",
-        };
-      }
-      const result = { ...gate, value, status: statusOf(gate, bounds.lowest, bounds.highest), scored, errors };
-      if (bounds.lowest === bounds.highest) return result;
-      const range = [bounds.lowest, bounds.highest].map((bound) => Number(bound.toFixed(3))).join(" to ");
-      const cause = missing(errors, pending) || "failed members of the panel";
-      return { ...result, reason: `with ${cause}, the value could be anything from ${range}` };
+      const { mean: value, scored, errors, pending, missing } = tally.figure;
+      const status = bounds ? statusOf(gate, bounds.lowest, bounds.highest) : "inconclusive";
+      const range = [bounds?.lowest, bounds?.highest].map((bound) => Number(bound?.toFixed(3))).join(" to ");
+      const cause = lacking(errors, pending, missing, "score") || "failed members of the panel";
+      const reasons = [
+        bounds === undefined && "no case of this run has such a score",
+        bounds && bounds.lowest !== bounds.highest && `with ${cause}, the value could be anything from ${range}`,
+        skipped > 0 && `${some([...skipping])} skipped ${count(skipped, "answer")}`,
+      ];
+      const reason = reasons.filter(Boolean).join("\n") || undefined;
+      return { ...gate, value, status, scored, errors, missing, skipped, reason };
     },
   };
 }
 
-function latencyKeeper(gate: ThresholdGate, statistic: "mean" | "p50" | "p95"): GateKeeper {
-  const tally = new LatencyTally();
+function latencyKeeper(gate: ThresholdGate, statistic: "mean" | "p50" | "p95", plan: Plan): GateKeeper {
+  const [tally, soonest, latest] = [new LatencyTally(), new Sample(), new Sample()];
+  const of = (sample: Sample): number => (statistic === "mean" ? sample.mean : sample.quantile(shares[statistic]));
+  let missing = 0;
   return {
-    add: (attempts) => tally.add(attempts),
+    add(attempts) {
+      tally.add(attempts);
+      const steps = attempts.map(({ answered }) => answered).filter((step) => !isWarmUp(step, plan));
+      if (steps.length === 0) return;
+      missing += steps.filter((step) => step?.answer && step.seconds === null).length;
+      const times = steps.map((step) => (step?.answer ? step.seconds : null));
+      soonest.add(meanOf(times.map((seconds) => seconds ?? 0)));
+      latest.add(meanOf(times.map((seconds) => seconds ?? forever)));
+    },
     decide() {
       const { [statistic]: value, scored, errors, pending } = tally.figure;
-      const undecided = { ...gate, value, status: "inconclusive", scored, errors } as const;
-      if (errors + pending > 0) return { ...undecided, reason: `the target has ${missing(errors, pending)}` };
-      if (value === null) return { ...undecided, reason: "no answer was timed in this run" };
-      return { ...undecided, status: statusOf(gate, value, value) };
+      const result = { ...gate, value, scored, errors, missing, skipped: 0 };
+      if (value === null && errors + pending === 0)
+        return { ...result, status: "inconclusive", reason: "no answer was timed in this run" };
+      const status = statusOf(gate, of(soonest), of(latest));
+      const cause = lacking(errors, pending, missing, "time");
+      // A target that fails is often quick about it, and its speed is then no comfort.
+      const doubted = status === "passed" && errors + pending > 0;
+      return {
+        ...result,
+        status: doubted ? "inconclusive" : status,
+        reason: cause ? `the target has ${cause}` : undefined,
+      };
     },
   };
 }
 
-function missing(errors: number, pending: number): string {
-  return [errors && count(errors, "error"), pending && `${count(pending, "step")} to do`].filter(Boolean).join(" and ");
+const shares = { p50: 0.5, p95: 0.95 };
+
+/** The worst latency, kept finite so that it can be averaged and interpolated. */
+const forever = Number.MAX_SAFE_INTEGER;
+
+/** The first answers of a program that does not say when it is ready are never timed, whatever they are. */
+function isWarmUp(step: Step | undefined, { target, rescored }: Plan): boolean {
+  return (
+    step?.answer !== undefined && step.seconds === null && "command" in target.identity && (!step.reused || !!rescored)
+  );
+}
+
+function lacking(errors: number, pending: number, missing: number, what: string): string {
+  return [
+    errors && count(errors, "error"),
+    missing && `${count(missing, "answer")} without a ${what}`,
+    pending && `${count(pending, "step")} to do`,
+  ]
+    .filter(Boolean)
+    .join(" and ");
 }

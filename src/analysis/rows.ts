@@ -31,6 +31,8 @@ export interface Row {
   readonly reasons: Readonly<Record<string, string>>;
   /** By metric, with the reason. */
   readonly skipped: Readonly<Record<string, string>>;
+  /** Those of the skipped metrics that the case was due, when there are any. */
+  readonly missing?: readonly string[];
   /** Under `target`, or under the scorer or metric that failed. */
   readonly errors: Readonly<Record<string, string>>;
   /** The metrics whose pass rule failed. */
@@ -60,10 +62,11 @@ export function rowOf(run: RunReader, { metrics }: Attempts, attempt: Attempt): 
   const scores: Record<string, number> = {};
   const [labels, reasons, skipped, errors] = [textByName(), textByName(), textByName(), textByName()];
   const failed: string[] = [];
+  const missing = missingIn(attempt);
   if (answered?.error !== undefined) errors.target = answered.error;
   for (const { name, scorer, decides } of metrics) {
     const mark = marks[name];
-    if (mark?.status === "skipped") skipped[name] = mark.reason;
+    if (mark?.status === "skipped" || mark?.status === "missing") skipped[name] = mark.reason;
     if (mark?.status === "error" && scorer && answer) {
       const stepFailed = latestStep(entry, scorer, repeat)?.error !== undefined;
       if (!Object.values(errors).includes(mark.message)) errors[stepFailed ? scorer.name : name] = mark.message;
@@ -92,6 +95,7 @@ export function rowOf(run: RunReader, { metrics }: Attempts, attempt: Attempt): 
     labels,
     reasons,
     skipped,
+    missing: missing.length > 0 ? missing : undefined,
     errors,
     failed,
     diagnosis: diagnose(attempt, metrics, () => answer) ?? null,
@@ -100,6 +104,9 @@ export function rowOf(run: RunReader, { metrics }: Attempts, attempt: Attempt): 
     ...entry.place,
   };
 }
+
+const missingIn = ({ marks }: Attempt): string[] =>
+  Object.keys(marks).filter((name) => marks[name]?.status === "missing");
 
 const textByName = (): Record<string, string> => ({});
 
@@ -111,10 +118,16 @@ export function statusOf({ marks: { pass }, errored, pending }: Attempt): Row["s
   return pass?.status === "ok" ? "passed" : "scored";
 }
 
-/** How many of a run's rows have each status. */
-export function countStatuses(run: RunReader): Record<Row["status"], number> {
+/** How many of a run's rows have each status, and how many of those that did not fail lack a score. */
+export function countStatuses(run: RunReader): Record<Row["status"] | "missing", number> {
   const attempts = new Attempts(run.info);
-  const counts = { passed: 0, scored: 0, failed: 0, error: 0, pending: 0 };
-  for (const entry of run.entries()) for (const attempt of attempts.of(entry)) counts[statusOf(attempt)]++;
+  const counts = { passed: 0, scored: 0, failed: 0, error: 0, pending: 0, missing: 0 };
+  for (const entry of run.entries()) {
+    for (const attempt of attempts.of(entry)) {
+      const status = statusOf(attempt);
+      counts[status]++;
+      if ((status === "passed" || status === "scored") && missingIn(attempt).length > 0) counts.missing++;
+    }
+  }
   return counts;
 }

@@ -11,6 +11,7 @@ import { type Spending, SpendingTally } from "./spending.ts";
 import { headlineMetric, type Variation, variationOf } from "./stability.ts";
 import { meanOf } from "./statistics.ts";
 import { type ErrorGroup, Troubles } from "./troubles.ts";
+import { Unscored } from "./unscored.ts";
 
 export type Figures = Readonly<Record<string, Figure>>;
 
@@ -25,6 +26,8 @@ export interface Summary {
   /** The metric that stands for the run: `pass`, or else the first that grades. */
   readonly headline: string | null;
   readonly metrics: Figures;
+  /** For each metric that lacks scores which a reader would look for, the first reason why. */
+  readonly unscored: Readonly<Record<string, string>>;
   readonly categories: Readonly<Record<string, Figures>>;
   readonly gates: readonly GateResult[];
   /** The ids of the cases whose repeats differ; `variations` says how. */
@@ -35,7 +38,7 @@ export interface Summary {
   readonly latency: Latency;
   readonly usage: Spending;
   /** Counts of answers, one per case and repeat. `errors` are those with any failed step. */
-  readonly answers: Readonly<Record<"total" | "errors" | "pending" | "cutOff" | "filtered", number>>;
+  readonly answers: Readonly<Record<"total" | "errors" | "pending" | "empty" | "cutOff" | "filtered", number>>;
   /** Steps taken from other runs. */
   readonly reused: { readonly answers: number; readonly scorings: number };
   /** How many cases failed for each cause. */
@@ -97,9 +100,10 @@ export class Summariser {
   readonly #latency = new LatencyTally();
   readonly #troubles: Troubles;
   readonly #disputes: Disputes;
+  readonly #unscored: Unscored;
   readonly #spending: SpendingTally;
   readonly #variations: Variation[] = [];
-  readonly #counts = { errors: 0, pending: 0, cutOff: 0, filtered: 0 };
+  readonly #counts = { errors: 0, pending: 0, empty: 0, cutOff: 0, filtered: 0 };
   #unreviewed = 0;
   #next = 0;
 
@@ -113,6 +117,7 @@ export class Summariser {
     this.#overall = new Board(this.#reader.metrics);
     this.#troubles = new Troubles(run, this.#reader);
     this.#disputes = new Disputes(this.#reader.metrics);
+    this.#unscored = new Unscored(this.#reader.metrics);
     this.#spending = new SpendingTally(info.plan);
   }
 
@@ -146,6 +151,7 @@ export class Summariser {
       repeats: plan.repeats,
       headline: headlineMetric(this.#reader.metrics, (name) => applied(figures[name])) ?? null,
       metrics: figures,
+      unscored: this.#unscored.reasons((name) => applied(figures[name])),
       categories: Object.fromEntries([...this.#categories].map(([name, board]) => [name, board.figures])),
       gates,
       unstable: this.#variations.map((variation) => variation.id),
@@ -174,7 +180,14 @@ export class Summariser {
   #add(entry: Entry, attempts: readonly Attempt[]): void {
     const { metrics } = this.#reader;
     this.#next = entry.position + 1;
-    for (const watcher of [this.#overall, this.#latency, this.#troubles, this.#disputes, ...this.#keepers])
+    for (const watcher of [
+      this.#overall,
+      this.#latency,
+      this.#troubles,
+      this.#disputes,
+      this.#unscored,
+      ...this.#keepers,
+    ])
       watcher.add(attempts);
     this.#spending.add(entry);
     this.#onCase?.(attempts);
@@ -190,6 +203,7 @@ export class Summariser {
     for (const { errored, pending, answered } of attempts) {
       if (errored) this.#counts.errors++;
       if (pending) this.#counts.pending++;
+      if (answered?.answer?.empty) this.#counts.empty++;
       if (answered?.answer?.finish) this.#counts[answered.answer.finish === "length" ? "cutOff" : "filtered"]++;
     }
   }
@@ -197,7 +211,7 @@ export class Summariser {
 
 /** Whether a metric concerned any case. */
 export function applied(figure: Figure | undefined): boolean {
-  return figure !== undefined && figure.scored + figure.errors + figure.pending > 0;
+  return figure !== undefined && figure.scored + figure.errors + figure.pending + figure.missing > 0;
 }
 
 /** How many cases failed for a cause other than an error. */

@@ -14,28 +14,43 @@ const baselineSchema = z.object({
   repeats: z.int().positive(),
   metrics: names,
   scorers: z.record(z.string(), z.object({ hash: z.string(), metrics: names, versions: names.optional() })),
+  reads: names.optional(),
   unstable: names,
-  cases: z.array(z.object({ id: z.string(), hash: z.string(), scores: z.record(z.string(), z.array(z.number())) })),
+  cases: z.array(
+    z.object({
+      id: z.string(),
+      hash: z.string(),
+      question: z.string().optional(),
+      scores: z.record(z.string(), z.array(z.number())),
+    }),
+  ),
 });
 
-const measure = "measure it with `bareme baseline SUITE`";
+const replace = "restore one version of it, or replace it unchecked with `bareme baseline SUITE --accept`";
 
 export async function readBaseline(file: string): Promise<Baseline> {
-  if (!existsSync(file)) throw invalid("there is no such baseline yet", { file, fix: `${measure}, and commit it` });
+  if (!existsSync(file))
+    throw invalid("there is no such baseline yet", {
+      file,
+      fix: "measure it with `bareme baseline SUITE`, and commit it",
+    });
   const text = await readText(file, { notify: () => undefined });
   const parsed = baselineSchema.safeParse(parseKnown(text, file));
   if (parsed.success) return parsed.data;
   const conflict = text.split("\n").findIndex((line) => line.startsWith("<<<<<<<"));
-  if (conflict >= 0) throw invalid("this baseline holds a merge conflict", { file, line: conflict + 1, fix: measure });
+  if (conflict >= 0) throw invalid("this baseline holds a merge conflict", { file, line: conflict + 1, fix: replace });
   throw invalid("this is not a baseline that Barème wrote, or it has been damaged", {
     file,
-    fix: `restore it, or ${measure}`,
+    fix: replace,
   });
 }
 
-/** A damaged baseline may be replaced, but not one of a later format. */
-export async function checkReplaceable(file: string): Promise<void> {
-  if (existsSync(file)) parseKnown(await readText(file, { notify: () => undefined }), file);
+/** The baseline that a new one would replace. One of a later format never is, and a damaged one only if `accept`ed. */
+export async function readReplaced(file: string, accept: boolean): Promise<Baseline | undefined> {
+  if (!existsSync(file)) return undefined;
+  const text = await readText(file, { notify: () => undefined });
+  const { data } = baselineSchema.safeParse(parseKnown(text, file));
+  return data ?? (accept ? undefined : readBaseline(file));
 }
 
 function parseKnown(text: string, file: string): unknown {

@@ -1,44 +1,87 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { baselineOf } from "../analysis/baseline/measure.ts";
+import { metricsOf } from "../analysis/attempts.ts";
+import { baselineOf, metricsKept } from "../analysis/baseline/measure.ts";
 import { overviewOf } from "../analysis/baseline/overview.ts";
+import {
+  changedScorers,
+  comparableMetrics,
+  protectsNothing,
+  scorersBehind,
+  watchOf,
+} from "../analysis/baseline/terms.ts";
+import { type BaselineChanges, type BaselineUpdate, updated } from "../analysis/baseline/update.ts";
 import type { Summary } from "../analysis/summary.ts";
-import type { RunReader } from "../core/run.ts";
+import type { Baseline } from "../core/baseline.ts";
+import { knownField } from "../core/case-field.ts";
+import { invalid } from "../core/errors.ts";
+import type { Gate } from "../core/gate.ts";
+import type { RunCase, RunReader, Selection } from "../core/run.ts";
+import { some } from "../core/wording.ts";
+import { planScorer } from "../engine/plan.ts";
 import { withGeneratedPart } from "../files/generated-part.ts";
 import { readText } from "../files/text.ts";
+import { withWritable } from "../files/writable.ts";
 import { writeAtomically } from "../files/write.ts";
 import { baselineFrame, baselinePage } from "../report/baseline.ts";
 import { shownPath } from "../suite/document.ts";
 import type { Suite } from "../suite/load.ts";
-import { baselineText, checkReplaceable } from "./baseline-file.ts";
+import { inspectSuite } from "../suite/verify.ts";
+import { baselineText, readReplaced } from "./baseline-file.ts";
 import { agreementOf } from "./calibrations.ts";
+import { resolveGates } from "./gates.ts";
 import type { RunOptions } from "./options.ts";
 import { runWith } from "./run.ts";
 import type { SuiteSource } from "./session.ts";
 
-export type BaselineOptions = Omit<RunOptions, "only" | "shard">;
-
-/** The summary of a baseline's run. */
-export interface BaselineSummary extends Summary {
-  /** The baseline file and its page, or nothing when the run had errors or did not finish. */
-  readonly written: readonly string[];
+export interface BaselineOptions extends Omit<RunOptions, "shard"> {
+  /** Replaces the baseline even with a worse one. */
+  readonly accept?: boolean;
 }
 
-/** Asks every case three times, or `repeats` times, and writes `baseline.json` and `BASELINE.md` beside the suite. */
+/** The summary of a baseline's run. */
+export type BaselineSummary = Summary & BaselineUpdate;
+
+/**
+ * Asks every case three times, or `repeats` times, and writes `baseline.json` and `BASELINE.md` beside the suite, unless
+ * they would replace better results. With `only` or `limit`, the other cases keep their scores.
+ */
 export function baseline(source: SuiteSource, options: BaselineOptions = {}): Promise<BaselineSummary> {
-  const repeats = options.repeats ?? (options.resume ? undefined : 3);
+  const { accept = false } = options;
+  let earlier: Baseline | undefined;
   return runWith(
     source,
-    { ...options, repeats },
+    { ...options, repeats: options.repeats ?? (options.resume ? undefined : 3) },
     {
-      withBaseline: false,
-      before: (suite) => checkReplaceable(filesOf(suite).data),
-      async after(summary, run, suite) {
-        if (summary.stopped || summary.answers.errors > 0) return { ...summary, status: "inconclusive", written: [] };
-        return { ...summary, written: await write(summary, run, suite) };
+      async gates(suite, selection) {
+        const { data, page } = filesOf(suite);
+        await withWritable([data, page], async () => undefined);
+        earlier = await readReplaced(data, accept);
+        const { gates, problems } = await resolveGates(suite, false);
+        if (earlier && isPartial(selection)) checkSameScorers(earlier, suite);
+        // The suite's own gates speak of all its cases.
+        const own = isPartial(selection) ? [] : gates;
+        return { gates: earlier && !accept ? [replacing(earlier, suite), ...own] : own, problems };
       },
+      after: (summary, run, suite) => conclude(summary, run, suite, earlier, accept),
     },
   );
+}
+
+const isPartial = ({ only, limit, offset, shard }: Selection): boolean => Boolean(only ?? limit ?? offset ?? shard);
+
+function checkSameScorers(earlier: Baseline, { scorers, secrets }: Suite): void {
+  const changed = [...changedScorers(earlier, { scorers: scorers.map((one) => planScorer(one, secrets)) }).keys()];
+  if (changed.length === 0) return;
+  throw invalid(`${some(changed)} changed since the baseline, so its other cases cannot keep their scores`, {
+    fix: "measure them all: leave out --only and --limit",
+  });
+}
+
+function replacing(content: Baseline, suite: Suite): Gate {
+  const { metrics } = suite.gates.find((gate) => "baseline" in gate) ?? {};
+  const held = metrics?.filter((metric) => content.metrics.includes(metric));
+  return { baseline: filesOf(suite).named, metrics: held, content, replacing: true };
 }
 
 /** A preset lives in the package, so its baseline goes to the working folder. */
@@ -48,9 +91,72 @@ function filesOf({ gates, folder, isPreset }: Suite): { named: string; data: str
   return { named, data: shownPath(resolve(home, named)), page: shownPath(join(home, "BASELINE.md")) };
 }
 
-async function write(summary: Summary, run: RunReader, suite: Suite): Promise<string[]> {
-  const { named, data, page } = filesOf(suite);
-  const measured = baselineOf(run, summary);
+async function conclude(
+  summary: Summary,
+  run: RunReader,
+  suite: Suite,
+  earlier: Baseline | undefined,
+  accept: boolean,
+): Promise<BaselineSummary> {
+  if (summary.stopped || summary.answers.errors > 0) return { ...summary, status: "inconclusive", written: [] };
+  const { baseline: next, changes } = await measure(summary, run, suite, earlier);
+  const check = summary.gates.find((gate) => "baseline" in gate);
+  if (check && check.status !== "passed") return { ...summary, changes, written: [] };
+
+  const { data, page } = filesOf(suite);
+  // The page tells of one run of all the cases.
+  const text = changes?.kept ? undefined : await pageOf(summary, run, suite, next);
+  await writeAtomically(data, baselineText(next));
+  if (text !== undefined) await writeAtomically(page, text);
+  const written = text === undefined ? [data] : [data, page];
+  // A case that passed once it was asked again has not regressed.
+  const told =
+    changes && check ? { ...changes, regressed: [], worse: [...changes.regressed, ...changes.worse] } : changes;
+  const lead = metricsOf(run.info).find(({ name }) => name === next.metrics[0]);
+  if (lead && !protectsNothing(next, lead)) return { ...summary, changes: told, written };
+  const status = summary.status === "passed" && !accept ? "inconclusive" : summary.status;
+  return { ...summary, status, changes: told, written, protectsNothing: true };
+}
+
+async function measure(
+  summary: Summary,
+  run: RunReader,
+  suite: Suite,
+  earlier: Baseline | undefined,
+): Promise<{ baseline: Baseline; changes?: BaselineChanges }> {
+  const { plan } = run.info;
+  const kept = isPartial(plan.selection) ? earlier : undefined;
+  const metrics = kept?.metrics ?? metricsKept(run, summary);
+  const measured = baselineOf(run, summary, metrics, kept?.reads ?? fieldsRead(suite, run, metrics));
+  if (earlier === undefined) return { baseline: measured };
+  const comparable = comparableMetrics(earlier, plan);
+  return updated(earlier, {
+    baseline: kept ? { ...measured, scorers: kept.scorers } : measured,
+    cases: kept ? await allCases(suite) : Array.from(run.entries(), ({ steps: _, ...runCase }) => runCase),
+    seen: plan.target.fields,
+    watched: metricsOf(run.info)
+      .filter(({ name }) => comparable.includes(name))
+      .map(watchOf),
+    isPartial: kept !== undefined,
+  });
+}
+
+/** What the target sees of a case besides its question, and what the scorers behind these metrics read. */
+function fieldsRead({ scorers }: Suite, { info: { plan } }: RunReader, metrics: readonly string[]): string[] {
+  const behind = scorersBehind(plan, metrics);
+  const names = [...plan.target.fields, ...scorers.flatMap(({ name, reads = [] }) => (behind[name] ? reads : []))];
+  const fields = new Set(names.map((name) => knownField(name) ?? name));
+  return [...fields].filter((name) => name !== "id" && name !== "input").sort();
+}
+
+async function allCases(suite: Suite): Promise<RunCase[]> {
+  const cases: RunCase[] = [];
+  await inspectSuite(suite, { offline: true, onCase: (runCase) => cases.push(runCase), onDownload: () => undefined });
+  return cases;
+}
+
+async function pageOf(summary: Summary, run: RunReader, suite: Suite, { metrics }: Baseline): Promise<string> {
+  const { named, page } = filesOf(suite);
   const judges = await Promise.all(
     run.info.plan.scorers
       .filter(({ models }) => models.length > 0)
@@ -60,9 +166,6 @@ async function write(summary: Summary, run: RunReader, suite: Suite): Promise<st
         agreement: await agreementOf(suite.folder, scorer),
       })),
   );
-  const generated = baselinePage(summary, overviewOf(run, summary, measured.metrics), judges, named);
-  const existing = existsSync(page) ? await readText(page, suite.resources) : "";
-  await writeAtomically(data, baselineText(measured));
-  await writeAtomically(page, withGeneratedPart(existing, generated, baselineFrame));
-  return [data, page];
+  const generated = baselinePage(summary, overviewOf(run, summary, metrics), judges, named);
+  return withGeneratedPart(existsSync(page) ? await readText(page, suite.resources) : "", generated, baselineFrame);
 }

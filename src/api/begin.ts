@@ -38,6 +38,7 @@ export function planOf(
     repeats: options.repeats ?? config.repeats ?? 1,
     selection: selectionOf(options),
     revisions,
+    strict: true,
   };
 }
 

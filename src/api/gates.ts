@@ -6,10 +6,12 @@ import type { Suite } from "../suite/load.ts";
 import { gathering } from "../suite/parts.ts";
 
 /** A suite's gates with the evidence that they read from disk, and what is wrong with that evidence. */
-export async function resolveGates(
-  suite: Suite,
-  withBaseline: boolean,
-): Promise<{ gates: Gate[]; problems: Problem[] }> {
+export interface ResolvedGates {
+  readonly gates: readonly Gate[];
+  readonly problems: readonly Problem[];
+}
+
+export async function resolveGates(suite: Suite, withBaseline: boolean): Promise<ResolvedGates> {
   const gates: Gate[] = [];
   const problems: Problem[] = [];
   for (const [index, gate] of suite.gates.entries()) {

@@ -51,7 +51,7 @@ function joinInfo(shards: Shards): Pick<RunInfo, "plan" | "parts" | "notices" | 
     return stopped ? [`shard ${index + 1}/${shards.length} is unfinished (${stopped})`] : [];
   });
   return {
-    plan: { ...plan, selection },
+    plan: { ...plan, selection, strict: true },
     parts: [...new Set(infos.flatMap(({ parts }) => parts))].sort(),
     notices: [...new Set(infos.flatMap(({ notices }) => notices))],
     // Shards run side by side.

@@ -1,10 +1,11 @@
 import type { Summary } from "../analysis/summary.ts";
 import { InvalidInput } from "../core/errors.ts";
-import type { RunReader } from "../core/run.ts";
+import type { RunReader, Selection } from "../core/run.ts";
 import type { RunJournal } from "../store/run-journal.ts";
 import type { Suite } from "../suite/load.ts";
 import { beginRun } from "./begin.ts";
 import { conduct } from "./conduct.ts";
+import type { ResolvedGates } from "./gates.ts";
 import type { RunOptions } from "./options.ts";
 import { claimRun, continueRun, inherited } from "./resume.ts";
 import { type SuiteSource, withSuite } from "./session.ts";
@@ -15,15 +16,13 @@ import type { Crew } from "./worker.ts";
  * told by the summary's `status`; only a wrong suite, case file or option throws, as `InvalidInput`, before any call.
  */
 export function run(suite: SuiteSource, options: RunOptions = {}): Promise<Summary> {
-  return runWith(suite, options, { withBaseline: true, after: async (summary) => summary });
+  return runWith(suite, options, { after: async (summary) => summary });
 }
 
 /** What an operation adds to a plain run. */
 export interface Purpose<Result> {
-  /** False leaves the suite's baseline gate out. */
-  readonly withBaseline: boolean;
-  /** May refuse the suite, before anything is stored or called. */
-  before?(suite: Suite): Promise<void>;
+  /** The gates to decide in place of the suite's. It may refuse the suite, before anything is stored or called. */
+  gates?(suite: Suite, selection: Selection): Promise<ResolvedGates>;
   after(summary: Summary, run: RunReader, suite: Suite): Promise<Result>;
 }
 
@@ -41,8 +40,7 @@ export async function runWith<Result>(
     // Workers make the calls, so their coordinator needs no key.
     const use = resumed?.info.plan.rescored ? "score" : options.queue === undefined ? "run" : "plan";
     return await withSuite(source, options, use, async (loaded) => {
-      const session = { ...loaded, withBaseline: purpose.withBaseline };
-      await purpose.before?.(session.suite);
+      const session = { ...loaded, gates: purpose.gates?.bind(purpose, loaded.suite, options) };
       if (options.queue !== undefined)
         crew = await (await import("./worker.ts")).coordinate(session, options.queue, options);
       if (resumed) await continueRun(resumed, session, options);

@@ -9,7 +9,7 @@ import type { SuiteConfig } from "../suite/schema.ts";
 import { readDotEnv } from "../suite/variables.ts";
 import { type Inspection, inspectSuite } from "../suite/verify.ts";
 import type { RunEvent } from "./events.ts";
-import { resolveGates } from "./gates.ts";
+import { type ResolvedGates, resolveGates } from "./gates.ts";
 import type { RunOptions, SuiteOptions } from "./options.ts";
 
 /** A suite's file or folder, a preset's name, or the suite itself. */
@@ -21,8 +21,8 @@ export interface Session {
   readonly overrides: Overrides;
   /** What the user has been told so far. */
   readonly notices: ReadonlySet<string>;
-  /** False leaves the suite's baseline gate out. */
-  readonly withBaseline?: boolean;
+  /** The gates to decide, where they are not the suite's own. */
+  readonly gates?: () => Promise<ResolvedGates>;
   emit(event: RunEvent): void;
 }
 
@@ -65,7 +65,7 @@ export async function withSuite<T>(
 
 /** Reads the cases for a run. A broken set throws, with every problem, before any call. */
 export async function readVerified(
-  { suite, emit, withBaseline = true }: Session,
+  { suite, emit, gates: chosen }: Session,
   only: Where | undefined,
   onCase: (runCase: RunCase) => void,
 ): Promise<Findings> {
@@ -75,7 +75,7 @@ export async function readVerified(
     onCase,
     onDownload: (file, bytes, total) => emit({ type: "download", file, bytes, total }),
   });
-  const { gates, problems: faults } = await resolveGates(suite, withBaseline);
+  const { gates, problems: faults } = await (chosen?.() ?? resolveGates(suite, true));
   const problems = [...inspection.problems, ...faults];
   if (problems.some(isError)) throw new InvalidInput(problems);
   if (problems.length > 0) emit({ type: "warnings", problems });

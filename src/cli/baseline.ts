@@ -1,7 +1,8 @@
-import type { BaselineSummary } from "../api/baseline.ts";
+import type { BaselineOptions, BaselineSummary } from "../api/baseline.ts";
 import type { RunFlags } from "./conclude.ts";
 import { callFlags, overrideFlags, type Register, suiteHelp, withFlags } from "./flags.ts";
-import { print, tell } from "./output.ts";
+import { forLog } from "./github-log.ts";
+import { print, screenOf, tell } from "./output.ts";
 
 export const baseline: Register = (program) =>
   withFlags(
@@ -9,18 +10,26 @@ export const baseline: Register = (program) =>
       .command("baseline")
       .description("run a suite three times, and write baseline.json and BASELINE.md beside it")
       .argument("<suite>", suiteHelp)
+      .option("--accept", "replace the baseline even if cases have regressed since")
       .option("--resume [run]", "continue this run, or the suite's latest"),
-    ["repeats", "limit", ...callFlags, ...overrideFlags, "report", "store", "json"],
+    ["repeats", "limit", "only", ...callFlags, ...overrideFlags, "report", "store", "json"],
     "bareme baseline suite.yaml",
-  ).action(async (suite: string, flags: RunFlags) => {
-    const [{ baseline }, { conclude }] = await Promise.all([import("../api/baseline.ts"), import("./conclude.ts")]);
+    "bareme baseline suite.yaml --accept --only id=vpn-002",
+  ).action(async (suite: string, flags: RunFlags & BaselineOptions) => {
+    const [{ baseline }, { conclude }, { drawUpdate }, { commandLine }] = await Promise.all([
+      import("../api/baseline.ts"),
+      import("./conclude.ts"),
+      import("../report/baseline-update.ts"),
+      import("../report/shell.ts"),
+    ]);
     let result: BaselineSummary | undefined;
-    process.exitCode = await conclude(["baseline", suite], flags, async (attendance) => {
+    const command = ["baseline", suite, ...(flags.accept ? ["--accept"] : [])];
+    process.exitCode = await conclude(command, flags, async (attendance) => {
       result = await baseline(suite, { ...flags, ...attendance });
       return result;
     });
-    const [data, page] = result?.written ?? [];
-    if (data === undefined) tell("No baseline was written: it takes a finished run without errors.\n");
-    else if (!flags.json)
-      await print(`Wrote ${data} and ${page}. Commit both; the page shows the gates to add to the suite.\n`);
+    if (result === undefined) return;
+    const acceptance = commandLine(["baseline", suite, "--accept", "--resume", result.run], { store: flags.store });
+    if (flags.json) tell(drawUpdate(result, acceptance, screenOf(process.stderr)));
+    else await print(forLog(drawUpdate(result, acceptance, screenOf(process.stdout))));
   });

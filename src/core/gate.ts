@@ -17,6 +17,8 @@ export interface BaselineGate {
   /** The metrics to compare, where the suite chooses them. */
   readonly metrics?: readonly string[];
   readonly content: Baseline;
+  /** Set when the run measures the baseline that is to replace this one. Only a drop then stands in its way. */
+  readonly replacing?: true;
 }
 
 /** A judge's `minAgreement`, with what was known of that judge when the run began. */

@@ -65,6 +65,8 @@ export interface Plan {
   readonly revisions: Readonly<Record<string, string>>;
   /** The run whose answers this one scores again. */
   readonly rescored?: string;
+  /** Version 0.1.0 left skips, edited cases and recall out of its gates. Its runs lack this, and keep their verdicts. */
+  readonly strict?: true;
 }
 
 export interface RunInfo {

@@ -41,6 +41,8 @@ export interface Scorer {
   /** All that determines a score besides the case and the answer, under readable keys. */
   readonly identity: JsonObject;
   readonly metrics: readonly Metric[];
+  /** The fields of a case that its scores depend on, besides the question. A baseline knows a case by these. */
+  readonly reads?: readonly string[];
   readonly models?: readonly Model[];
   /** Offline and cheap: the metrics that this case should get. They are errors if its answer fails, the rest skipped. */
   applies(testCase: Case): readonly string[];
@@ -49,6 +51,11 @@ export interface Scorer {
   /** Offline: why this case could not be scored, such as a name that the prompt lacks. */
   verify?(testCase: Case): readonly string[];
   preview?(testCase: Case, answer: Answer): readonly PlannedCall[];
+}
+
+/** Whether a scorer runs the user's own code. */
+export function isUsersOwn({ kind }: Pick<Scorer, "kind">): boolean {
+  return kind === "function" || kind === "module";
 }
 
 /** The metrics that apply to a case. */

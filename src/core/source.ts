@@ -47,10 +47,11 @@ export function documentOf(source: Source): string | undefined {
   return (names.length > 1 ? names.find((name) => fileEnding.test(name)) : undefined) ?? names[0];
 }
 
+export const textKeys: readonly string[] = ["text", "content", "page_content", "pageContent"];
+
 export function textOfSource(source: Source): string | undefined {
   if (typeof source === "string") return undefined;
-  const texts = [source.text, source.content, source.page_content, source.pageContent];
-  return texts.find((text) => typeof text === "string");
+  return textKeys.map((key) => source[key]).find((text) => typeof text === "string");
 }
 
 function pathOf(name: string): string {

@@ -18,6 +18,7 @@ const explanations: Readonly<Record<string, Explanation>> = {
   ELOOP: ["it is a link that leads back to itself"],
   EROFS: ["the disk is read-only", "choose another place"],
   ENOSPC: full,
+  EFBIG: ["the file has reached its size limit", "choose another place"],
   EDQUOT: full,
 };
 

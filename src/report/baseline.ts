@@ -21,10 +21,10 @@ export const baselineFrame = {
 
 1. Give a new case a new id, and keep the id of a case that you correct.
 2. Have a second person review its reference, and update the counts under \`verify\` in the suite.
-3. Run \`bareme verify\`, then \`bareme baseline\`, on the suite. Until then, new and edited cases are not compared.
+3. Run \`bareme verify\`, then \`bareme baseline\`, on the suite. Until then, a new or edited case must pass.
 4. Commit the cases, \`baseline.json\` and this file together, apart from any change to the assistant, and say why.
 
-Measure the baseline again after an accepted improvement or a change of judge, never just to turn a red check green.`,
+Measure the baseline again after an improvement or a change of judge. It takes \`--accept\` to record a regression.`,
 };
 
 /** The part of `BASELINE.md` that each measurement rewrites. */

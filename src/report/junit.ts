@@ -82,7 +82,10 @@ function caseTest(row: Row, { suite, repeats }: Summary): string {
     line,
   };
   if (status === "pending") return testCase(attributes, "skipped", "the run stopped before this case");
-  if (status !== "failed" && status !== "error") return testCase(attributes);
+  if (status !== "failed" && status !== "error") {
+    const lacking = row.missing?.map((metric) => `${metric}: ${row.skipped[metric]}`).join("; ");
+    return lacking ? testCase(attributes, "skipped", lacking) : testCase(attributes);
+  }
   const text = say
     .describeFailure(row)
     .map(([label, value]) => `${label ? `${label}:` : " "} ${clip(value, 10_000)}`)
@@ -97,6 +100,6 @@ function caseCounts(run: RunReader): Counts {
     tests: run.info.cases * run.info.plan.repeats,
     failures: counts.failed,
     errors: counts.error,
-    skipped: counts.pending,
+    skipped: counts.pending + counts.missing,
   };
 }

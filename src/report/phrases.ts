@@ -44,16 +44,16 @@ export function describeSize({
   return `${count(cases, "case")}${repeats > 1 ? ` × ${repeats} repeats` : ""}${scope && ` (${scope})`}`;
 }
 
-/** The metrics that concerned any case. */
-export function shownMetrics({ metrics }: Summary): [string, Figure][] {
-  return Object.entries(metrics).filter(([, figure]) => applied(figure));
+/** The metrics that concerned any case, and those that the suite declares and no case got. */
+export function shownMetrics({ metrics, unscored }: Summary): [string, Figure][] {
+  return Object.entries(metrics).filter(([name, figure]) => applied(figure) || Object.hasOwn(unscored, name));
 }
 
 /** The metrics worth a column beside each category: the headline, then those that are not part of it. */
 export function keyMetrics(summary: Summary): string[] {
   const detail = /^(contains|forbidden|citation|precision|mrr|ndcg|map)$|\.(?!strict$|lenient$|invented$)/;
   return shownMetrics(summary)
-    .map(([name]) => name)
+    .flatMap(([name, figure]) => (applied(figure) ? name : []))
     .filter((name) => name === summary.headline || !detail.test(name));
 }
 
@@ -65,11 +65,13 @@ export function describeGate(gate: GateResult): string {
   return `${gate.metric} ${limits.filter(Boolean).join(" and ")}${gate.where ? ` where ${describeWhere(gate.where)}` : ""}`;
 }
 
-export function gateValue(gate: GateResult, { metrics }: Pick<Summary, "metrics">): string {
+export function gateValue(gate: GateResult, { metrics, cases }: Pick<Summary, "metrics" | "cases">): string {
   const { metric, value } = gate;
   const scale = "minAgreement" in gate ? undefined : metrics[metric]?.scale;
-  if ("baseline" in gate && value !== null)
-    return `${metric} ${number(value, scale)}, was ${number(gate.before, scale)}`;
+  if ("baseline" in gate && value !== null) {
+    const part = gate.compared < cases ? `, on ${grouped(gate.compared)} of ${count(cases, "case")}` : "";
+    return `${metric} ${number(value, scale)}, was ${number(gate.before, scale)}${part}`;
+  }
   return isLatency(metric) ? duration(value) : number(value, scale);
 }
 
@@ -83,10 +85,12 @@ export function verdictOf({ status, gates, answers, stopped, selection }: Summar
   if (status === "inconclusive") {
     return having("inconclusive") > 0
       ? `${having("inconclusive")} of ${count(gates.length, "gate")} cannot be decided`
-      : withErrors;
+      : answers.errors > 0
+        ? withErrors
+        : "no case passes";
   }
   if (selection.shard) return "this shard is complete; gates are decided by `bareme merge`";
-  if (gates.length === 0) return "every step ended without error, and the suite has no gate";
+  if (gates.length === 0) return "every step ended without error, and the run has no gate";
   const held = ["the gate holds", "both gates hold"][gates.length - 1] ?? `all ${gates.length} gates hold`;
   return answers.errors > 0 ? `${held}, although ${withErrors}` : held;
 }
@@ -155,6 +159,11 @@ export function describeFacts(summary: Summary): [label: string, text: string][]
         .map(([hub, revision]) => `${hub} at ${revision.slice(0, 12)}`)
         .join("; ") || false,
     ],
+    ...Object.entries(summary.unscored).map(([name, reason]): [string, string] => {
+      const missing = summary.metrics[name]?.missing;
+      return ["No score", `${name}, on ${missing ? count(missing, "answer") : "any answer"}: ${reason}`];
+    }),
+    ["Empty", answers.empty > 0 && count(answers.empty, "empty answer")],
     ["Cut off", answers.cutOff > 0 && `${count(answers.cutOff, "answer")} reached the token limit`],
     ["Filtered", answers.filtered > 0 && `${count(answers.filtered, "answer")} withheld by the provider`],
     [

@@ -38,8 +38,11 @@ function namedFigures(figures: Summary["metrics"]): NamedFigure[] {
   return Object.entries(figures).flatMap(([metric, figure]) => (applied(figure) ? { ...figure, metric } : []));
 }
 
-function metricGrid({ metrics }: Summary): Grid {
-  return gridOf(figureColumns, namedFigures(metrics));
+function metricGrid(summary: Summary): Grid {
+  return gridOf(
+    figureColumns,
+    say.shownMetrics(summary).map(([metric, figure]) => ({ ...figure, metric })),
+  );
 }
 
 function categoryGrid({ categories }: Summary): Grid {

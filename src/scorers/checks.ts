@@ -78,6 +78,7 @@ export const checks = scorerKind({
     kind: "checks",
     identity: { refusals },
     metrics: [...checkNames.map(checkMetric), { name: "refused", scale: [0, 1], kind: "rate", neutral: true }],
+    reads: ["must_include", "must_not_include", "expect_refusal", "checks", "sources"],
     applies: (testCase) => [...checkNames.filter((name) => !whyIdle(name, testCase)), "refused"],
     score(testCase, answer) {
       const text = readable(answer);

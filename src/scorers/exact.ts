@@ -35,6 +35,7 @@ export const exact = scorerKind({
       kind: "exact",
       identity: { field, loose },
       metrics: [checkMetric(name)],
+      reads: [field],
       applies: (testCase) => (accepted(testCase).length > 0 ? [name] : []),
       score(testCase, answer) {
         const texts = accepted(testCase);

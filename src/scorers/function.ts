@@ -2,6 +2,7 @@ import { inspect } from "node:util";
 import * as z from "zod";
 import type { Answer } from "../core/answer.ts";
 import type { Case } from "../core/case.ts";
+import { fieldAliases } from "../core/case-field.ts";
 import { invalid } from "../core/errors.ts";
 import { hashOf, hashOfCode } from "../core/hash.ts";
 import { isObject } from "../core/json.ts";
@@ -42,6 +43,7 @@ export function functionScorer(given: ScorerFunction | ScorerDefinition): Scorer
     kind: "function",
     identity: { code: hashOfCode(score), scale, passAt },
     metrics: [metric],
+    reads: fieldsNamedIn(String(score)),
     applies: () => [name],
     async score(testCase, answer, step) {
       const result = await tracing(
@@ -52,6 +54,19 @@ export function functionScorer(given: ScorerFunction | ScorerDefinition): Scorer
       return { [name]: outcomeOf(result, metric, passAt) };
     },
   };
+}
+
+/** `fields.x`, `fields["x"]`, `{ x } = ….fields` and `fields: { x }` */
+const fieldAccess =
+  /\bfields(?:\??\.([\p{L}\d_]+)|(?:\?\.)?\[["'`]([^"'`]+)|\s*:\s*\{([^{}]*))|\{([^{}]*)\}\s*=\s*[\w.]*\bfields\b/gu;
+
+/** The fields that a scorer's code names. One that is missed does no harm: a case edited there is still compared. */
+function fieldsNamedIn(code: string): string[] {
+  const known = Object.keys(fieldAliases).filter((field) => new RegExp(`\\b${field}\\b`).test(code));
+  const others = [...code.matchAll(fieldAccess)].flatMap(([, dotted, quoted, ...patterns]) => {
+    return dotted ?? quoted ?? patterns.join("").match(/(?<=^\s*|,\s*)[\p{L}\d_]+/gu) ?? [];
+  });
+  return [...known, ...others];
 }
 
 function checked(definition: ScorerDefinition): ScorerDefinition {
@@ -117,7 +132,8 @@ export const moduleScorer = scorerKind({
     const scorer = functionScorer({ ...own, name, ...settings } as ScorerDefinition);
     // The file stands for the function, whose own text leaves out what it calls and depends on what compiled it.
     const { scale, passAt } = scorer.identity;
-    const identity = { file: hashOf(await resources.readText(path)), export: key, scale, passAt };
-    return { ...scorer, kind: "module", identity };
+    const code = await resources.readText(path);
+    const identity = { file: hashOf(code), export: key, scale, passAt };
+    return { ...scorer, kind: "module", identity, reads: fieldsNamedIn(code) };
   },
 });

@@ -26,6 +26,7 @@ export const references = scorerKind({
       kind: "references",
       identity: { fields },
       metrics: [{ name, scale: [0, 1], kind: "score" }],
+      reads: fields,
       applies: (testCase) =>
         fields.some((field) => citedArticles(proseOf(fieldOf(testCase, field))).length > 0) ? [name] : [],
       score(testCase, answer) {

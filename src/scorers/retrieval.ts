@@ -20,6 +20,7 @@ export const retrieval = scorerKind({
     metrics: names.map((name) =>
       name === "recall" ? { name, scale: [0, 1], kind: "rate", parts: true } : { name, scale: [0, 1], kind: "score" },
     ),
+    reads: ["sources"],
     applies: ({ sources }) => (sources.length > 0 ? names : []),
     score({ sources: expected }, { sources, lists = {} }) {
       const scores = { ...measure(expected, sources, k) };

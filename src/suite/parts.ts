@@ -5,6 +5,7 @@ import type { Resources, ScorerKind, TargetKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
 import type { SuiteTarget } from "../core/suite.ts";
 import type { Target } from "../core/target.ts";
+import { failingEmpty } from "../scorers/empty.ts";
 import { functionScorer, scorerKinds } from "../scorers/index.ts";
 import { cleaning } from "../targets/clean.ts";
 import { retryingLoops } from "../targets/clean-loops.ts";
@@ -46,6 +47,15 @@ export async function buildTarget(
 }
 
 export async function buildScorer(
+  config: ScorerConfig,
+  index: number,
+  document: SuiteDocument,
+  resources: Resources,
+): Promise<Scorer> {
+  return failingEmpty(await scorerOf(config, index, document, resources));
+}
+
+async function scorerOf(
   config: ScorerConfig,
   index: number,
   document: SuiteDocument,

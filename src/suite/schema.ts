@@ -66,7 +66,7 @@ const baselineGate = z.strictObject({
     .array(z.string())
     .min(1)
     .optional()
-    .describe("The metrics to compare; by default pass and each graded score"),
+    .describe("The metrics to compare; by default pass, recall and each graded score"),
 });
 
 export const suiteSchema = z

@@ -42,6 +42,7 @@ export function Scores({ scores }: { scores: readonly ScoreView[] }): JSX.Elemen
 function shown({ mark, kind, scale, ...rest }: ScoreView): Shown {
   if (mark.status === "pending") return { ...rest, state: "pending", value: "to do" };
   if (mark.status === "skipped") return { ...rest, state: "skipped", value: "skipped", reason: mark.reason };
+  if (mark.status === "missing") return { ...rest, state: "error", value: "no score", reason: mark.reason };
   if (mark.status === "error") return { ...rest, state: "error", value: "error", reason: mark.message };
   const { value, pass, label, reason } = mark.value;
   return {

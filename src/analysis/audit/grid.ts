@@ -2,7 +2,7 @@ import { knownField } from "../../core/case-field.ts";
 import { nameKey } from "../../core/names.ts";
 import type { PlannedScorer, RunCase } from "../../core/run.ts";
 import { count, some } from "../../core/wording.ts";
-import { shortHash } from "../baseline/terms.ts";
+import { CaseMatcher } from "../baseline/matching.ts";
 import { bearsOnAnswers } from "../proof.ts";
 import type { AuditEvidence } from "./evidence.ts";
 
@@ -152,8 +152,9 @@ function explainsFailures({ cases }: AuditEvidence): Finding[] {
 
 function hasBaseline({ baseline: { file, content, fault }, cases }: AuditEvidence): Finding[] {
   if (content === undefined) return [missing(`run \`bareme baseline\` (${file}: ${fault})`)];
-  const known = new Set(content.cases.map(({ hash }) => hash));
-  const covered = cases.filter((runCase) => known.has(shortHash(runCase))).length;
+  const matcher = new CaseMatcher(content, []);
+  for (const runCase of cases) matcher.add(runCase);
+  const covered = [...matcher.matches(true).values()].filter(({ edited }) => !edited).length;
   return [
     either(
       covered,

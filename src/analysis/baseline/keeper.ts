@@ -1,18 +1,20 @@
-import type { BaselineCase } from "../../core/baseline.ts";
 import type { BaselineGate } from "../../core/gate.ts";
 import type { Entry, RunInfo } from "../../core/run.ts";
-import { count, some } from "../../core/wording.ts";
-import { type Attempt, Attempts } from "../attempts.ts";
+import { type Attempt, Attempts, type Mark, type RunMetric, sourcesOf } from "../attempts.ts";
 import type { GateKeeper, GateOutcome } from "../gates.ts";
 import { meanOf, orNull } from "../statistics.ts";
-import { extraRepeats, type Ruling, rule, type Series, type Trial } from "./ruling.ts";
-import { rounded, scorersBehind, shortHash } from "./terms.ts";
+import { explain } from "./explain.ts";
+import { CaseMatcher, type Match } from "./matching.ts";
+import { isFall, type Ruling, rule, type Series, type Trial, type Watched } from "./ruling.ts";
+import { changedScorers, comparableMetrics, protectsNothing, rounded, watchedBy, watchOf } from "./terms.ts";
 
 export interface BaselineResult extends GateOutcome {
   readonly baseline: string;
   /** The baseline's mean of `metric` on the cases compared, as `value` is this run's. */
   readonly before: number | null;
   readonly metrics: readonly string[];
+  /** How many of the run's cases were set against their scores in the baseline. */
+  readonly compared: number;
   /** The cases that fell on every answer of this run. */
   readonly regressed: readonly string[];
   /** Where the total looked low, the paired test that decided. */
@@ -21,20 +23,32 @@ export interface BaselineResult extends GateOutcome {
   readonly added: readonly string[];
   readonly removed: readonly string[];
   readonly edited: readonly string[];
-  /** Cases that had a score in the baseline and get none now. */
-  readonly skipped: readonly string[];
   readonly changedScorers: readonly string[];
+  /** The cases that fail or err, where the baseline cannot say that they always did. */
+  readonly unaccepted: readonly string[];
+  /** Cases that had a score in the baseline, and that a scorer was free to skip and did. */
+  readonly skipped: readonly string[];
   /** Answers asked beyond the run's repeats. They count in no reported score. */
   readonly extraAnswers: number;
   /** Answers that must still be asked before the gate can be decided. */
   readonly toAsk: number;
 }
 
-interface Compared {
+/** What this run has of a case. */
+interface Asked {
+  readonly id: string;
   readonly position: number;
   readonly answers: number;
-  readonly trials: Readonly<Record<string, Trial>>;
-  readonly scores: BaselineCase["scores"];
+  /** One for each metric watched. */
+  readonly results: readonly Result[];
+}
+
+interface Result {
+  readonly now: Trial["now"];
+  /** Whether each answer had to get a score. */
+  readonly due: boolean;
+  /** Whether all the planned answers met the metric's pass rule, if it has one. */
+  readonly passed?: boolean;
 }
 
 /** Sets a run's cases against a baseline's. */
@@ -42,32 +56,32 @@ export class BaselineKeeper implements GateKeeper {
   readonly #gate: BaselineGate;
   readonly #info: RunInfo;
   readonly #reader: Attempts;
-  readonly #unseen: Map<string, BaselineCase>;
-  readonly #compared = new Map<string, Compared>();
-  readonly #changes = { added: [] as string[], edited: [] as string[] };
-  readonly #changedScorers: string[] = [];
+  readonly #matcher: CaseMatcher;
+  readonly #asked = new Map<string, Asked>();
   readonly #versions = new Set<string>();
-  readonly #wanted: readonly string[];
-  readonly #metrics: readonly string[];
+  readonly #changedScorers: readonly string[];
+  readonly #watched: readonly (Watched & { readonly sources: readonly RunMetric[] })[];
+  readonly #isWorthless: boolean;
 
   constructor(gate: BaselineGate, info: RunInfo) {
-    const { metrics, scorers, cases } = gate.content;
     this.#gate = gate;
     this.#info = info;
     this.#reader = new Attempts(info);
-    this.#unseen = new Map(cases.map((one) => [one.id, one]));
-    this.#wanted = gate.metrics ?? (metrics.length > 1 ? metrics.filter((metric) => metric !== "recall") : metrics);
-    const today = scorersBehind(info.plan, metrics);
-    const spoilt = new Set<string>();
-    for (const name of Object.keys({ ...scorers, ...today })) {
-      const affected = [scorers[name], today[name]]
-        .flatMap((scorer) => scorer?.metrics ?? [])
-        .filter((metric) => this.#wanted.includes(metric));
-      if (scorers[name]?.hash === today[name]?.hash || affected.length === 0) continue;
-      this.#changedScorers.push(name);
-      for (const metric of affected) spoilt.add(metric);
-    }
-    this.#metrics = this.#wanted.filter((metric) => !spoilt.has(metric));
+    this.#matcher = new CaseMatcher(gate.content, info.plan.target.fields);
+    const { metrics } = this.#reader;
+    const changed = changedScorers(gate.content, info.plan, watchedBy(gate, info.plan));
+    this.#changedScorers = [...changed.keys()];
+    const spoilt = [...changed.values()].flat();
+    const comparable = comparableMetrics(gate.content, info.plan);
+    const watched = watchedBy(gate, info.plan)
+      .filter((name) => (gate.replacing ? comparable.includes(name) : !spoilt.includes(name)))
+      .flatMap((name) => metrics.filter((one) => one.name === name));
+    this.#watched = watched.map((metric) => ({ ...watchOf(metric), sources: sourcesOf(metric.name, metrics) }));
+    this.#isWorthless =
+      info.plan.strict === true &&
+      !gate.replacing &&
+      watched[0] !== undefined &&
+      protectsNothing(gate.content, watched[0]);
   }
 
   add([first]: readonly Attempt[]): void {
@@ -76,60 +90,109 @@ export class BaselineKeeper implements GateKeeper {
 
   /** Takes a case in, or takes it in again once it has more answers. */
   addEntry(entry: Entry): void {
+    const { steps, ...runCase } = entry;
     const { id } = entry.case;
-    const stored = this.#unseen.get(id);
-    this.#unseen.delete(id);
-    const scores = this.#compared.get(id)?.scores ?? (stored?.hash === shortHash(entry) ? stored.scores : undefined);
-    if (scores === undefined) {
-      this.#changes[stored ? "edited" : "added"].push(id);
-      return;
-    }
+    if (!this.#asked.has(id)) this.#matcher.add(runCase);
     const attempts = this.#attemptsOf(entry);
-    const trials: Record<string, Trial> = {};
-    for (const metric of this.#metrics) {
-      const before = scores[metric];
-      if (before?.length) trials[metric] = { id, before, now: attempts.map((attempt) => markOf(attempt, metric)) };
-    }
-    this.#compared.set(id, { position: entry.position, answers: attempts.length, trials, scores });
-    for (const { part, versions } of entry.steps) {
+    const results = this.#watched.map(({ metric, sources }): Result => {
+      const marks = attempts.map(({ marks }) => marks[metric]);
+      const passed = passedOn(metric, marks.slice(0, this.#info.plan.repeats));
+      return { now: marks.map(plainMark), due: sources.some((source) => this.#reader.isDue(source, entry)), passed };
+    });
+    this.#asked.set(id, { id, position: entry.position, answers: attempts.length, results });
+    for (const { part, versions } of steps) {
       if (versions && part !== this.#info.plan.target.hash) for (const version of versions) this.#versions.add(version);
     }
   }
 
   /** What to ask next: for each case's position, the last repeat wanted. */
   asks(): Map<number, number> {
-    return new Map([...this.#rule().asks].map(([id, last]) => [(this.#compared.get(id) as Compared).position, last]));
+    const { asks } = this.#rule(this.#series());
+    return new Map([...asks].map(([id, last]) => [(this.#asked.get(id) as Asked).position, last]));
   }
 
   decide(): BaselineResult {
-    const { repeats, selection } = this.#info.plan;
-    const ruling = this.#rule();
-    const series = this.#series().filter(({ trials }) => trials.length > 0);
-    const { metric = this.#wanted[0] ?? "pass", trials = [] }: Partial<Series> = series[0] ?? {};
+    const { baseline, content, replacing } = this.#gate;
+    const { repeats, strict } = this.#info.plan;
+    const [matches, asked, series] = [this.#matches(), [...this.#asked.values()], this.#series()];
+    const ruling = this.#rule(series);
+    const idsOf = (test: (match: Match | undefined, one: Asked) => unknown): string[] =>
+      asked.filter((one) => test(matches.get(one.position), one)).map(({ id }) => id);
+    const isSkipped = ({ now }: Trial): boolean => now.every((mark) => mark === "skipped");
+    const usual = this.#watched.map(({ metric }) =>
+      meanOf(content.cases.flatMap(({ scores }) => scores[metric] ?? [])),
+    );
+    const unaccepted = idsOf(
+      (match, one) => strict && !replacing && !this.#vouches(match) && this.#fails(one, match, usual),
+    );
+    // A metric has evidence if some case has a score on it, or none should have.
+    const unscored = series.filter(
+      ({ trials }, index) =>
+        trials.length > 0 && asked.every(({ results }) => results[index]?.now.every((mark) => mark === "skipped")),
+    );
+    const hasScore = asked.some(({ results }) => results.some(({ now }) => now.some((mark) => mark !== "skipped")));
+    const isWhole = replacing || (hasScore && unscored.length + unaccepted.length + this.#changedScorers.length === 0);
+
+    const lead = series.find(({ trials }) => trials.length > 0);
+    const trials = lead?.trials.filter(({ before }) => before.length > 0) ?? [];
     const planned = trials.map(({ now }) => now.slice(0, repeats));
     const scored = planned.map((marks) => marks.filter((mark) => typeof mark === "number"));
-    const isSkipped = ({ now }: Trial): boolean => now.every((mark) => mark === "skipped");
-    const hasEvidence = series.length > 0 && !series.some((one) => one.trials.every(isSkipped));
-    const comparable = hasEvidence && this.#changedScorers.length === 0;
-    const facts = {
-      baseline: this.#gate.baseline,
-      metric,
+    const result: BaselineResult = {
+      baseline,
+      metric: lead?.metric ?? watchedBy(this.#gate, this.#info.plan)[0] ?? "pass",
       value: orNull(meanOf(scored.filter((scores) => scores.length > 0).map(meanOf))),
       before: orNull(meanOf(trials.map(({ before }) => meanOf(before)))),
-      status: comparable || ruling.status === "failed" ? ruling.status : "inconclusive",
+      status: isWhole || ruling.status === "failed" ? ruling.status : "inconclusive",
       scored: scored.flat().length,
       errors: planned.flat().filter((mark) => mark === "error").length,
-      metrics: this.#metrics,
+      metrics: this.#watched.map(({ metric }) => metric),
+      compared: idsOf((match) => this.#vouches(match)).length,
       regressed: [...new Set(ruling.fallen.map(({ id }) => id))],
       drops: ruling.drops,
-      ...this.#changes,
-      removed: Object.keys(selection).length > 0 ? [] : [...this.#unseen.keys()],
-      skipped: [...new Set(series.flatMap((one) => one.trials.filter(isSkipped).map(({ id }) => id)))],
+      added: idsOf((match) => !match),
+      removed: this.#isSelection ? [] : this.#matcher.unmatched.map(({ id }) => id),
+      edited: idsOf((match) => match?.edited),
       changedScorers: this.#changedScorers,
-      extraAnswers: [...this.#compared.values()].reduce((sum, { answers }) => sum + answers - repeats, 0),
-      toAsk: [...ruling.asks].reduce((sum, [id, last]) => sum + last - (this.#compared.get(id) as Compared).answers, 0),
-    } satisfies BaselineResult;
-    return { ...facts, reason: this.#explain(facts, ruling).join("\n") || undefined };
+      unaccepted,
+      skipped: [...new Set(series.flatMap((one) => one.trials.filter(isSkipped).map(({ id }) => id)))],
+      extraAnswers: asked.reduce((sum, { answers }) => sum + answers - repeats, 0),
+      toAsk: [...ruling.asks].reduce((sum, [id, last]) => sum + last - (this.#asked.get(id) as Asked).answers, 0),
+    };
+    const context = {
+      gate: this.#gate,
+      plan: this.#info.plan,
+      ruling,
+      versions: [...this.#versions],
+      isWorthless: this.#isWorthless,
+      unscored: hasScore ? unscored.map(({ metric }) => metric) : result.metrics,
+    };
+    return { ...result, reason: explain(result, context) };
+  }
+
+  get #isSelection(): boolean {
+    return Object.keys(this.#info.plan.selection).length > 0;
+  }
+
+  #matches(): ReadonlyMap<number, Match> {
+    return this.#matcher.matches(!this.#isSelection);
+  }
+
+  /** Whether the baseline's scores say how a case should do today. An edit must not carry a drop into a new baseline. */
+  #vouches(match: Match | undefined): match is Match {
+    return match !== undefined && !this.#isWorthless && (!match.edited || this.#gate.replacing === true);
+  }
+
+  /** A score without a pass rule fails at the bottom of its scale, or far under the case's earlier ones, or the usual. */
+  #fails({ results }: Asked, match: Match | undefined, usual: readonly number[]): boolean {
+    return this.#watched.some((watched, index) => {
+      const { now, passed } = results[index] as Result;
+      const earlier = match?.stored.scores[watched.metric];
+      const bar = earlier?.length ? Math.min(...earlier) : (usual[index] as number);
+      return now.slice(0, this.#info.plan.repeats).some((mark) => {
+        if (typeof mark !== "number") return mark !== "skipped";
+        return passed === undefined ? mark <= watched.scale[0] || isFall(bar, mark, watched) : !passed;
+      });
+    });
   }
 
   /** The planned repeats, then the re-asks that have ended. */
@@ -144,62 +207,40 @@ export class BaselineKeeper implements GateKeeper {
   }
 
   #series(): Series[] {
-    const cases = [...this.#compared.values()];
-    return this.#metrics
-      .flatMap((metric) => this.#reader.metrics.filter(({ name }) => name === metric))
-      .map(({ name, scale }) => ({ metric: name, scale, trials: cases.flatMap(({ trials }) => trials[name] ?? []) }));
-  }
-
-  #rule(): Ruling {
-    const { repeats, selection } = this.#info.plan;
-    const { cases, repeats: measured } = this.#gate.content;
-    return rule(this.#series(), {
-      repeats,
-      baseline: { cases: cases.length, repeats: measured },
-      casesOnly: selection.shard !== undefined,
+    const matches = this.#matches();
+    const { repeats } = this.#gate.content;
+    return this.#watched.map((watched, index) => {
+      const trials: Trial[] = [];
+      for (const { id, position, results } of this.#asked.values()) {
+        const [match, { now, due }] = [matches.get(position), results[index] as Result];
+        if (!this.#vouches(match)) continue;
+        const scores = match.stored.scores[watched.metric] ?? [];
+        if (scores.length === 0 && (match.edited || now.every((mark) => mark === "skipped"))) continue;
+        // A score that was due and missing then counts at its worst, as one that is missing now does.
+        const lacking = due ? Math.max(0, repeats - scores.length) : 0;
+        trials.push({ id, now, before: lacking > 0 ? [...scores, ...Array(lacking).fill(watched.scale[0])] : scores });
+      }
+      return { ...watched, trials };
     });
   }
 
-  #explain(result: BaselineResult, ruling: Ruling): string[] {
-    const { added, removed, edited, skipped, changedScorers, extraAnswers, toAsk } = result;
-    const { repeats, rescored, selection } = this.#info.plan;
-    const idsOf = (confirmed: boolean): string[] => [
-      ...new Set(ruling.fallen.filter((fall) => fall.confirmed === confirmed).map(({ id }) => id)),
-    ];
-    const [confirmed, unconfirmed] = [idsOf(true), idsOf(false)];
-    const first = ruling.fallen.find((fall) => fall.confirmed);
-    const known = Object.values(this.#gate.content.scorers).flatMap(({ versions = [] }) => versions);
-    const moved = [...this.#versions].filter((version) => known.length > 0 && !known.includes(version));
-    const lines = [
-      first &&
-        `${some(confirmed)}: ${first.metric === "pass" ? `always passed before, and failed all ${first.answers} answers now` : `${first.metric} is far under the baseline's on all ${first.answers} answers`}`,
-      unconfirmed.length > 0 && `${some(unconfirmed)}: fell on every answer so far`,
-      ...ruling.drops.map(
-        ({ metric, p, significant }) =>
-          `${metric} looked low, and over ${repeats + extraRepeats} repeats it is ${significant ? "lower than in the baseline" : "within chance of the baseline"} (p = ${Number(p.toPrecision(2))})`,
-      ),
-      toAsk > 0 &&
-        `cases must be asked again before it can be decided${rescored ? ", which a rescored run cannot do" : ": resume this run"}`,
-      toAsk === 0 && ruling.status === "inconclusive" && "the steps that failed could decide it either way",
-      changedScorers.length > 0 &&
-        `${some(changedScorers)} changed since the baseline, so scores cannot be compared: measure it again with \`bareme baseline\``,
-      changedScorers.length === 0 &&
-        moved.length > 0 &&
-        `the judge answered as ${some(moved)}, and as ${some(known)} in the baseline`,
-      this.#compared.size === 0 && "no case of this run is in the baseline as it is",
-      ...Object.entries({ new: added, edited, removed, "no longer scored": skipped }).map(
-        ([change, ids]) => ids.length > 0 && `${change}, and so not compared: ${some(ids)}`,
-      ),
-      this.#wanted.length === 0 && "the baseline holds no score",
-      selection.shard && "a shard is judged case by case: the total waits for `bareme merge`",
-      extraAnswers > 0 && `${count(extraAnswers, "extra answer")} asked, counted in no score`,
-    ];
-    return lines.filter((line) => typeof line === "string");
+  #rule(series: readonly Series[]): Ruling {
+    const { cases, repeats: measured } = this.#gate.content;
+    const { repeats, selection } = this.#info.plan;
+    const baseline = { cases: cases.length, repeats: measured };
+    return rule(series, { repeats, baseline, casesOnly: selection.shard !== undefined });
   }
 }
 
-function markOf({ marks }: Attempt, metric: string): Trial["now"][number] {
-  const mark = marks[metric];
+function plainMark(mark: Mark | undefined): Trial["now"][number] {
   if (mark?.status === "ok" && !mark.value.doubt) return rounded(mark.value.value);
-  return mark === undefined || mark.status === "skipped" ? "skipped" : "error";
+  if (mark === undefined || mark.status === "skipped") return "skipped";
+  return mark.status === "missing" ? "missing" : "error";
+}
+
+function passedOn(metric: string, marks: readonly (Mark | undefined)[]): boolean | undefined {
+  const verdicts = marks.flatMap((mark) =>
+    mark?.status === "ok" ? (metric === "pass" ? mark.value.value === 1 : (mark.value.pass ?? [])) : [],
+  );
+  return verdicts.length > 0 ? verdicts.every(Boolean) : undefined;
 }

@@ -2,7 +2,8 @@ import type { Baseline, BaselineCase } from "../../core/baseline.ts";
 import type { RunReader } from "../../core/run.ts";
 import { Attempts, type RunMetric, scoresOf } from "../attempts.ts";
 import { applied, type Summary } from "../summary.ts";
-import { rounded, scorersBehind, shortHash } from "./terms.ts";
+import { identityOf } from "./matching.ts";
+import { rounded, scorersBehind } from "./terms.ts";
 
 /** `pass` stands for whatever only passes or fails, and recall for retrieval. Every other whole score is kept. */
 function isKept({ name, neutral, decides, kind, scorer, labels }: RunMetric, graded: ReadonlySet<string>): boolean {
@@ -23,14 +24,24 @@ function gradedIn(run: RunReader, reader: Attempts): Set<string> {
   return graded;
 }
 
-/** The baseline that a finished run makes. It holds no time or id, so that only a change in the results shows in a diff. */
-export function baselineOf(run: RunReader, summary: Summary): Baseline {
-  const { plan } = run.info;
+/** The metrics that a baseline keeps of a finished run. */
+export function metricsKept(run: RunReader, summary: Summary): string[] {
   const reader = new Attempts(run.info);
   const graded = gradedIn(run, reader);
-  const metrics = reader.metrics
+  return reader.metrics
     .filter((metric) => isKept(metric, graded) && applied(summary.metrics[metric.name]))
     .map(({ name }) => name);
+}
+
+/** The baseline that a finished run makes. It holds no time or id, so that only a change in the results shows in a diff. */
+export function baselineOf(
+  run: RunReader,
+  summary: Summary,
+  metrics: readonly string[],
+  reads: readonly string[],
+): Baseline {
+  const { plan } = run.info;
+  const reader = new Attempts(run.info);
   const cases: BaselineCase[] = [];
   for (const entry of run.entries()) {
     const attempts = reader.of(entry);
@@ -46,7 +57,7 @@ export function baselineOf(run: RunReader, summary: Summary): Baseline {
     );
     cases.push({
       id: entry.case.id,
-      hash: shortHash(entry),
+      ...identityOf(entry.case, reads),
       scores: Object.fromEntries(scores.filter(([, all]) => all.length > 0)),
     });
   }
@@ -60,6 +71,7 @@ export function baselineOf(run: RunReader, summary: Summary): Baseline {
     repeats: plan.repeats,
     metrics,
     scorers: Object.fromEntries(scorers),
+    reads,
     unstable: summary.unstable,
     cases,
   };

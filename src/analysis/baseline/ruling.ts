@@ -4,13 +4,19 @@ import { chanceOfDrop } from "./permutation.ts";
 /** A case's scores on one metric: the baseline's, and this run's by repeat, re-asks included. */
 export interface Trial {
   readonly id: string;
+  /** Empty where the scorer had nothing to say of its answers, and so no objection. */
   readonly before: readonly number[];
-  readonly now: readonly (number | "error" | "skipped")[];
+  readonly now: readonly (number | "error" | "missing" | "skipped")[];
 }
 
-export interface Series {
+export interface Watched {
   readonly metric: string;
   readonly scale: readonly [number, number];
+  /** Set for retrieval's recall. It is much steadier than answers are, so it needs less of the risk and no margin. */
+  readonly isRecall?: boolean;
+}
+
+export interface Series extends Watched {
   readonly trials: readonly Trial[];
 }
 
@@ -30,6 +36,8 @@ export interface Ruling {
   readonly asks: ReadonlyMap<string, number>;
   /** The cases that have fallen on every answer of this run, with how many answers that is. */
   readonly fallen: readonly Fall[];
+  /** The cases that have fallen if what is unknown of them is bad. */
+  readonly doubted: readonly string[];
   /** Where the total looked low, the paired test that decided. */
   readonly drops: readonly { readonly metric: string; readonly p: number; readonly significant: boolean }[];
 }
@@ -55,40 +63,56 @@ export const extraRepeats = 3;
 /** A score has fallen when it is this share of the scale under the case's worst: two grades of five, or any failed pass. */
 const fallSize = 0.4;
 
+/** Recall's part of the risks, where each other metric has 1. */
+const recallWeight = 0.2;
+
 /** The risk on fallen cases holds even if every case of the suite is this flaky, or anything steadier. */
 const flakiest = 1 / 3;
 
 /** How many answers in a row must fall before a case blocks. It grows with the suite, since each case is one more chance. */
-export function answersToConfirm({ cases, repeats }: Setting["baseline"], metrics = 1): number {
+export function answersToConfirm({ cases, repeats }: Setting["baseline"], share = 1): number {
   for (let answers = 2; ; answers++) {
     // A case that passes with chance p passes the baseline and fails here with chance pᴮ(1 − p)ᴬ, highest at B / (A + B).
     const p = Math.max(flakiest, repeats / (repeats + answers));
-    if (cases * p ** repeats * (1 - p) ** answers <= risk.fallenCase / metrics) return answers;
+    if (cases * p ** repeats * (1 - p) ** answers <= risk.fallenCase * share) return answers;
   }
 }
 
-/** Decides a baseline gate on the evidence so far, or says what to ask next. Errors count at their worst and at their best. */
+/** One metric's share of the risks. */
+export function shareOf(one: Watched, all: readonly Watched[]): number {
+  const weight = ({ isRecall }: Watched): number => (isRecall ? recallWeight : 1);
+  return weight(one) / all.reduce((sum, other) => sum + weight(other), 0);
+}
+
+/** Whether a score is far enough under another to have fallen. */
+export function isFall(from: number, to: number, { scale: [min, max], isRecall }: Watched): boolean {
+  return isRecall ? to < from : to <= from - fallSize * (max - min) + 1e-9;
+}
+
+/** Decides a baseline gate on the evidence so far, or says what to ask next. What is unknown counts at its worst and at its best. */
 export function rule(series: readonly Series[], setting: Setting): Ruling {
   const best = ruleWith(series, setting, 1);
-  const hasErrors = series.some(({ trials }) => trials.some(({ now }) => now.includes("error")));
+  const hasErrors = series.some(({ trials }) => trials.some(({ now }) => now.some(isUnknown)));
   if (!hasErrors || best.status !== "passed") return best;
   const worst = ruleWith(series, setting, 0);
-  return { ...best, status: worst.status === "passed" ? "passed" : "inconclusive", asks: worst.asks };
+  const doubted = [...new Set(worst.fallen.map(({ id }) => id))];
+  return { ...best, status: worst.status === "passed" ? "passed" : "inconclusive", asks: worst.asks, doubted };
 }
 
 /** `errorsAt` is the end of the scale at which errors are taken. */
 function ruleWith(series: readonly Series[], { repeats, baseline, casesOnly }: Setting, errorsAt: 0 | 1): Ruling {
-  const needed = answersToConfirm(baseline, series.length);
-  const suspects = series.flatMap(({ metric, scale, trials }) =>
-    trials.filter((trial) => hasFallen(trial, scale, scale[errorsAt])).map((trial) => ({ metric, ...trial })),
-  );
-  const fallen = suspects.map(({ id, metric, now }) => ({
+  const suspects = series.flatMap((one) => {
+    const needed = answersToConfirm(baseline, shareOf(one, series));
+    const falling = one.trials.filter((trial) => hasFallen(trial, one, one.scale[errorsAt]));
+    return falling.map((trial) => ({ metric: one.metric, needed, ...trial }));
+  });
+  const fallen = suspects.map(({ id, metric, now, needed }) => ({
     id,
     metric,
     answers: now.length,
     confirmed: now.length >= needed,
   }));
-  const ruling = { asks: new Map<string, number>(), fallen, drops: [] };
+  const ruling = { asks: new Map<string, number>(), fallen, doubted: [], drops: [] };
   if (fallen.some(({ confirmed }) => confirmed)) return { ...ruling, status: "failed" };
 
   if (suspects.length > 0) {
@@ -96,8 +120,11 @@ function ruleWith(series: readonly Series[], { repeats, baseline, casesOnly }: S
     const turn = suspects
       .filter(({ now }) => !now.includes("error", repeats))
       .slice(0, Math.max(10, baseline.cases / 30));
-    for (const { id, now } of turn)
-      ruling.asks.set(id, Math.min(needed, now.length < 4 ? now.length + 1 : now.length * 2));
+    for (const { id, now, needed } of turn) {
+      // A case that has fallen on two metrics is confirmed by the one that needs fewer answers.
+      const last = Math.min(needed, now.length < 4 ? now.length + 1 : now.length * 2);
+      ruling.asks.set(id, Math.min(last, ruling.asks.get(id) ?? last));
+    }
     return { ...ruling, status: "inconclusive" };
   }
   if (casesOnly) return { ...ruling, status: "passed" };
@@ -108,23 +135,28 @@ function ruleWith(series: readonly Series[], { repeats, baseline, casesOnly }: S
       trials.map(({ before, now }) => ({ before, now: scoresOf(now.slice(0, upTo), scale[errorsAt]) })),
       scale,
     );
-  const low = series.filter((one) => chance(one, repeats) <= looksLow / series.length);
+  const low = series.filter((one) => chance(one, repeats) <= looksLow * shareOf(one, series));
   const all = repeats + extraRepeats;
   for (const { trials } of low) for (const { id, now } of trials) if (now.length < all) ruling.asks.set(id, all);
   if (ruling.asks.size > 0) return { ...ruling, status: "inconclusive" };
 
   const drops = low.map((one) => {
     const p = chance(one, all);
-    return { metric: one.metric, p, significant: p <= risk.lowTotal / series.length };
+    return { metric: one.metric, p, significant: p <= risk.lowTotal * shareOf(one, series) };
   });
   return { ...ruling, drops, status: drops.some(({ significant }) => significant) ? "failed" : "passed" };
 }
 
-function hasFallen({ before, now }: Trial, [min, max]: Series["scale"], forError: number): boolean {
-  const bar = Math.min(...before) - fallSize * (max - min) + 1e-9;
-  return now.length > 0 && now.every((score) => score !== "skipped" && (score === "error" ? forError : score) <= bar);
+const isUnknown = (mark: Trial["now"][number]): mark is "error" | "missing" => mark === "error" || mark === "missing";
+
+function hasFallen({ before, now }: Trial, watched: Watched, forError: number): boolean {
+  const worst = Math.min(...before, watched.scale[1]);
+  return (
+    now.length > 0 &&
+    now.every((mark) => mark !== "skipped" && isFall(worst, isUnknown(mark) ? forError : mark, watched))
+  );
 }
 
 function scoresOf(marks: Trial["now"], forError: number): number[] {
-  return marks.flatMap((mark) => (mark === "skipped" ? [] : mark === "error" ? forError : mark));
+  return marks.flatMap((mark) => (mark === "skipped" ? [] : isUnknown(mark) ? forError : mark));
 }

@@ -65,7 +65,7 @@ export function preferencesOf(run: RunReader): Preferences {
         else if (Math.abs(aFirst - bFirst) === 1) followedPlace[aFirst === preferenceOf.a ? "first" : "second"]++;
         agreements.push(Number(aFirst === bFirst));
         results.push(aFirst === bFirst ? aFirst : preferenceOf.tie);
-      } else if (mark?.status === "skipped") {
+      } else if (mark?.status === "skipped" || mark?.status === "missing") {
         counts.identical++;
         results.push(preferenceOf.tie);
       } else if (mark?.status !== "error") counts.pending++;

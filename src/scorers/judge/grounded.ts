@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Answer } from "../../core/answer.ts";
+import { type Answer, isEmpty } from "../../core/answer.ts";
 import type { Case } from "../../core/case.ts";
 import { isList, isObject, type Json, textOf } from "../../core/json.ts";
 import type { ModelReply } from "../../core/model.ts";
@@ -7,6 +7,7 @@ import { failed, type Outcome, ok, skipped } from "../../core/outcome.ts";
 import { refuses } from "../../core/refusal.ts";
 import { scorerKind } from "../../core/resources.ts";
 import type { Score } from "../../core/scorer.ts";
+import { emptyReason } from "../empty.ts";
 import { metricName } from "../metric-name.ts";
 import { ask, type Query, requestOf } from "./ask.ts";
 import { formFor, objectSchema, reasonSchema } from "./form.ts";
@@ -15,7 +16,7 @@ import { judgeModel, judgeSpec } from "./judge-model.ts";
 import { language } from "./options.ts";
 import { quoteFinder } from "./quote.ts";
 import { entryOf, partsOf } from "./reply.ts";
-import { passagesOf, showPassages } from "./retrieved.ts";
+import { passagesOf, showPassages, unreadFault } from "./retrieved.ts";
 import { wordings } from "./wording.ts";
 
 interface Claim {
@@ -62,30 +63,43 @@ export const grounded = scorerKind({
       models: [model],
       identity: { model: model.identity, prompt: form([wording.grounded], {}).text, passAt, refusals },
       metrics: [{ name, scale: [0, 1], kind: "score", decides: passAt !== undefined }],
+      reads: ["expect_refusal"],
       applies: () => [name],
       async score(testCase, answer, step) {
+        if (isEmpty(answer))
+          return { [name]: ok({ value: 0, pass: passAt === undefined ? undefined : false, reason: emptyReason }) };
+        if (onlyRefuses(answer.text, refusals)) return { [name]: skipped("the answer is a refusal") };
         const texts = passagesOf(answer).flatMap(({ text }) => text ?? []);
-        if (answer.text.trim() === "") return { [name]: skipped("the answer is empty") };
-        if (refuses(answer.text, refusals)) return { [name]: skipped("the answer is a refusal") };
-        if (texts.length === 0) return { [name]: skipped("the target returned no retrieved text") };
+        const unread = unreadFault(answer);
+        if (unread && texts.length === 0) return { [name]: failed(unread) };
         const claims = await ask(model, queryOn(testCase, answer), readClaims, step);
-        return { [name]: claims.status === "ok" ? supportedShare(claims.value, texts, passAt) : claims };
+        const share = claims.status === "ok" ? supportedShare(claims.value, texts, passAt) : claims;
+        // What the passages that were read leave unsupported may stand in one that was not.
+        return { [name]: unread && share.status === "ok" && share.value.value < 1 ? failed(unread) : share };
       },
       preview: (testCase, answer) => [{ model, request: requestOf(queryOn(testCase, answer)) }],
     };
   },
 });
 
+/** Whether every clause declines. Any other may hold a claim, which is for the judge to find. */
+function onlyRefuses(text: string, refusals?: readonly string[]): boolean {
+  const clauses = text
+    .split(/[.!?;:,(\n。、！？（—–]|\s(?:-|but|and|though|although|yet|mais|et)\s/i)
+    .filter((clause) => /[\p{L}\p{N}]/u.test(clause));
+  return clauses.length > 0 && clauses.every((clause) => refuses(clause, refusals));
+}
+
 function supportedShare(claims: readonly Claim[], texts: readonly string[], passAt?: number): Outcome<Score> {
   if (claims.length === 0) return skipped("the answer makes no factual claim");
   const isQuoted = quoteFinder(texts);
   const unsupported = claims.flatMap(({ text, quote, supported }) => {
-    if (!supported) return `"${text}"`;
+    if (!supported || texts.length === 0) return `"${text}"`;
     return isQuoted(quote) ? [] : `"${text}" (the judge's quote, "${quote}", is not in the retrieved text)`;
   });
   const count = claims.length - unsupported.length;
   const value = count / claims.length;
-  const summary = `${count} of ${claims.length} claims are supported`;
+  const summary = `${count} of ${claims.length} claims are supported${texts.length === 0 ? ", since no text was retrieved" : ""}`;
   return ok({
     value,
     pass: passAt === undefined ? undefined : value >= passAt,

@@ -1,4 +1,4 @@
-import type { Answer } from "../../core/answer.ts";
+import { type Answer, isEmpty } from "../../core/answer.ts";
 import type { Case } from "../../core/case.ts";
 import { InvalidInput, invalid, messageOf, StopRun } from "../../core/errors.ts";
 import type { Model, ModelReply } from "../../core/model.ts";
@@ -6,6 +6,7 @@ import { failed, type Outcome, ok, skipped } from "../../core/outcome.ts";
 import { type Resources, scorerKind } from "../../core/resources.ts";
 import type { Score, Scorer } from "../../core/scorer.ts";
 import type { StepContext } from "../../core/step.ts";
+import { emptyReason } from "../empty.ts";
 import { ask, type Query, requestOf } from "./ask.ts";
 import { judgeModel } from "./judge-model.ts";
 import { gradingOf, type JudgeOptions, judgeOptions } from "./options.ts";
@@ -42,8 +43,9 @@ async function build(options: JudgeOptions, resources: Resources): Promise<Score
     throw invalid(`the judge "${name}" has two metrics named "${twice.name}"`, { fix: "rename the criterion" });
 
   async function ballotsOn(testCase: Case, answer: Answer, step: StepContext): Promise<Ballot[]> {
-    if (emptyScore !== undefined && answer.text.trim() === "") {
-      return rules.members.map((member) => ({ member, marks: marksAt(emptyScore, rules, "the answer is empty") }));
+    if (isEmpty(answer)) {
+      const marks = marksAt(emptyScore ?? grading.scale[0], rules, emptyReason);
+      return rules.members.map((member) => ({ member, marks }));
     }
     const query = prompt.query(testCase, answer);
     const ballots: Ballot[] = [];
@@ -55,6 +57,7 @@ async function build(options: JudgeOptions, resources: Resources): Promise<Score
     name,
     kind: "judge",
     metrics,
+    reads: prompt.reads,
     models,
     identity: {
       models: models.map((model) => model.identity),

@@ -35,7 +35,10 @@ export const judgeOptions = z.strictObject({
     .describe("Other names for the prompt's values, such as { pred: answer }."),
   syntax: z.enum(["liquid", "format"]).optional().describe("The prompt's syntax. Default: detected."),
   language,
-  emptyScore: z.number().optional().describe("The score of an empty answer, given without asking the judge."),
+  emptyScore: z
+    .number()
+    .optional()
+    .describe("The score of an empty answer, given without asking the judge. Default: the lowest."),
   takes: z.int().min(1).max(100).optional().describe("How many times each model is asked. Default: 1."),
   combine: z
     .enum(["mean", "median", "majority"])

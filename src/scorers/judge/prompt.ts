@@ -15,6 +15,8 @@ import { type Wording, wordings } from "./wording.ts";
 /** How a judge puts a case to its model. */
 export interface JudgePrompt {
   readonly identity: JsonObject;
+  /** The fields of a case that it shows. */
+  readonly reads: readonly string[];
   appliesTo(testCase: Case): boolean;
   /** Throws `InvalidInput` when the case lacks a name that the prompt uses. */
   verify(testCase: Case): void;
@@ -29,7 +31,7 @@ export async function loadPrompt(options: JudgeOptions, grading: Grading, resour
 }
 
 async function ownPrompt(prompt: Prompt, options: JudgeOptions, { reminder }: Wording): Promise<JudgePrompt> {
-  const { usesAnswer, render } = await bind(prompt, options);
+  const { usesAnswer, reads, render } = await bind(prompt, options);
   if (!usesAnswer) {
     throw invalid("the judge's prompt never uses the answer", {
       file: prompt.file,
@@ -38,6 +40,7 @@ async function ownPrompt(prompt: Prompt, options: JudgeOptions, { reminder }: Wo
   }
   return {
     identity: { prompt: prompt.text, syntax: options.syntax, variables: options.variables },
+    reads,
     appliesTo: () => true,
     verify: (testCase) => render(testCase, { text: "" }),
     query: (testCase, answer) => ({ text: render(testCase, answer), reminder }),
@@ -68,6 +71,7 @@ async function builtInPrompt(
       syntax: options.syntax,
       variables: options.variables,
     },
+    reads: ["reference", "criterion", "expect_refusal", ...(notes?.reads ?? [])],
     appliesTo: ({ criterion, reference, expect_refusal }) =>
       Boolean(criterion || reference || expect_refusal || rubric || options.criteria),
     verify: (testCase) => notes?.render(testCase, { text: "" }),
@@ -96,14 +100,16 @@ function howToGrade({ kind, scale, labels }: Grading, wording: Wording): string 
 async function bind(
   prompt: Prompt,
   { variables = {}, syntax }: JudgeOptions,
-): Promise<{ usesAnswer: boolean; render(testCase: Case, answer: Answer): string }> {
+): Promise<{ usesAnswer: boolean; reads: string[]; render(testCase: Case, answer: Answer): string }> {
   const known = ["input", "answer", "reference", "criterion", "retrieved", ...Object.keys(variables)];
   const template = await compileTemplate(prompt, { known, syntax });
   const meanings = new Map(Object.entries(variables));
   const scopeOf = (names: readonly string[], testCase: Case, answer: Answer): JsonObject =>
     Object.fromEntries(names.map((name) => [name, lookUp(meanings.get(name) ?? name, testCase, answer)]));
+  const used = template.names.map((name) => meanings.get(name) ?? name);
   return {
-    usesAnswer: template.names.some((name) => (meanings.get(name) ?? name) === "answer"),
+    usesAnswer: used.includes("answer"),
+    reads: used.filter((name) => name !== "answer" && name !== "retrieved"),
     render(testCase, answer) {
       const scope = scopeOf(template.names, testCase, answer);
       if (!Object.values(scope).includes(undefined)) return template.render(scope);

@@ -1,5 +1,7 @@
-import type { Answer } from "../../core/answer.ts";
-import { documentOf, textOfSource } from "../../core/source.ts";
+import type { Answer, Source } from "../../core/answer.ts";
+import { isObject } from "../../core/json.ts";
+import { documentOf, textKeys, textOfSource } from "../../core/source.ts";
+import { clip, some } from "../../core/wording.ts";
 
 export interface Passage {
   readonly document: string | undefined;
@@ -12,6 +14,24 @@ export function passagesOf({ sources = [], lists = {} }: Answer): Passage[] {
     .flat()
     .map((source) => ({ document: documentOf(source), text: textOfSource(source)?.trim() || undefined }));
   return [...new Map(passages.map((passage) => [`${passage.document}\n${passage.text}`, passage])).values()];
+}
+
+/** Says what stands in place of a passage's text, if one has none and no other passage of its document does. */
+export function unreadFault({ sources = [], lists = {} }: Answer): string | undefined {
+  const all = [sources, ...Object.values(lists)].flat();
+  const read = new Set(all.filter((source) => textOfSource(source) !== undefined).map(documentOf));
+  const hasText = (source: Source): boolean =>
+    textOfSource(source) !== undefined || (documentOf(source) !== undefined && read.has(documentOf(source)));
+  const unread = (sources.length > 0 ? sources : all).find((source) => !hasText(source));
+  if (unread === undefined) return undefined;
+  const keys = Object.entries(unread).flatMap(([key, value]) =>
+    isObject(value) ? Object.keys(value).map((inner) => `${key}.${inner}`) : key,
+  );
+  const seen =
+    typeof unread === "string"
+      ? `it is only the name "${clip(unread, 60)}"`
+      : `its keys are ${some(keys, keys.length, 20) || "none"}`;
+  return `a retrieved passage has no text: ${seen}. Return each as an object with one of ${textKeys.join(", ")}`;
 }
 
 /** Passages as a judge reads them, each under its document's name. */

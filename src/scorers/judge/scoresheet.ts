@@ -1,4 +1,4 @@
-import type { Answer } from "../../core/answer.ts";
+import { type Answer, isEmpty } from "../../core/answer.ts";
 import type { Case } from "../../core/case.ts";
 import { type Failed, failed, type Outcome, ok, skipped } from "../../core/outcome.ts";
 import type { Metric, Score } from "../../core/scorer.ts";
@@ -117,7 +117,7 @@ function accuracyLines({ name, grading: { labels }, criteria }: Rules): Line[] {
     rate("strict", (score) => earns("correct", score)),
     rate("lenient", (score) => earns("partial", score)),
     {
-      ...rate("invented", (score, answer) => !earns("partial", score) && answer.text.trim() !== "", true),
+      ...rate("invented", (score, answer) => !earns("partial", score) && !isEmpty(answer), true),
       skips: (testCase) => (testCase.expect_refusal ? undefined : "the case has an answer"),
     },
   ];
