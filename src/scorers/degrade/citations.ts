@@ -5,7 +5,7 @@ import { reworded, type Sample } from "./sample.ts";
 
 export type Range = readonly [start: number, end: number];
 
-const footnote = /\[\^?\d{1,2}(?:, ?\d{1,2})*\]|【\d{1,2}(?:†[^】]*)?】/g;
+const footnote = /\[\^?\d{1,2}(?:, ?\d{1,2})*\]|【\d{1,2}(?:†[^】]{0,200})?】/g;
 // What frames a name is matched apart from it, since compiling a pattern for each answer takes a millisecond.
 const before = /([[(【])?(?:(?:sources?|refs?|references?|出典|参照|参考) ?: ?)?$/;
 const after = /^((?:\.[a-z]{2,4})?)(?![a-z\d])([\])】])?/;
@@ -48,8 +48,14 @@ function* mentionsOf(name: string, text: string): Generator<Range> {
   }
 }
 
-export const isWithin = (ranges: readonly Range[], at: number): boolean =>
-  ranges.some(([start, end]) => at >= start && at < end);
+/** Says of offsets, asked for in rising order, whether each lies in one of the ranges, which are in order too. */
+export function within(ranges: readonly Range[]): (at: number) => boolean {
+  let next = 0;
+  return (at) => {
+    while ((ranges[next]?.[1] ?? Infinity) <= at) next++;
+    return (ranges[next]?.[0] ?? Infinity) <= at;
+  };
+}
 
 /** A text without some stretches, given in order, nor the gaps that they leave. */
 export function without(text: string, ranges: readonly Range[]): string {

@@ -1,7 +1,7 @@
 import type { Answer } from "../../core/answer.ts";
 import { textOf } from "../../core/json.ts";
 import { foldCharacters } from "../../core/phrase/fold.ts";
-import { citationsIn, isWithin, type Range, without } from "./citations.ts";
+import { citationsIn, type Range, within, without } from "./citations.ts";
 import { reworded, type Sample, textsOf } from "./sample.ts";
 
 interface Word {
@@ -16,20 +16,35 @@ const functionWord =
 
 let segmenter: Intl.Segmenter | undefined;
 
-/** The words of each sentence that carry meaning. Node 20 segments a long text slowly, and a sentence quickly. */
-function sentencesOf(text: string, skipped: readonly Range[] = []): Word[][] {
+/** On Node 20, each segment costs time and memory in the length of the whole text that the segmenter was given. */
+const longestPiece = 200;
+
+/** Where the words of a text lie. */
+function* wordsIn(text: string): Generator<Range> {
   segmenter ??= new Intl.Segmenter("ja", { granularity: "word" });
-  const sentences: Word[][] = [];
-  for (const { 0: said, index: offset } of text.matchAll(sentence)) {
-    const words = [...segmenter.segment(said)].flatMap(({ segment, index, isWordLike }): Word[] => {
-      const word = foldCharacters(segment).text.replace(/^(?:[cdjlmnst]|qu)'/, "");
-      const start = offset + index;
-      if (!isWordLike || functionWord.test(word) || isWithin(skipped, start)) return [];
-      return [{ key: word.replace(/(?<=...)s$/, ""), range: [start, start + segment.length] }];
-    });
-    sentences.push(words);
+  for (let from = 0; from < text.length; ) {
+    const segments = [...segmenter.segment(text.slice(from, from + longestPiece))];
+    // The cut may have split the last word, which the next piece then starts with.
+    if (from + longestPiece < text.length && segments.length > 1) segments.pop();
+    for (const { segment, isWordLike } of segments) {
+      if (isWordLike) yield [from, from + segment.length];
+      from += segment.length;
+    }
   }
-  return sentences;
+}
+
+/** The words of each sentence that carry meaning. */
+function sentencesOf(text: string, skipped: readonly Range[] = []): Word[][] {
+  const isSkipped = within(skipped);
+  return Array.from(text.matchAll(sentence), ({ 0: said, index: offset }) => {
+    const words: Word[] = [];
+    for (const [start, end] of wordsIn(said)) {
+      const word = foldCharacters(said.slice(start, end)).text.replace(/^(?:[cdjlmnst]|qu)'/, "");
+      if (functionWord.test(word) || isSkipped(offset + start)) continue;
+      words.push({ key: word.replace(/(?<=...)s$/, ""), range: [offset + start, offset + end] });
+    }
+    return words;
+  });
 }
 
 const keysOf = (text: string): Set<string> =>

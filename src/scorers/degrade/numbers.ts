@@ -1,7 +1,7 @@
 import type { Answer } from "../../core/answer.ts";
 import { foldCharacters, unfolder } from "../../core/phrase/fold.ts";
 import { Numerals } from "../../core/phrase/numbers.ts";
-import { citationsIn, isWithin } from "./citations.ts";
+import { citationsIn, within } from "./citations.ts";
 import { reworded, type Sample, textsOf } from "./sample.ts";
 
 interface Figure {
@@ -20,11 +20,12 @@ const isListMark = (before: string, after: string): boolean => /(?:^|\n)[ #*]*$/
 function figuresIn(text: string, sample: Sample): Figure[] {
   const folded = foldCharacters(text);
   const unfold = unfolder(folded);
-  const citations = citationsIn(text, sample);
+  const isCited = within(citationsIn(text, sample));
   const numerals = new Numerals(folded.text);
   return [...numerals.starts()].flatMap((start) => {
     const bare = numerals.at(start).findLast((reading) => reading.unit === undefined);
-    if (bare === undefined) return [];
+    // Kanji that spell no number, as in 十十, have no digit to change.
+    if (bare === undefined || !/\d/.test(bare.value)) return [];
     const [before, after] = [
       folded.text.slice(Math.max(0, start - 8), start),
       folded.text.slice(bare.end, bare.end + 12),
@@ -32,12 +33,12 @@ function figuresIn(text: string, sample: Sample): Figure[] {
     if (isListMark(before, after) || (doubtful.test(folded.text.slice(start, bare.end)) && !unit.test(after)))
       return [];
     const figure = { start: unfold(start), end: unfold(bare.end), value: bare.value };
-    return isWithin(citations, figure.start) ? [] : [figure];
+    return isCited(figure.start) ? [] : [figure];
   });
 }
 
 /** The first digit that counts: 2 in 25, and 5 in 0.05. */
-const leadingDigit = /[1-9１-９]|[0０](?!.*[\d０-９])/;
+const leadingDigit = /[1-9１-９]|[0０](?=[^\d０-９]*$)/;
 
 /** Another leading digit, such that the new figure is none that the answer already gave. */
 function otherLead(value: string, taken: ReadonlySet<string>): string {
@@ -50,11 +51,15 @@ function otherLead(value: string, taken: ReadonlySet<string>): string {
 /** The same sentences, with every figure wrong. */
 export function changeNumbers(sample: Sample): Answer {
   const taken = new Set(textsOf(sample.answer).flatMap((text) => figuresIn(text, sample).map(({ value }) => value)));
-  return reworded(sample.answer, (text) =>
-    figuresIn(text, sample).reduceRight((edited, { start, end, value }) => {
+  const leads = new Map([...taken].map((value) => [value, otherLead(value, taken)]));
+  return reworded(sample.answer, (text) => {
+    let [edited, from] = ["", 0];
+    for (const { start, end, value } of figuresIn(text, sample)) {
       const spelling = text.slice(start, end);
       const digits = /^[\d０-９]/.test(spelling) ? spelling : value;
-      return edited.slice(0, start) + digits.replace(leadingDigit, otherLead(value, taken)) + edited.slice(end);
-    }, text),
-  );
+      edited += text.slice(from, start) + digits.replace(leadingDigit, leads.get(value) as string);
+      from = end;
+    }
+    return edited + text.slice(from);
+  });
 }
