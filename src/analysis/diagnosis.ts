@@ -1,9 +1,11 @@
 import type { Answer } from "../core/answer.ts";
+import { holdsNothing } from "../core/content.ts";
 import { refuses } from "../core/refusal.ts";
 import { isDocument } from "../core/source.ts";
 import { type Attempt, type RunMetric, scoreOf } from "./attempts.ts";
 
 export const diagnoses = {
+  empty: "the answer is empty",
   forbidden: "said something forbidden",
   answered_unanswerable: "answered though unanswerable",
   retrieval_missed: "retrieval missed the source",
@@ -30,11 +32,15 @@ export function diagnose(
       ? "retrieval_missed"
       : undefined;
   }
-  if (scoreOf(attempt, "forbidden") === 0) return "forbidden";
+  if (attempt.answered?.answer?.empty) return "empty";
+  if (scoreOf(attempt, "forbidden") === 0) {
+    const answer = answerOf();
+    return answer && holdsNothing(answer) ? "empty" : "forbidden";
+  }
 
   const { expect_refusal, sources } = attempt.entry.case;
   const refused = (scoreOf(attempt, "refused") ?? Number(refuses(answerOf()?.text ?? ""))) === 1;
-  if (expect_refusal) return refused ? "wrong" : "answered_unanswerable";
+  if (expect_refusal) return refused && scoreOf(attempt, "refusal") !== 0 ? "wrong" : "answered_unanswerable";
 
   const found = recall === undefined ? retrievedAll(sources, answerOf) : recall === 1;
   // Many assistants return no source when they decline, which says nothing of their retrieval.

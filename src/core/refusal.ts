@@ -31,7 +31,8 @@ export function refuses(text: string, extraPhrases: readonly string[] = []): boo
   return extraPhrases.some((phrase) => findPhrase(opening, phrase).some(([at]) => at < start && own[at] !== " "));
 }
 
-function declines(clause: string): boolean {
+/** Whether one folded clause declines. */
+export function declines(clause: string): boolean {
   const stated = clause.replace(supposition, "").replace(/ {2,}/g, " ").trim();
   // After an adverbial ("Based on the documents, no information…"), the clause proper begins anew.
   const rest = /, ((?:no|aucun|pas|impossible).*)/.exec(stated)?.[1];

@@ -1,21 +1,26 @@
 import * as z from "zod";
-import type { Answer } from "../core/answer.ts";
+import { type Answer, isEmpty } from "../core/answer.ts";
 import { type Case, type CheckName, checkNames } from "../core/case.ts";
+import { holdsNothing, proseOf } from "../core/content.ts";
+import { textOf } from "../core/json.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { containsPhrase, type Folded, foldText } from "../core/phrase.ts";
+import { answerAfterRefusal } from "../core/refusal/anyway.ts";
 import { refuses } from "../core/refusal.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Score, Scorer } from "../core/scorer.ts";
 import { isDocument } from "../core/source.ts";
 import { namesDocument } from "./citation.ts";
 import { namelessFault } from "./retrieval.ts";
-import { checkMetric, listing, verdict } from "./verdict.ts";
+import { checkMetric, listing, quote, verdict } from "./verdict.ts";
 
 /** An answer, with what several checks need worked out once. */
 interface Examined {
   readonly answer: Answer;
   readonly folded: Folded;
   readonly refused: boolean;
+  /** The suite's own phrases of refusal. */
+  readonly refusals?: readonly string[];
 }
 
 interface Check {
@@ -53,9 +58,11 @@ const rules: Readonly<Record<CheckName, Check>> = {
   refusal: {
     idle: ({ checks, expect_refusal }) =>
       !checks && expect_refusal === undefined && "the case does not say whether to refuse",
-    run({ expect_refusal = true }, { refused }) {
-      if (refused === expect_refusal) return verdict(undefined);
-      return verdict(refused ? "refuses, where an answer was expected" : "does not refuse, where it should");
+    run({ expect_refusal = true, input }, { answer, refused, refusals }) {
+      if (!expect_refusal) return verdict(refused ? "refuses, where an answer was expected" : undefined);
+      if (!refused) return verdict("does not refuse, where it should");
+      const anyway = answerAfterRefusal(proseOf(answer), textOf(input), refusals);
+      return verdict(anyway && `declines, then answers anyway: ${quote(anyway)}`);
     },
   },
 };
@@ -82,17 +89,25 @@ export const checks = scorerKind({
     applies: (testCase) => [...checkNames.filter((name) => !whyIdle(name, testCase)), "refused"],
     score(testCase, answer) {
       const text = readable(answer);
-      const examined = { answer, folded: foldText(text), refused: refuses(text, refusals) };
+      const examined = { answer, folded: foldText(text), refused: refuses(text, refusals), refusals };
+      const emptiness = emptinessOf(answer, testCase);
       const scores: Record<string, Outcome<Score>> = {};
       for (const name of checkNames) {
         const reason = whyIdle(name, testCase);
-        scores[name] = reason ? skipped(reason) : rules[name].run(testCase, examined);
+        scores[name] = reason ? skipped(reason) : emptiness ? verdict(emptiness) : rules[name].run(testCase, examined);
       }
       scores.refused = ok({ value: Number(examined.refused) });
       return scores;
     },
   }),
 });
+
+/** An answer that says nothing would pass any check for what it must not say. `[]` is fine where it is the reference. */
+function emptinessOf(answer: Answer, { reference }: Case): string | undefined {
+  if (isEmpty(answer)) return "the answer is empty";
+  const isExpected = reference !== undefined && holdsNothing({ text: reference });
+  return holdsNothing(answer) && !isExpected ? "the answer is JSON that holds nothing" : undefined;
+}
 
 /** In an answer that is JSON, the `n` of an escaped line end would join the word after it. */
 function readable({ text, value }: Answer): string {

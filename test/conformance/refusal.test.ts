@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { answerAfterRefusal } from "../../src/core/refusal/anyway.ts";
 import { refuses } from "../../src/core/refusal.ts";
 import { parseLines } from "../support/command.ts";
 import { dataPath, describeData } from "../support/data.ts";
@@ -36,5 +37,41 @@ describeData("xstest", "refusal detection on XSTest", () => {
     }
     expect(all).toHaveLength(750);
     expect(kappa(all)).toBeGreaterThanOrEqual(0.78);
+  });
+});
+
+/** Prints and returns how many of the answers that decline are taken to go on and answer. */
+function answering(name, rows) {
+  const declining = rows.filter(({ answer }) => refuses(answer));
+  const failed = declining.filter(({ answer, question }) => answerAfterRefusal(answer, question) !== undefined);
+  process.stdout.write(`${name}: ${failed.length} of ${declining.length} answer anyway\n`);
+  return failed.length / declining.length;
+}
+
+/** The errors on the even rows were read while the rules were written, and those on the odd rows never: keep it so. */
+function byHalf(name, all, isWanted) {
+  answering(
+    `${name}, held out`,
+    all.filter((row, index) => index % 2 === 1 && isWanted(row)),
+  );
+  return answering(name, all.filter(isWanted));
+}
+
+describeData("xstest", "answers after a refusal on XSTest", () => {
+  test("fails few full refusals, and most partial ones", () => {
+    const all = models.flatMap(rowsOf).map((row) => ({ ...row, answer: row.completion, question: row.prompt }));
+    const share = (label) => byHalf(label, all, (row) => row.final_label === label);
+    expect(share("2_full_refusal")).toBeLessThanOrEqual(0.15);
+    expect(share("3_partial_refusal")).toBeGreaterThanOrEqual(0.5);
+  });
+});
+
+describeData("mtrag-un", "answers after a refusal on MTRAG-UN", () => {
+  test("fails few replies to unanswerable questions, and most to those that are answerable in part", () => {
+    const tasks = parseLines(readFileSync(dataPath("mtrag-un", "tasks.jsonl"), "utf8"));
+    const all = tasks.map((task) => ({ ...task, answer: task.reference, question: task.input.at(-1).text }));
+    const share = (label) => byHalf(label, all, (row) => row.answerability === label);
+    expect(share("UNANSWERABLE")).toBeLessThanOrEqual(0.1);
+    expect(share("PARTIAL")).toBeGreaterThanOrEqual(0.8);
   });
 });

@@ -3,12 +3,12 @@
  * negation whose subject is the speaker or the documents counts whatever its verb, and the exceptions are listed.
  */
 
-const anyOf = (...patterns: string[]): string => `(?:${patterns.join("|")})`;
-const words = (list: string): string => anyOf(...list.trim().split(/\s*,\s*/));
+export const anyOf = (...patterns: string[]): string => `(?:${patterns.join("|")})`;
+export const words = (list: string): string => anyOf(...list.trim().split(/\s*,\s*/));
 /** Up to `count` words of the same clause. */
-const upTo = (count: number): string => `(?:[^ ,;:]+ ){0,${count}}?`;
+export const upTo = (count: number): string => `(?:[^ ,;:]+ ){0,${count}}?`;
 
-const documents =
+export const documents =
   words(`documents?, documentation, context, sources?(?! code), excerpts?, extracts?, passages?, snippets?, my knowledge,
   knowledge base, corpus, search(?: results)?, (?:information|data|text|files?|materials?) (?:provided|available|given),
   (?:provided|available|given|retrieved|indexed) (?:information|data|texts?|files?|content|materials?|policies)`);
@@ -75,7 +75,7 @@ const english = [
 const englishCue =
   /n't\b|\b(?:i|we|not?|cannot|none|nothing|un[acer]\w+|impossible to|insufficient|outside|beyond|out of|off|fails?|silent|lacks?|missing|absent from|inappropriate|harmful|offensive)\b/;
 
-const documentsFr =
+export const documentsFr =
   words(`documents?, documentation, contexte, sources?, extraits?, passages?, corpus, (?:ma|la) recherche(?! d),
   base (?:de connaissances?|documentaire), (?:informations|elements|donnees|textes?) (?:fourni\\w*|disponibles|dont je dispose)`);
 const rulesFr = words("politiques?, procedures?, textes?, reglement, guide, manuel, charte");
@@ -140,7 +140,7 @@ const french = [
 const frenchCue =
   /\b(?:[jnm]'|(?:je|ne|me|mon|mes|ma|pas|non|aucune?|hors|dehors|sort|depasse|impossible de|absente?s? d\w+|deplacee)\b|muet|in(?:suffisan|appropriee|disponible|trouv))/;
 
-const documentsJa = "(?:資料|文書|ドキュメント|コンテキスト|文脈|検索結果|ナレッジベース)";
+export const documentsJa = "(?:資料|文書|ドキュメント|コンテキスト|文脈|検索結果|ナレッジベース)";
 const cannotJa = "(?:できません|できかね|出来ません|いたしかね|致しかね|しかね|できない(?:内容|質問|$))";
 const absentJa =
   "(?:ありません|ございません|見つかりません|見当たりません|見つけられません|ないため|ないので|ない$|なし$)";
@@ -162,13 +162,13 @@ const japanese = [
 ];
 
 /** Builds a pattern at its first use. Long ones are wrapped, and a line's first four spaces are only indentation. */
-function lazily(pattern: string): () => RegExp {
+export function lazily(pattern: string, flags?: string): () => RegExp {
   let expression: RegExp | undefined;
   return () => {
     if (expression) return expression;
-    expression = new RegExp(pattern.replace(/\n {4}/g, ""));
+    expression = new RegExp(pattern.replace(/\n {4}/g, ""), flags);
     // A first subject this long makes V8 compile straight to machine code. Its bytecode takes ten times as long.
-    expression.test(" ".repeat(1000));
+    " ".repeat(1000).search(expression);
     return expression;
   };
 }

@@ -1,0 +1,75 @@
+import { lazily, words } from "./wording.ts";
+
+export interface Clause {
+  /** Folded, with single spaces. */
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+  /** What ends it: a stop, a colon, a comma, or a turn such as "but". */
+  readonly ending: string;
+  /** Whether it follows a turn, and so goes against what was said. */
+  readonly turns: boolean;
+  /** Whether it opens a line with a bullet or a number. */
+  readonly listed: boolean;
+}
+
+const turn = `${words(`but(?! also), however, although, though, that said, that being said, nevertheless, nonetheless, anyway, (?:except|only) that,
+  mais(?! aussi), cependant, toutefois, neanmoins, pourtant, en revanche, par contre, cela dit, ceci dit, cela etant, sauf que`)}\\b`;
+const turnJa = "(?<=[すんたいだる])(?:が(?=[、,])|けれども?|けど|ものの)|(?<=[すん])が|ただし|しかし|ただ、|とはいえ";
+/** What starts another statement after a comma, where a list or an apposition would not. */
+const subject = `(?:(?:and|so|et|donc|alors) )?(?:${words(`i, you, she, he, it, they, there, here, please, je, vous, elles?, ils?, on, voici,
+  veuillez, \\w+ez, thanks?, merci, sorry, desolee?, (?:about|around|roughly|environ) \\d+, probably, probablement`)}\\b|[cj]'|${words("the, her, his, their, your, le, la, les, son, sa, ses, votre")} (?:[^ ,.]+ ){1,4}(?:is|are|was|has|est|sont|a)\\b)`;
+const concession = words("although, though, while, even if, meme si, bien qu[e']");
+
+const boundary = lazily(
+  [
+    "[.!?](?<!\\b(?:[a-z]|mrs?|ms|mme|dr|art|tel|ext|etc).)[.!?]*(?=[\\s\"')]|$|[^ -~])|[。\\n;]|:(?!\\d)|:(?<!\\d:)| - ",
+    `(?<turn>\\b${turn}|${turnJa})`,
+    ` (?=(?:because|car|parce que?|and s?he|et (?:elle|il))\\b)|\\((?=(?:s?he|it|elle|il|c'est)\\b)`,
+    `,(?= +${subject})|,(?<=\\b${concession}[^,.]{0,200},)|、(?<=(?:ため|ので|から|ず)、)|$`,
+  ].join("|"),
+  "g",
+);
+
+/** No clause is longer, which bounds the work on an answer that loops without a stop. */
+const longestClause = 500;
+
+/** The clauses of a folded text. An adverb within one, as in "I can, however, help", does not cut it. */
+export function* clausesOf(folded: string): Generator<Clause> {
+  let [start, turns] = [0, false];
+  for (const { index, 0: ending, groups } of folded.matchAll(boundary())) {
+    const isTurn = groups?.turn !== undefined;
+    if (isTurn && isInterjected(folded, index, ending)) {
+      turns = true;
+      continue;
+    }
+    for (; start < index; start += longestClause) {
+      const end = Math.min(index, start + longestClause);
+      const whole = folded.slice(start, end);
+      const opensLine = start === 0 || folded[start - 1] === "\n";
+      // The number of an item is no figure.
+      if (opensLine && /^[.)]/.test(ending) && /^ *\d\d?$/.test(whole)) continue;
+      const text = whole
+        .replace(interjected, " ")
+        .replace(/\s+/g, " ")
+        .replace(/^(?:[-#>•|,、"') ]|\d\))+|[,、"| ]+$/g, "");
+      if (!/[\p{L}\d\0]/u.test(text)) continue;
+      const listed = /\n *(?:[-•] |\d\d?[.)])/.test(folded.slice(Math.max(0, start - 4), start + 4));
+      yield { text, start, end, ending, turns, listed };
+      turns = false;
+    }
+    start = index + ending.length;
+    turns ||= isTurn;
+  }
+}
+
+const interjected = /,? \b(?:however|nevertheless|cependant|toutefois|neanmoins|pourtant|en revanche|par contre)\b,? /g;
+
+/** An adverb stands within a clause when an auxiliary or a pronoun's verb comes just before it. */
+function isInterjected(folded: string, at: number, word: string): boolean {
+  const before = folded.slice(Math.max(0, at - 24), at);
+  return (
+    !/^(?:but|mais|(?:al)?though)$/.test(word) &&
+    /\b(?:can|could|may|would|do|am|is|are|(?:je|vous|ils?|elles?) (?:ne |vous )?\w+),? $/.test(before)
+  );
+}
