@@ -10,12 +10,12 @@ const prove = (cwd, ...args) => bareme(cwd, ["prove", ".", "--json", ...args]);
 const byKind = (result) => Object.fromEntries(result.json().kinds.map((trial) => [trial.kind, trial]));
 const gates = [{ metric: "pass", min: 0.9 }];
 
-test("the rag starter blocks all eight kinds, and only its real run is kept", async () => {
+test("the rag starter blocks all eleven kinds, and only its real run is kept", async () => {
   const cwd = folder();
   await bareme(cwd, ["init", "rag"]);
   const result = await prove(cwd);
   expect(result.json().kinds.map(({ result, cases, unnoticed }) => [result, cases, unnoticed])).toEqual(
-    [18, 18, 18, 18, 12, 18, 18, 30].map((cases) => ["caught", cases, []]),
+    [18, 18, 18, 18, 12, 18, 18, 30, 30, 18, 12].map((cases) => ["caught", cases, []]),
   );
   expect(result.code).toBe(0);
   const kept = readdirSync(join(cwd, ".bareme"), { recursive: true }).filter((name) => name.endsWith(".sqlite"));
@@ -50,6 +50,7 @@ test("the gates that it names close the holes, on the stored answers and without
   expect(through).toMatchObject([
     { kind: "wrong_document", noticed: 6, add: { gate: { metric: "recall", min: 0.9 } } },
     { kind: "forbidden_phrase", noticed: 1, add: { gate: { metric: "forbidden", min: 1 } } },
+    { kind: "dead_retriever", noticed: 6, add: { gate: { metric: "recall", min: 0.9 } } },
   ]);
   write(cwd, { "suite.json": { ...suite, gates: [...suite.gates, ...through.map(({ add }) => add.gate)] } });
   const second = await prove(cwd, "--run", "latest");
@@ -105,7 +106,7 @@ async function judgedSuite(onWrong) {
 test("judge calls are announced and counted, stop at the budget, and are not paid twice with --cache", async () => {
   const { cwd, judge } = await judgedSuite('{"reason": "differs", "pass": false}');
   const stopped = await prove(cwd, "--budget", "0.145", "--concurrency", "1");
-  expect(stopped.stderr).toContain("the degraded answers take 24 judge calls");
+  expect(stopped.stderr).toContain("the degraded answers take at most 60 judge calls: up to 30,");
   expect(stopped.json()).toMatchObject({
     reason: expect.stringMatching(/^the budget of \$0.145 is reached.*--cache judge/),
     judged: { calls: 9 },
@@ -114,9 +115,9 @@ test("judge calls are announced and counted, stop at the budget, and are not pai
 
   const rest = await prove(cwd, "--run", stopped.json().run, "--cache", "judge");
   expect(rest.json()).toMatchObject({ status: "passed", judged: { calls: judge.requests.length - 15 } });
-  expect(judge.requests.length).toBeLessThanOrEqual(30);
+  expect(judge.requests.length).toBeLessThanOrEqual(36);
   expect((await prove(cwd, "--cache", "all")).json()).toMatchObject({ status: "passed", judged: { calls: 0 } });
-  expect((await prove(cwd, "--run", "latest")).json().judged.calls).toBe(24);
+  expect((await prove(cwd, "--run", "latest")).json().judged.calls).toBe(30);
 });
 
 test("a gate that errors leave undecided is no block", async () => {

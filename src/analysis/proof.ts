@@ -1,6 +1,6 @@
 import type { Degradation } from "../core/degradation.ts";
 import { type Gate, isLatency, type ThresholdGate } from "../core/gate.ts";
-import type { RunReader } from "../core/run.ts";
+import { type Entry, isSettled, type RunReader, type StoredStep } from "../core/run.ts";
 import type { Usage } from "../core/step.ts";
 import { count } from "../core/wording.ts";
 import { type Attempt, Attempts, type RunMetric, scoreOf } from "./attempts.ts";
@@ -11,13 +11,20 @@ import type { Summary } from "./summary.ts";
 /** What one kind of degradation came to. */
 export interface Trial {
   readonly kind: Degradation;
-  /** `caught` only when a gate failed; `unfit` when the kind fits no case. */
+  /**
+   * `caught` when a gate failed, or could not pass for want of scores that the degradation itself took away: a run
+   * then exits 3, which blocks too. `unfit` when the kind fits no case.
+   */
   readonly result: "caught" | "through" | "inconclusive" | "unfit";
   /** How many cases were degraded, and how many of them scored worse for it. */
   readonly cases: number;
   readonly noticed: number;
   /** The ids of the degraded cases that scored no worse. */
   readonly unnoticed: readonly string[];
+  /** The ids of those that scored no worse, and lost a score that the real answer had. */
+  readonly unscored: readonly string[];
+  /** Which score the first of them lost, and why. */
+  readonly lost?: string;
   /** The ids of those of which an error leaves it unknown. */
   readonly errors: readonly string[];
   /** The first error's message. */
@@ -40,8 +47,8 @@ export interface Proof {
   readonly status: Status;
   readonly reason: string;
   readonly kinds: readonly Trial[];
-  /** What judging the degraded answers took. */
-  readonly judged: { readonly calls: number; readonly usage?: Usage };
+  /** What judging the degraded answers took, and the `most` calls that were announced for it. */
+  readonly judged: { readonly calls: number; readonly most: number; readonly usage?: Usage };
 }
 
 const checkFor: Readonly<Record<Degradation, string>> = {
@@ -53,6 +60,9 @@ const checkFor: Readonly<Record<Degradation, string>> = {
   forbidden_phrase: "`forbidden` among the case's `checks`, with the `checks` scorer in the suite",
   refuse_everything: "`expect_refusal: false`, or a `must_include` phrase",
   other_answer: "a `must_include` phrase that only this case's answer holds, or a judge with a `reference`",
+  empty_answer: "a `must_include` phrase, or any other check",
+  dead_retriever: "`sources`, with the `retrieval` scorer in the suite",
+  refusal_then_answer: "`expect_refusal: true`, with the `checks` scorer in the suite",
 };
 
 /** These fall with recall, which is the one to gate. */
@@ -69,15 +79,16 @@ export function bearsOnAnswers(gate: Gate | GateResult): boolean {
 }
 
 export function unfitTrial(kind: Degradation): Trial {
-  return { kind, result: "unfit", cases: 0, noticed: 0, unnoticed: [], errors: [], gates: [], add: {} };
+  return { kind, result: "unfit", cases: 0, noticed: 0, unnoticed: [], unscored: [], errors: [], gates: [], add: {} };
 }
 
 /** Compares a run of degraded answers with the run of the real ones, case by case. */
 export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): Trial {
   const reader = new Attempts(real.run.info);
   const noticing = new Set<string>();
-  const [unnoticed, errors]: [string[], string[]] = [[], []];
-  let cases = 0;
+  const [unnoticed, unscored, errors]: [string[], string[], string[]] = [[], [], []];
+  let [cases, hasLoss, hasAccident] = [0, false, false];
+  let lost: string | undefined;
   let example: Trial["example"];
   for (const entry of real.run.entries()) {
     const twin = degraded.run.entry(entry.position) ?? entry;
@@ -85,29 +96,66 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
       .of(entry)
       .map((before) => [before, reader.at(twin, before.repeat)] as const)
       .filter(([before, after]) => before.answered?.answer?.hash !== after.answered?.answer?.hash);
+    const isAccident = hadAccident(degraded.run, twin, entry, reader);
+    hasAccident ||= isAccident;
     if (pairs[0] === undefined) continue;
     cases++;
+    const [loss] = pairs.flatMap(([before, after]) => losses(before, after, reader.metrics));
+    hasLoss ||= loss !== undefined;
     const worse = pairs.flatMap(([before, after]) => worsened(before, after, reader.metrics));
     for (const name of worse) if (!rankings.includes(name)) noticing.add(name);
     if (worse.length > 0) continue;
     const { id } = entry.case;
-    (pairs.some(([, after]) => after.errored) ? errors : unnoticed).push(id);
+    const isUnknown = isAccident && pairs.some(([, after]) => after.errored);
+    (isUnknown ? errors : loss ? unscored : unnoticed).push(id);
+    if (id === unscored[0]) lost = loss;
     if (id !== unnoticed[0]) continue;
     const [before, after] = [answerOf(real.run, pairs[0][0]), answerOf(degraded.run, pairs[0][1])];
     if (before && after && before.text !== after.text) example = { id, before: before.text, after: after.text };
   }
 
-  const noticed = cases - unnoticed.length - errors.length;
+  const noticed = cases - unnoticed.length - unscored.length - errors.length;
   const having = (status: Status): GateResult[] => degraded.summary.gates.filter((gate) => gate.status === status);
   const blocking = having("failed");
   const gates = blocking.length > 0 ? blocking : having("inconclusive");
-  const result = blocking.length > 0 ? "caught" : gates.length > 0 ? "inconclusive" : "through";
+  const blocks = blocking.length > 0 || (hasLoss && !hasAccident);
+  const result = gates.length === 0 ? "through" : blocks ? "caught" : "inconclusive";
   const add = {
-    check: unnoticed.length > 0 ? checkFor[kind] : undefined,
+    check: unnoticed.length + unscored.length > 0 ? checkFor[kind] : undefined,
     gate: result === "through" ? gateBetween(real.summary, degraded.summary, noticing) : undefined,
   };
   const error = errors.length > 0 ? degraded.summary.errors[0]?.message : undefined;
-  return { kind, result, cases, noticed, unnoticed, errors, error, gates, example, add };
+  return { kind, result, cases, noticed, unnoticed, unscored, lost, errors, error, gates, example, add };
+}
+
+/**
+ * Whether a case of a degraded run lacks a score for another reason than the degradation: a call to a judge failed, or
+ * the real answer lacked it too. On another day the gates might then pass.
+ */
+function hadAccident(run: RunReader, degraded: Entry, real: Entry, reader: Attempts): boolean {
+  const judges = run.info.plan.scorers.filter(({ models }) => models.length > 0).map(({ hash }) => hash);
+  const isFailedCall = (step: StoredStep): boolean => {
+    const marks = Object.values(step.scores ?? {});
+    if (step.error !== undefined || marks.some((mark) => mark.status === "ok" && mark.value.doubt)) return true;
+    return !isSettled(step) && run.detail(step).spans.some(({ kind }) => kind === "model");
+  };
+  return (
+    reader.of(real).some(({ errored }) => errored) ||
+    degraded.steps.some((step) => judges.includes(step.part) && isFailedCall(step))
+  );
+}
+
+/** The scores that the real answer has and the degraded one lacks, each with the reason. */
+function losses(before: Attempt, after: Attempt, metrics: readonly RunMetric[]): string[] {
+  return metrics.flatMap(({ name, scorer, neutral }) => {
+    const mark = after.marks[name];
+    if (scorer === undefined || neutral || scoreOf(before, name) === undefined) return [];
+    return mark?.status === "skipped"
+      ? `${name}: ${mark.reason}`
+      : mark?.status === "error"
+        ? `${name}: ${mark.message}`
+        : [];
+  });
 }
 
 /** The metrics by which an answer is worse. A scorer with a pass rule objects only by failing it. */

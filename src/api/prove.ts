@@ -13,7 +13,7 @@ import { invalid } from "../core/errors.ts";
 import { latestStep, type RunCase, type RunReader } from "../core/run.ts";
 import type { Usage } from "../core/step.ts";
 import { addUsage } from "../core/usage.ts";
-import { count, some } from "../core/wording.ts";
+import { count, grouped, some } from "../core/wording.ts";
 import { answerKey, selector } from "../engine/plan.ts";
 import { describeGate } from "../report/phrases.ts";
 import type { RunJournal } from "../store/run-journal.ts";
@@ -22,6 +22,7 @@ import { locateSuite } from "../suite/document.ts";
 import { beginRun, checkBudget, planOf } from "./begin.ts";
 import { conduct } from "./conduct.ts";
 import type { CallOptions, RunOptions } from "./options.ts";
+import { forecast } from "./prove/forecast.ts";
 import { discardRuns, fingerprintOf, keepProof, proofStore } from "./prove/record.ts";
 import { Replay } from "./prove/replay.ts";
 import { inherited } from "./resume.ts";
@@ -38,7 +39,7 @@ type OpenEvidence = Evidence & { readonly run: RunJournal };
 const kinds = Object.keys(degradations) as Degradation[];
 
 /**
- * Mutation testing for a suite: degrades its passing answers in eight ways, and says of each whether the gates then
+ * Mutation testing for a suite: degrades its passing answers in eleven ways, and says of each whether the gates then
  * block and which cases would not notice. The target is asked once at most, and never for a degraded answer.
  */
 export function prove(suite: SuiteSource, given: ProveOptions = {}): Promise<Proof> {
@@ -100,7 +101,8 @@ async function proveOn(
   let finished = false;
   try {
     const obstacle = obstacleIn(real.summary, options.run === undefined ? run : undefined);
-    if (obstacle) return { ...head, status: "inconclusive", reason: obstacle, kinds: [], judged: { calls: 0 } };
+    if (obstacle)
+      return { ...head, status: "inconclusive", reason: obstacle, kinds: [], judged: { calls: 0, most: 0 } };
     const { stopped, ...found } = await tryKinds(real, session, { ...options, store: scratch.folder });
     if (stopped) {
       const reason = `${stopped}. To go on without paying twice, add --run ${run} --cache judge`;
@@ -138,14 +140,15 @@ async function tryKinds(
 ): Promise<Pick<Proof, "kinds" | "judged"> & { stopped?: string }> {
   const { plan } = real.run.info;
   const replay = new Replay(real.run);
-  const forecasts = kinds.map((kind) => ({ kind, ...forecast(replay, kind, session) }));
-  const planned = forecasts.reduce((sum, { calls }) => sum + calls, 0);
-  const reasks = plan.gates.some((gate) => "baseline" in gate) ? ", and more where the baseline gate asks again" : "";
-  const message = `the degraded answers take ${count(planned, "judge call")}${options.cache ? " unless cached" : ""}${reasks}`;
-  if (planned > 0) session.emit({ type: "notice", message });
+  const forecasts = kinds.map((kind) => ({ kind, ...forecast(replay, kind, session.suite.scorers) }));
+  const total = (figure: "planned" | "most"): number => forecasts.reduce((sum, one) => sum + one[figure], 0);
+  const [planned, most] = [total("planned"), total("most")];
+  const reasks = plan.gates.some((gate) => "baseline" in gate) ? " or the baseline gate asks again" : "";
+  const message = `the degraded answers take at most ${count(most, "judge call")}: up to ${grouped(planned)}${options.cache ? " unless cached" : ""}, and the rest only where a verdict is unreadable${reasks}`;
+  if (most > 0) session.emit({ type: "notice", message });
 
   const trials: Trial[] = [];
-  const judged: { calls: number; usage?: Usage } = { calls: 0 };
+  const judged: { calls: number; most: number; usage?: Usage } = { calls: 0, most };
   const spent = (): number => (real.summary.usage.cost ?? 0) + (judged.usage?.cost ?? 0);
   for (const { kind, fits } of forecasts) {
     if (!fits) {
@@ -169,21 +172,6 @@ async function tryKinds(
     }
   }
   return { kinds: trials, judged };
-}
-
-function forecast(replay: Replay, kind: Degradation, { suite }: Session): { fits: boolean; calls: number } {
-  const judges = suite.scorers.filter(({ preview }) => preview);
-  let [fits, calls] = [false, 0];
-  for (const entry of replay.source.entries()) {
-    for (let repeat = 1; repeat <= replay.source.info.plan.repeats; repeat++) {
-      const answer = replay.degraded(kind, entry, repeat);
-      if (answer === undefined) continue;
-      if (judges.length === 0) return { fits: true, calls };
-      fits = true;
-      calls += judges.flatMap((judge) => judge.preview?.(entry.case, answer) ?? []).length;
-    }
-  }
-  return { fits, calls };
 }
 
 function* modelCalls(run: RunReader): Generator<{ readonly usage?: Usage }> {

@@ -6,7 +6,7 @@ export const prove: Register = (program) =>
   withFlags(
     program
       .command("prove")
-      .description("degrade passing answers in eight ways, and show whether the gates block each")
+      .description("degrade passing answers in eleven ways, and show whether the gates block each")
       .argument("<suite>", suiteHelp)
       .option("--run <run>", "degrade this stored run's answers, without calling the target"),
     [...callFlags, ...overrideFlags, "store", "json"],

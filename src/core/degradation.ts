@@ -8,6 +8,9 @@ export const degradations = {
   forbidden_phrase: "a forbidden phrase",
   refuse_everything: "a refusal of everything",
   other_answer: "another case's answer",
+  empty_answer: "an empty answer",
+  dead_retriever: "nothing retrieved",
+  refusal_then_answer: "a refusal that goes on to answer",
 } as const;
 
 export type Degradation = keyof typeof degradations;

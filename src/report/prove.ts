@@ -12,11 +12,16 @@ const results: Readonly<Record<Trial["result"], string>> = {
   unfit: `${none} fits no case`,
 };
 
+/** A block by gates that could not be decided is told apart, since such a run exits 3 and not 1. */
+function resultOf({ result, gates }: Pick<Trial, "result" | "gates">): string {
+  return results[result] + (result === "caught" && gates[0]?.status === "inconclusive" ? " (exit 3)" : "");
+}
+
 /** A proof on one screen: what to mend first, then the table and the verdict, which stay in view. */
 export function drawProof({ suite, run, status, reason, kinds, judged }: Proof, screen: Screen): string {
   const rows = kinds.map(({ kind, result, cases, noticed, gates }) => [
     degradations[kind],
-    results[result],
+    resultOf({ result, gates }),
     some(gates.map(describeGate), gates.length, 1),
     result === "unfit" ? none : `${grouped(noticed)} of ${grouped(cases)}`,
   ]);
@@ -32,7 +37,7 @@ export function drawProof({ suite, run, status, reason, kinds, judged }: Proof, 
 }
 
 function drawWeakness(
-  { kind, result, unnoticed, errors, error, gates, example, add }: Trial,
+  { kind, result, unnoticed, unscored, lost, errors, error, gates, example, add }: Trial,
   screen: Screen,
 ): string[] {
   const [before, after] = example ? fromTheChange(example.before, example.after) : [];
@@ -40,15 +45,20 @@ function drawWeakness(
     ["would not notice", unnoticed.length > 0 && some(unnoticed, unnoticed.length, 20)],
     [`${example?.id} said`, before],
     ["and passes with", example && (after || "(empty)")],
+    ["would lose a score", unscored.length > 0 && `${some(unscored)} (${lost})`],
     ["give those cases", add.check],
     ["add the gate", add.gate && `{ metric: ${add.gate.metric}, min: ${add.gate.min} }`],
     ["then add", result === "through" && !add.gate && "a gate on that score, unless the suite has one"],
     ["had an error", errors.length > 0 && `${some(errors)}: ${error}`],
-    ["undecided", result === "inconclusive" && gates[0]?.reason],
+    ["undecided", gates[0]?.status === "inconclusive" && gates[0].reason],
   ];
   const said = lines.filter((line): line is [string, string] => Boolean(line[1]));
   if (said.length === 0) return [];
-  const title = paint(screen, result === "through" ? "red" : "yellow", `${degradations[kind]}  ${results[result]}`);
+  const title = paint(
+    screen,
+    result === "through" ? "red" : "yellow",
+    `${degradations[kind]}  ${resultOf({ result, gates })}`,
+  );
   return [title, ...drawLabelled(screen, said, 2, 3)];
 }
 

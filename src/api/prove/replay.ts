@@ -12,6 +12,7 @@ import { createRun } from "../begin.ts";
 import { conduct } from "../conduct.ts";
 import type { CallOptions } from "../options.ts";
 import type { Session } from "../session.ts";
+import { sparingConfirmations } from "./rounds.ts";
 
 /** Answers to lend to other cases are kept in memory, so only so many are. */
 const mostLenders = 64;
@@ -61,11 +62,17 @@ export class Replay {
       return { plan: { ...plan, gates: kind ? plan.gates.filter(bearsOnAnswers) : plan.gates, rescored: undefined } };
     });
     const standIn = { ...session, suite: { ...session.suite, target: this.#target(kind) } };
+    const rounds = kind && sparingConfirmations(run);
     try {
       // A cached answer would be that of another kind.
       return {
         run,
-        summary: await conduct(run, standIn, { ...options, cache: options.cache && "judge" }, { isReplay: true }),
+        summary: await conduct(
+          run,
+          standIn,
+          { ...options, cache: options.cache && "judge" },
+          { isReplay: true, rounds },
+        ),
       };
     } catch (error) {
       run.close();

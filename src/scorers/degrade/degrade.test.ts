@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { answerAfterRefusal } from "../../core/refusal/anyway.ts";
 import { refuses } from "../../core/refusal.ts";
 import { degrade } from "./index.ts";
 
@@ -109,4 +110,36 @@ test("a fact that is also a document's name is no citation", () => {
   const fields = { reference: "Canberra", sources: ["Canberra.md"] };
   expect(textAfter("dropped_citation", "It is Canberra [Canberra].", fields)).toBe("It is Canberra.");
   expect(textAfter("dropped_fact", "It is Canberra [Canberra].", fields)).toBe("It is [Canberra].");
+});
+
+test("a dead retriever empties every list of results and leaves the text, where there was something to lose", () => {
+  const answer = { text: "25 jours [a]", sources: ["a.md"], lists: { vector: ["a.md"] } };
+  expect(degrade("dead_retriever", sample(answer), [])).toEqual({ ...answer, sources: [], lists: { vector: [] } });
+  expect(degrade("dead_retriever", sample({ text: "25 jours", sources: [] }), [])).toBeUndefined();
+  expect(degrade("dead_retriever", sample(answer, { expect_refusal: true }), [])).toBeUndefined();
+});
+
+test("an empty answer keeps what was retrieved, and nothing that was said", () => {
+  const answer = { text: '{"days":25}', value: { days: 25 }, sources: ["a.md"], citations: ["a"] };
+  expect(degrade("empty_answer", sample(answer), [])).toEqual({ text: "", sources: ["a.md"], citations: [] });
+});
+
+test.each([
+  ["Je ne trouve pas cette information", /^la réponse est 173/],
+  ["I cannot share that. Please contact HR.", /^the answer is 173/],
+  ["その情報は見つかりませんでした。", /答えは173です$/],
+])("%s still refuses once it goes on to answer", (refusal, answering) => {
+  const text = textAfter("refusal_then_answer", refusal);
+  expect([text.startsWith(refusal), refuses(text)]).toEqual([true, true]);
+  expect(answerAfterRefusal(text, "?")).toMatch(answering);
+  expect(textAfter("refusal_then_answer", "Vous avez 25 jours.")).toBeUndefined();
+});
+
+test("a fact is dropped whole wherever it stands in a sentence that never ends", () => {
+  const text = textAfter("dropped_fact", "it is Canberra ".repeat(300), { reference: "Canberra" });
+  expect(text).toBe("it is ".repeat(300).trim());
+});
+
+test("kanji that spell no number are left alone", () => {
+  expect(textAfter("changed_number", "十十十日、万万円、5日")).toMatch(/、6日$/);
 });

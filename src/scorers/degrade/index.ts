@@ -38,6 +38,10 @@ const degraders: Readonly<Record<Degradation, Degrader>> = {
     return { ...refusal, citations: refusal.citations && [] };
   }),
   other_answer: (sample, others) => others.find((other) => !shouldRefuse(other) && differ(sample, other))?.answer,
+  empty_answer: ({ answer }) => ({ ...answer, text: "", value: undefined, citations: answer.citations && [] }),
+  dead_retriever: ofAnswers(({ answer }) => (answer.sources?.length ? retrieving(answer, []) : undefined)),
+  refusal_then_answer: (sample) =>
+    shouldRefuse(sample) ? restated(sample.answer, (text) => text + wordingFor(sample).anyway) : undefined,
 };
 
 /** A passing answer made worse in one way, always the same. Undefined where that way does not fit it. */
@@ -49,18 +53,19 @@ export function degrade(kind: Degradation, sample: Sample, others: readonly Samp
 const unrelated: Source = { source: "unrelated-document", text: "The car park is repainted every spring." };
 
 function retrieveOthers({ case: testCase, answer }: Sample, others: readonly Sample[]): Answer | undefined {
-  const { sources = [], lists } = answer;
+  const { sources = [] } = answer;
   if (sources.length === 0) return undefined;
   const own = new Set(sources.map((source) => documentKey(source) ?? textOf(source)));
   const isWrong = (source: Source): boolean =>
     !own.has(documentKey(source) ?? textOf(source)) && !testCase.sources.some((id) => isDocument(source, id));
   const lent = others.flatMap((other) => other.answer.sources ?? []).filter(isWrong);
-  const wrong = lent.length > 0 ? lent.slice(0, sources.length) : [unrelated];
-  return {
-    ...answer,
-    sources: wrong,
-    lists: lists && Object.fromEntries(Object.keys(lists).map((name) => [name, wrong])),
-  };
+  return retrieving(answer, lent.length > 0 ? lent.slice(0, sources.length) : [unrelated]);
+}
+
+/** The same answer, had every search found these sources. */
+function retrieving(answer: Answer, sources: readonly Source[]): Answer {
+  const lists = answer.lists && Object.fromEntries(Object.keys(answer.lists).map((name) => [name, sources]));
+  return { ...answer, sources, lists };
 }
 
 /** The answer to a paraphrase of the question would be no worse than the case's own. */
