@@ -65,8 +65,8 @@ test("a baseline gate confirms one degraded case, with a fresh verdict each time
   const { result, calls, planned } = await provedWith((prompt) => verdict(isRight(prompt)), scorers, 20);
   const { extraAnswers, reason } = byKind(result).changed_number.gates[0];
   expect(reason).toMatch(new RegExp(`^c1: .* ${extraAnswers + 1} answers`));
-  // Seven kinds fit, and this judge does not read the sources that two of them change.
-  expect([planned, calls]).toEqual([7 * 20, planned + 5 * extraAnswers]);
+  // Six kinds go to the judge, which does not read the sources that two of them change.
+  expect([planned, calls]).toEqual([6 * 20, planned + 4 * extraAnswers]);
 });
 
 test("one unlucky verdict on a degraded answer is no block, as it would be none in a real run", async () => {
@@ -124,4 +124,41 @@ test("a refusal that goes on to answer gets through a suite that only forbids a 
   expect(byKind(await prove(cwd)).refusal_then_answer).toMatchObject({ result: "through", unnoticed: ["c1"] });
   write(cwd, withFirst({ expect_refusal: true }));
   expect(byKind(await prove(cwd)).refusal_then_answer).toMatchObject({ result: "caught", noticed: 1 });
+});
+
+test("grounded blocks a dead retriever and an empty answer, and a refusal of everything by its missing scores", async () => {
+  const judge = await serveJudge((prompt) => {
+    const said = fenced(prompt, "answer");
+    return JSON.stringify({ claims: [{ claim: said, quote: said, supported: true }] });
+  });
+  const answer = (number) => {
+    const right = rightAnswer(number);
+    return { ...right, sources: [{ source: `d${number}`, text: right.answer }] };
+  };
+  const scorers = [{ grounded: { model: judge.model() } }];
+  const { cwd } = await numberedSuite({ answer, scorers, gates: [{ metric: "grounded", min: 0.9 }] });
+  const { dead_retriever, empty_answer, refuse_everything } = byKind(await prove(cwd));
+  for (const trial of [dead_retriever, empty_answer]) {
+    expect(trial).toMatchObject({ result: "caught", noticed: 6, gates: [{ status: "failed" }] });
+  }
+  expect(refuse_everything).toMatchObject({
+    result: "caught",
+    gates: [{ status: "inconclusive" }],
+    unnoticed: [],
+    unscored: numberedCases(6).map(({ id }) => id),
+    lost: "grounded: the answer is a refusal",
+  });
+});
+
+test("the bound covers the answers that confirm a fall of recall, which are the most", async () => {
+  const judge = await serveJudge(() => verdict(true));
+  const answer = (number) => ({ ...rightAnswer(number), sources: ["d1"] });
+  const scorers = ["retrieval", { judge: { model: judge.model() } }];
+  const { cwd } = await numberedSuite({ answer, scorers, gates: baseline });
+  write(cwd, { "cases.jsonl": jsonLines([{ ...numberedCases(1)[0], sources: ["d1"] }]) });
+  await bareme(cwd, ["baseline", "."]);
+  const result = await prove(cwd);
+  const { result: outcome, gates } = byKind(result).dead_retriever;
+  const fitting = result.json().kinds.filter(({ kind, cases }) => cases > 0 && kind !== "empty_answer").length;
+  expect([outcome, result.json().judged.most]).toEqual(["caught", 2 * fitting * (1 + gates[0].extraAnswers)]);
 });

@@ -106,7 +106,7 @@ async function judgedSuite(onWrong) {
 test("judge calls are announced and counted, stop at the budget, and are not paid twice with --cache", async () => {
   const { cwd, judge } = await judgedSuite('{"reason": "differs", "pass": false}');
   const stopped = await prove(cwd, "--budget", "0.145", "--concurrency", "1");
-  expect(stopped.stderr).toContain("the degraded answers take at most 60 judge calls: up to 30,");
+  expect(stopped.stderr).toContain("the degraded answers take at most 48 judge calls: up to 24,");
   expect(stopped.json()).toMatchObject({
     reason: expect.stringMatching(/^the budget of \$0.145 is reached.*--cache judge/),
     judged: { calls: 9 },
@@ -115,9 +115,9 @@ test("judge calls are announced and counted, stop at the budget, and are not pai
 
   const rest = await prove(cwd, "--run", stopped.json().run, "--cache", "judge");
   expect(rest.json()).toMatchObject({ status: "passed", judged: { calls: judge.requests.length - 15 } });
-  expect(judge.requests.length).toBeLessThanOrEqual(36);
+  expect(judge.requests.length).toBeLessThanOrEqual(30);
   expect((await prove(cwd, "--cache", "all")).json()).toMatchObject({ status: "passed", judged: { calls: 0 } });
-  expect((await prove(cwd, "--run", "latest")).json().judged.calls).toBe(30);
+  expect((await prove(cwd, "--run", "latest")).json().judged.calls).toBe(24);
 });
 
 test("a gate that errors leave undecided is no block", async () => {

@@ -12,8 +12,8 @@ import type { Summary } from "./summary.ts";
 export interface Trial {
   readonly kind: Degradation;
   /**
-   * `caught` when a gate failed, or could not pass for want of scores that the degradation itself took away: a run
-   * then exits 3, which blocks too. `unfit` when the kind fits no case.
+   * `caught` when a gate failed, or when the degradation alone left one undecided: a run then exits 3, which blocks
+   * too. `unfit` when the kind fits no case.
    */
   readonly result: "caught" | "through" | "inconclusive" | "unfit";
   /** How many cases were degraded, and how many of them scored worse for it. */
@@ -87,7 +87,7 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
   const reader = new Attempts(real.run.info);
   const noticing = new Set<string>();
   const [unnoticed, unscored, errors]: [string[], string[], string[]] = [[], [], []];
-  let [cases, hasLoss, hasAccident] = [0, false, false];
+  let [cases, hasAccident] = [0, false];
   let lost: string | undefined;
   let example: Trial["example"];
   for (const entry of real.run.entries()) {
@@ -101,7 +101,6 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
     if (pairs[0] === undefined) continue;
     cases++;
     const [loss] = pairs.flatMap(([before, after]) => losses(before, after, reader.metrics));
-    hasLoss ||= loss !== undefined;
     const worse = pairs.flatMap(([before, after]) => worsened(before, after, reader.metrics));
     for (const name of worse) if (!rankings.includes(name)) noticing.add(name);
     if (worse.length > 0) continue;
@@ -118,7 +117,7 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
   const having = (status: Status): GateResult[] => degraded.summary.gates.filter((gate) => gate.status === status);
   const blocking = having("failed");
   const gates = blocking.length > 0 ? blocking : having("inconclusive");
-  const blocks = blocking.length > 0 || (hasLoss && !hasAccident);
+  const blocks = blocking.length > 0 || !hasAccident;
   const result = gates.length === 0 ? "through" : blocks ? "caught" : "inconclusive";
   const add = {
     check: unnoticed.length + unscored.length > 0 ? checkFor[kind] : undefined,
@@ -133,7 +132,8 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
  * the real answer lacked it too. On another day the gates might then pass.
  */
 function hadAccident(run: RunReader, degraded: Entry, real: Entry, reader: Attempts): boolean {
-  const judges = run.info.plan.scorers.filter(({ models }) => models.length > 0).map(({ hash }) => hash);
+  const { target, scorers } = run.info.plan;
+  const judges = scorers.filter(({ models }) => models.length > 0).map(({ hash }) => hash);
   const isFailedCall = (step: StoredStep): boolean => {
     const marks = Object.values(step.scores ?? {});
     if (step.error !== undefined || marks.some((mark) => mark.status === "ok" && mark.value.doubt)) return true;
@@ -141,7 +141,9 @@ function hadAccident(run: RunReader, degraded: Entry, real: Entry, reader: Attem
   };
   return (
     reader.of(real).some(({ errored }) => errored) ||
-    degraded.steps.some((step) => judges.includes(step.part) && isFailedCall(step))
+    degraded.steps.some((step) =>
+      step.part === target.hash ? step.error !== undefined : judges.includes(step.part) && isFailedCall(step),
+    )
   );
 }
 
@@ -150,11 +152,8 @@ function losses(before: Attempt, after: Attempt, metrics: readonly RunMetric[]):
   return metrics.flatMap(({ name, scorer, neutral }) => {
     const mark = after.marks[name];
     if (scorer === undefined || neutral || scoreOf(before, name) === undefined) return [];
-    return mark?.status === "skipped"
-      ? `${name}: ${mark.reason}`
-      : mark?.status === "error"
-        ? `${name}: ${mark.message}`
-        : [];
+    if (mark?.status === "error") return `${name}: ${mark.message}`;
+    return mark?.status === "skipped" || mark?.status === "missing" ? `${name}: ${mark.reason}` : [];
   });
 }
 

@@ -1,7 +1,9 @@
-import { answersToConfirm, extraRepeats } from "../../analysis/baseline/ruling.ts";
-import type { Answer } from "../../core/answer.ts";
+import { metricsOf } from "../../analysis/attempts.ts";
+import { answersToConfirm, extraRepeats, shareOf } from "../../analysis/baseline/ruling.ts";
+import { watchedBy, watchOf } from "../../analysis/baseline/terms.ts";
+import { type Answer, isEmpty } from "../../core/answer.ts";
 import type { Degradation } from "../../core/degradation.ts";
-import { type Entry, isSettled, latestStep, type Plan } from "../../core/run.ts";
+import { type Entry, isSettled, latestStep, type Plan, type RunInfo } from "../../core/run.ts";
 import type { Scorer } from "../../core/scorer.ts";
 import type { Replay } from "./replay.ts";
 
@@ -22,7 +24,7 @@ export function forecast(replay: Replay, kind: Degradation, scorers: readonly Sc
   const { source } = replay;
   const { plan } = source.info;
   const judges = scorers.filter(({ preview }) => preview);
-  const reasks = mostAnswers(plan) - plan.repeats;
+  const reasks = mostAnswers(source.info) - plan.repeats;
   let [fits, planned, reasked] = [false, 0, 0];
   for (const entry of source.entries()) {
     const callsOn = (answer: Answer): number =>
@@ -39,7 +41,8 @@ export function forecast(replay: Replay, kind: Degradation, scorers: readonly Sc
       fits ||= isPlanned && degraded !== undefined;
       if (judges.length === 0 && fits) return { fits, planned: 0, most: 0 };
       const answer = judges.length > 0 && (degraded ?? source.detail(step).answer);
-      const calls = answer ? callsOn(answer) : 0;
+      // No judge is asked about an empty answer.
+      const calls = answer && !isEmpty(answer) ? callsOn(answer) : 0;
       if (isPlanned && (degraded || lacksVerdict(entry, plan, repeat))) planned += calls;
       dearest = Math.max(dearest, calls);
     }
@@ -49,14 +52,18 @@ export function forecast(replay: Replay, kind: Degradation, scorers: readonly Sc
 }
 
 /** How many answers any one case can come to, re-asks included. */
-function mostAnswers({ gates, repeats }: Plan): number {
-  const byGate = gates.flatMap((gate) => {
+function mostAnswers(info: RunInfo): number {
+  const { plan } = info;
+  const byGate = plan.gates.flatMap((gate) => {
     if (!("baseline" in gate)) return [];
-    const { cases, repeats: measured, metrics } = gate.content;
-    const compared = (gate.metrics ?? metrics).length || 1;
-    return [answersToConfirm({ cases: cases.length, repeats: measured }, compared), repeats + extraRepeats];
+    const baseline = { cases: gate.content.cases.length, repeats: gate.content.repeats };
+    const names = watchedBy(gate, plan);
+    const watched = metricsOf(info)
+      .filter(({ name }) => names.includes(name))
+      .map(watchOf);
+    return [plan.repeats + extraRepeats, ...watched.map((one) => answersToConfirm(baseline, shareOf(one, watched)))];
   });
-  return Math.max(repeats, ...byGate);
+  return Math.max(plan.repeats, ...byGate);
 }
 
 /** A verdict that failed in the real run is asked for again with every kind. */
