@@ -84,9 +84,10 @@ test("resuming with changed cases or a changed target is refused, saying what ch
 test("a finished run is resumed without a call or a change, unless its gates have changed", async () => {
   const { cwd, suite, target } = await numberedSuite({ size: 7, answer: mostlyRight });
   const first = await run(cwd);
-  expect((await run(cwd, "--resume")).stdout).toBe(first.stdout);
+  const { run: id, created, notices, ...summary } = first.json();
+  expect((await run(cwd, "--resume", id)).json()).toMatchObject({ ...summary, run: id, stored: created });
   write(cwd, { "suite.json": { ...suite, gates: [{ metric: "pass", min: 0.9 }] } });
-  expect([first.code, (await run(cwd, "--resume")).code]).toEqual([0, 1]);
+  expect([first.code, (await run(cwd, "--resume", id)).code]).toEqual([0, 1]);
   expect(target.requests.length).toBe(7);
 });
 

@@ -145,7 +145,7 @@ test("the library runs a suite given as an object, and reads it back", async () 
   const summary = await run(suite, options);
   expect(summary).toMatchObject({ status: "passed", metrics: { pass: { mean: 1, scored: 3 } } });
   expect((await readRows(summary.run, options)).map(({ answer }) => answer)).toEqual(["fact 1", "fact 2", "fact 3"]);
-  expect((await run(suite, { ...options, resume: true })).run).toBe(summary.run);
+  expect((await run(suite, { ...options, resume: summary.run })).run).toBe(summary.run);
   expect((await verify({ ...suite, cases: [{ input: "" }] }, options)).valid).toBe(false);
   await expect(run(suite, { ...options, concurrency: 0 })).rejects.toThrow(InvalidInput);
 });

@@ -1,6 +1,8 @@
 import { invalid } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
+import { portableHash } from "../core/portable.ts";
 import type { Plan, PlannedTarget, RunCase, RunInfo, Selection } from "../core/run.ts";
+import type { Secrets } from "../core/secrets.ts";
 import { version } from "../core/version.ts";
 import { planScorer, planTarget, selector } from "../engine/plan.ts";
 import { type Draft, RunJournal } from "../store/run-journal.ts";
@@ -25,7 +27,7 @@ export function planOf(
   target?: PlannedTarget,
 ): Plan {
   const { name, source, snapshot, config, secrets } = suite;
-  const planned = target ?? (suite.target && planTarget(suite.target, secrets));
+  const planned = target ? withoutSecrets(target, secrets) : suite.target && planTarget(suite.target, secrets);
   if (planned === undefined) throw new Error("a run needs a target");
   return {
     suite: name,
@@ -40,6 +42,12 @@ export function planOf(
     revisions,
     strict: true,
   };
+}
+
+/** An earlier run may hold what it did not know to be secret. */
+function withoutSecrets(target: PlannedTarget, secrets: Secrets): PlannedTarget {
+  const identity = secrets.hide(target.identity);
+  return identity === target.identity ? target : { ...target, identity, portable: portableHash(target) };
 }
 
 /** Makes a run in the store. `fill` adds its cases and gives its plan. */
@@ -65,9 +73,9 @@ export function beginRun(session: Session, options: RunOptions): Promise<RunJour
   return createRun(options, async (draft) => {
     const takes = selector(options);
     let shardOf: string | undefined;
-    const findings = await readVerified(session, options.only, (runCase) => {
+    const findings = await readVerified(session, options.only, (runCase, real) => {
       if (options.shard) shardOf = hashOf([shardOf, runCase.hash]);
-      if (takes(runCase.case)) draft.addCase(runCase);
+      if (takes(real)) draft.addCase(runCase);
     });
     await checkBudget(session, options);
     return { plan: planOf(session, options, findings), shardOf };

@@ -6,6 +6,8 @@ import { textOf } from "../core/json.ts";
 import { type AnswerPair, orders } from "../core/pairing.ts";
 import { portableHash } from "../core/portable.ts";
 import { type Entry, latestStep, type Plan, type PlannedTarget, type RunReader, type StepResult } from "../core/run.ts";
+import { marksIn } from "../core/secrets/texts.ts";
+import type { Sealed } from "../core/secrets.ts";
 import { languageOf } from "../draft/language.ts";
 import { answerKey } from "../engine/plan.ts";
 import { pairScorer } from "../scorers/judge/pair-scorer.ts";
@@ -126,16 +128,26 @@ function copyPairs(plan: Plan, a: RunReader, b: RunReader, options: CallOptions)
   });
 }
 
-function answerIn(run: RunReader, entry: Entry, repeat: number): string | undefined {
+function answerIn(run: RunReader, entry: Entry, repeat: number): Sealed<string> | undefined {
   const step = latestStep(entry, run.info.plan.target, repeat);
-  return step?.answer && run.detail(step).answer?.text;
+  const { answer, seals } = step?.answer ? run.detail(step) : {};
+  return answer && { value: answer.text, seals: seals?.slice(0, marksIn(answer.text)) };
 }
 
-function pairStep(target: PlannedTarget, entry: Entry, repeat: number, [a, b]: Partial<AnswerPair>): StepResult {
+function pairStep(
+  target: PlannedTarget,
+  entry: Entry,
+  repeat: number,
+  [a, b]: (Sealed<string> | undefined)[],
+): StepResult {
   const step = { repeat, part: target.hash, key: answerKey(target, entry.case, repeat), seconds: null };
   if (a === undefined || b === undefined) {
     return { step: { ...step, error: "one of the runs has no answer" }, detail: { spans: [] } };
   }
-  const value: AnswerPair = [a, b];
-  return { step: { ...step, answer: { hash: hashOf(value) } }, detail: { answer: { text: "", value }, spans: [] } };
+  const value: AnswerPair = [a.value, b.value];
+  const seals = [...(a.seals ?? []), ...(b.seals ?? [])];
+  return {
+    step: { ...step, answer: { hash: hashOf([...value, ...seals]) } },
+    detail: { answer: { text: "", value }, ...(seals.length > 0 && { seals }), spans: [] },
+  };
 }

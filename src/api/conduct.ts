@@ -1,9 +1,12 @@
 import type { Summary } from "../analysis/summary.ts";
 import { messageOf, StopRun } from "../core/errors.ts";
-import { casesPerRead, type RunReader } from "../core/run.ts";
+import { casesPerRead, type RunReader, type StepResult } from "../core/run.ts";
+import { realAnswer } from "../core/sealed.ts";
+import type { Secrets } from "../core/secrets.ts";
 import { budgetKeeper } from "../engine/budget.ts";
+import { concealAgain } from "../engine/conceal.ts";
 import { type Execution, execute } from "../engine/execute.ts";
-import { LocalPerformer, type Performer } from "../engine/performer.ts";
+import { LocalPerformer, type Performer, type Task } from "../engine/performer.ts";
 import { countWork, type Work, workOn } from "../engine/work.ts";
 import { Transport } from "../models/transport.ts";
 import { exportTraces } from "../otel/index.ts";
@@ -55,7 +58,7 @@ export async function conduct(
     performer,
     concurrency: options.concurrency ?? suite.config.concurrency ?? defaultConcurrency,
     signal: options.signal,
-    reuse: cache && ((key) => cache.get(key)),
+    reuse: cache && ((task) => reused(task, cache, suite.secrets)),
     onStep(runCase, { step, detail }, traceparent) {
       traces?.add(runCase, { step, detail }, traceparent);
       const by = plan.scorers.find(({ hash }) => hash === step.part)?.name ?? "target";
@@ -107,6 +110,14 @@ export async function conduct(
 function keepNotices(run: RunJournal, notices: ReadonlySet<string>): void {
   const fresh = [...notices].filter((notice) => !run.info.notices.includes(notice));
   if (fresh.length > 0) run.update({ notices: [...run.info.notices, ...fresh] });
+}
+
+/** What is hidden in a question or an answer may not be what was hidden in the cached one, unless a seal says so. */
+function reused({ key, seals, scoring }: Task, cache: StepCache, secrets: Secrets): StepResult | undefined {
+  const found = (scoring ? realAnswer(scoring, secrets) : !seals) ? cache.get(key) : undefined;
+  if (found === undefined) return undefined;
+  const { answer } = found.detail;
+  return answer && !realAnswer({ ...found.detail, answer }, secrets) ? undefined : concealAgain(found, secrets);
 }
 
 /** Code scorers always run afresh: they are free, and a user's function can change unseen. */

@@ -46,7 +46,7 @@ export function dryRun(source: SuiteSource, options: RunOptions = {}): Promise<F
         prompts.set(step, { step, id, model: call.model.id, messages: call.request.messages });
     };
 
-    await readVerified(session, options.only, ({ case: testCase }) => {
+    await readVerified(session, options.only, (_, testCase) => {
       if (!takes(testCase)) return;
       cases++;
       const question = questionOf(testCase, target?.fields ?? []);

@@ -1,7 +1,11 @@
 import type { Summary } from "../analysis/summary.ts";
 import { invalid } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
 import { latestStep, type RunCase, type RunReader, type StepResult } from "../core/run.ts";
+import { marksIn } from "../core/secrets/texts.ts";
+import { questionOf } from "../core/suite.ts";
 import { count, some } from "../core/wording.ts";
+import { concealAgain } from "../engine/conceal.ts";
 import { answerKey } from "../engine/plan.ts";
 import type { RunJournal } from "../store/run-journal.ts";
 import { checkBudget, createRun, planOf } from "./begin.ts";
@@ -47,7 +51,9 @@ function copyAnswers(earlier: RunReader, session: Session, options: CallOptions)
       if (position === undefined) return void fresh.push(runCase.case.id);
       positions.delete(runCase.case.id);
       draft.addCase(runCase);
-      for (const answer of storedAnswers(earlier, position, runCase)) draft.addStep(runCase.position, answer);
+      for (const answer of storedAnswers(earlier, position, runCase)) {
+        draft.addStep(runCase.position, concealAgain(answer, session.suite.secrets));
+      }
     });
     await checkBudget(session, options);
     if (positions.size === earlier.info.cases) {
@@ -66,11 +72,18 @@ function* storedAnswers(earlier: RunReader, position: number, runCase: RunCase):
   const { id, plan } = earlier.info;
   const entry = earlier.entry(position);
   const last = Math.max(plan.repeats, ...(entry?.steps ?? []).map(({ repeat }) => repeat));
+  const isOpen = marksIn(questionOf(runCase.case, plan.target.fields)) === 0;
+  // A key that is set on one day and not on the other changes how the same case is stored.
+  const isSameCase = entry?.hash === runCase.hash;
+  const hidesTheSame = isOpen || isSameCase || hashOf([entry?.seals]) === hashOf([runCase.seals]);
   for (let repeat = 1; entry && repeat <= last; repeat++) {
     const key = answerKey(plan.target, runCase.case, repeat);
     const step = latestStep(entry, plan.target, repeat);
-    if (step?.key === key) {
-      yield { step: { ...step, reused: step.answer && true, usage: undefined }, detail: earlier.detail(step) };
+    if (
+      step &&
+      (step.key === key ? hidesTheSame : isSameCase && step.key === answerKey(plan.target, entry.case, repeat))
+    ) {
+      yield { step: { ...step, key, reused: step.answer && true, usage: undefined }, detail: earlier.detail(step) };
     } else {
       const error = step
         ? `the question has changed since run ${id} answered it`

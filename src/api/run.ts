@@ -1,29 +1,39 @@
 import type { Summary } from "../analysis/summary.ts";
 import { InvalidInput } from "../core/errors.ts";
 import type { RunReader, Selection } from "../core/run.ts";
-import type { RunJournal } from "../store/run-journal.ts";
+import { RunJournal } from "../store/run-journal.ts";
 import type { Suite } from "../suite/load.ts";
 import { beginRun } from "./begin.ts";
 import { conduct } from "./conduct.ts";
+import { notifier } from "./events.ts";
 import type { ResolvedGates } from "./gates.ts";
+import { SuiteRuns } from "./latest-run.ts";
 import type { RunOptions } from "./options.ts";
 import { claimRun, continueRun, inherited } from "./resume.ts";
 import { type SuiteSource, withSuite } from "./session.ts";
 import type { Crew } from "./worker.ts";
 
+/** The summary of a run, as the command that made or resumed it gives it. */
+export interface RunSummary extends Summary {
+  /** Set when a finished run was resumed and nothing was asked: the time, in ISO 8601, at which that run began. */
+  readonly stored?: string;
+}
+
 /**
  * Verifies a suite, asks its target, scores the answers and decides the gates. A failed gate or a stopped run is
  * told by the summary's `status`; only a wrong suite, case file or option throws, as `InvalidInput`, before any call.
  */
-export function run(suite: SuiteSource, options: RunOptions = {}): Promise<Summary> {
+export function run(suite: SuiteSource, options: RunOptions = {}): Promise<RunSummary> {
   return runWith(suite, options, { after: async (summary) => summary });
 }
 
 /** What an operation adds to a plain run. */
 export interface Purpose<Result> {
+  /** The repeats of a new run, unless others are given. */
+  readonly repeats?: number;
   /** The gates to decide in place of the suite's. It may refuse the suite, before anything is stored or called. */
   gates?(suite: Suite, selection: Selection): Promise<ResolvedGates>;
-  after(summary: Summary, run: RunReader, suite: Suite): Promise<Result>;
+  after(summary: RunSummary, run: RunReader, suite: Suite): Promise<Result>;
 }
 
 export async function runWith<Result>(
@@ -31,12 +41,16 @@ export async function runWith<Result>(
   given: RunOptions,
   purpose: Purpose<Result>,
 ): Promise<Result> {
-  const resumed = given.resume ? claimRun(source, given) : undefined;
+  const runs = new SuiteRuns(source, given);
+  const resumed = typeof given.resume === "string" && given.resume ? claimRun(source, given) : claimLatest(runs, given);
+  if (!resumed) runs.noteStart();
   let journal: RunJournal | undefined = resumed;
   let wasInvalid = false;
   let crew: Crew | undefined;
   try {
-    const options = resumed ? inherited(resumed.info.plan, given) : given;
+    const options = resumed
+      ? inherited(resumed.info.plan, given)
+      : { ...given, repeats: given.repeats ?? purpose.repeats };
     // Workers make the calls, so their coordinator needs no key.
     const use = resumed?.info.plan.rescored ? "score" : options.queue === undefined ? "run" : "plan";
     return await withSuite(source, options, use, async (loaded) => {
@@ -45,13 +59,15 @@ export async function runWith<Result>(
         crew = await (await import("./worker.ts")).coordinate(session, options.queue, options);
       if (resumed) await continueRun(resumed, session, options);
       journal = resumed ?? (await beginRun(session, options));
+      const lastStep = lastStepOf(journal);
       const summary = await conduct(
         journal,
         session,
         { ...options, ...crew?.options },
         { isNew: !resumed, performer: crew?.performer(journal) },
       );
-      return purpose.after(summary, journal, session.suite);
+      const isStored = resumed && summary.stopped === undefined && lastStepOf(journal) === lastStep;
+      return purpose.after(isStored ? asStored(summary, given) : summary, journal, session.suite);
     });
   } catch (error) {
     // A target may be found wrong only when it is first loaded, and that must not leave an empty run as the latest.
@@ -61,5 +77,24 @@ export async function runWith<Result>(
     await crew?.close();
     if (wasInvalid) journal?.abandon();
     else journal?.close();
+    if (journal && !resumed && !wasInvalid) runs.forgetStart();
   }
+}
+
+function claimLatest(runs: SuiteRuns, options: RunOptions): RunJournal | undefined {
+  if (!options.resume) return undefined;
+  const latest = runs.toContinue(options);
+  if ("file" in latest) return RunJournal.reopen(latest.file);
+  notifier(options.onEvent)(`there is nothing to resume, so a new run begins: ${latest.reason}`);
+  return undefined;
+}
+
+const lastStepOf = ({ database }: RunJournal): unknown => database.value("select max(id) from steps");
+
+function asStored(summary: Summary, { onEvent }: RunOptions): RunSummary {
+  const { run: id, created, notices } = summary;
+  const when = `${created.slice(0, 10)} at ${created.slice(11, 16)} UTC`;
+  const notice = `this is a stored verdict, from ${when}: run ${id} had finished, so nothing was asked. Leave out --resume to ask again`;
+  notifier(onEvent)(notice);
+  return { ...summary, stored: created, notices: [...notices, notice] };
 }

@@ -1,7 +1,10 @@
+import type { Case } from "../core/case.ts";
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
+import { portableHash } from "../core/portable.ts";
 import type { Overrides, Plan, RunCase } from "../core/run.ts";
 import { Secrets } from "../core/secrets.ts";
 import type { Where } from "../core/where.ts";
+import { planScorer } from "../engine/plan.ts";
 import { locateSuite } from "../suite/document.ts";
 import { type LoadOptions, loadSuite, type Suite, type SuiteUse } from "../suite/load.ts";
 import { anchored } from "../suite/overrides.ts";
@@ -9,6 +12,7 @@ import type { SuiteConfig } from "../suite/schema.ts";
 import { readDotEnv } from "../suite/variables.ts";
 import { type Inspection, inspectSuite } from "../suite/verify.ts";
 import type { RunEvent } from "./events.ts";
+import { FormerHashes } from "./former-hashes.ts";
 import { type ResolvedGates, resolveGates } from "./gates.ts";
 import type { RunOptions, SuiteOptions } from "./options.ts";
 
@@ -57,7 +61,11 @@ export async function withSuite<T>(
     suite = await loadSuite(source, location, { env, secrets, overrides, use, notify, limits: options.limits });
     return await work({ suite, overrides, notices, emit });
   } catch (error) {
-    throw error instanceof InvalidInput ? new InvalidInput(secrets.hide(error.problems)) : error;
+    if (error instanceof InvalidInput) throw new InvalidInput(secrets.hide(error.problems));
+    if (error instanceof Error) {
+      for (const key of ["message", "stack"] as const) Reflect.set(error, key, secrets.hide(error[key]));
+    }
+    throw error;
   } finally {
     await suite?.close();
   }
@@ -67,19 +75,26 @@ export async function withSuite<T>(
 export async function readVerified(
   { suite, emit, gates: chosen }: Session,
   only: Where | undefined,
-  onCase: (runCase: RunCase) => void,
+  onCase: (runCase: RunCase, real: Case) => void,
 ): Promise<Findings> {
+  const former = new FormerHashes();
   const inspection = await inspectSuite(suite, {
     offline: false,
     only,
-    onCase,
+    onCase(runCase, real) {
+      former.add(runCase.formerHash, runCase.hash);
+      onCase(runCase, real);
+    },
     onDownload: (file, bytes, total) => emit({ type: "download", file, bytes, total }),
   });
   const { gates, problems: faults } = await (chosen?.() ?? resolveGates(suite, true));
-  const problems = [...inspection.problems, ...faults];
+  const problems = [...inspection.problems, ...suite.secrets.hide(faults)];
   if (problems.some(isError)) throw new InvalidInput(problems);
   if (problems.length > 0) emit({ type: "warnings", problems });
-  return { ...inspection, gates };
+  for (const scorer of suite.scorers.map((one) => planScorer(one, suite.secrets))) {
+    former.add(scorer.formerly, portableHash(scorer));
+  }
+  return { ...inspection, gates: former.update(gates) };
 }
 
 export const isError = (problem: Problem): boolean => problem.severity === "error";

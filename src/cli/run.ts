@@ -7,7 +7,7 @@ export const run: Register = (program) =>
       .command("run")
       .description("ask the target, score its answers and decide the gates")
       .argument("<suite>", suiteHelp)
-      .option("--resume [run]", "continue this run, or the suite's latest")
+      .option("--resume [run]", "continue this run, or the suite's latest; with nothing to continue, begin a new one")
       .option("--dry-run", "show the first prompts, the number of calls and their cost, and call nothing"),
     ["repeats", "limit", "only", "shard", "queue", ...callFlags, ...overrideFlags, "report", "store", "json"],
     "bareme run suite.yaml --only category=piege --repeats 3",

@@ -3,14 +3,20 @@ import type { PlacedCase } from "./case.ts";
 import type { Gate } from "./gate.ts";
 import type { Json, JsonObject } from "./json.ts";
 import type { Metric, Scores } from "./scorer.ts";
+import type { Seal } from "./secrets.ts";
 import type { Span, Usage } from "./step.ts";
 import type { Where } from "./where.ts";
 
 /** The target or a scorer, as a run remembers it. */
 export interface PlannedPart {
   readonly name: string;
+  /** What came from a variable is there by its name. */
   readonly identity: JsonObject;
-  /** Of the name and the identity. Steps belong to a part by this, so a changed part starts afresh. */
+  /** Its `portableHash`, where the stored identity does not give it. */
+  readonly portable?: string;
+  /** The `portableHash` that version 0.1 gave it, where that is another. */
+  readonly formerly?: string;
+  /** Of the name and the real identity, keys aside. Steps belong to a part by this, so a changed part starts afresh. */
   readonly hash: string;
   /** The ids of the models that it calls. */
   readonly models: readonly string[];
@@ -91,7 +97,12 @@ export interface RunInfo {
 export interface RunCase extends PlacedCase {
   /** Its rank among all the suite's cases, from 1, whatever the selection. */
   readonly position: number;
+  /** Of the real case, whatever is hidden in the stored one. */
   readonly hash: string;
+  /** The hash that version 0.1 gave it, where that is another. */
+  readonly formerHash?: string;
+  /** What is hidden in the case. */
+  readonly seals?: readonly Seal[];
   /** The metrics that it should get. */
   readonly applies: readonly string[];
 }
@@ -119,6 +130,8 @@ export interface Step {
 /** The bulky rest of a step, read only when it is shown. */
 export interface StepDetail {
   readonly answer?: Answer;
+  /** What is hidden in the answer. */
+  readonly seals?: readonly Seal[];
   /** Milliseconds since 1970. */
   readonly start?: number;
   readonly traceparent?: string;

@@ -1,15 +1,12 @@
-import { isList, isObject, type Json } from "./json.ts";
+import { unescape as percentDecoded } from "node:querystring";
+import { Finder, type Sighting, type Spelling } from "./secrets/finder.ts";
+import { FormerSecrets } from "./secrets/former.ts";
+import { Insertions } from "./secrets/insertions.ts";
+import { isCommonplace, isCredential, isOpaque, isSecretName } from "./secrets/recognise.ts";
+import { type Seal, Seals } from "./secrets/seal.ts";
+import { bare, hidden, marksIn, spellingsOf, spliced, withTexts } from "./secrets/texts.ts";
 
-/** Shorter values are stand-ins such as "none" or "ollama", and hiding them would alter ordinary answers. */
-const shortestSecret = 8;
-const secretName =
-  /key(?!word)|token(?!s|i[sz]e)|secret|passw|credential|auth(?!or(?!i[sz]ation))|cookie|signature|^(sig|code)$/i;
-export const hidden = "[hidden]";
-
-/** Whether a variable, header or query parameter of this name usually holds a secret. */
-export function isSecretName(name: string): boolean {
-  return secretName.test(name);
-}
+export { hidden, isSecretName, type Seal };
 
 /** An address that may be shown, with a word in place of its password. */
 export function withoutPassword(address: string): string {
@@ -19,47 +16,147 @@ export function withoutPassword(address: string): string {
   return url.href;
 }
 
-/** The keys that a run knows of. Whatever is stored or shown passes through `hide`. */
-export class Secrets {
-  #spellings: string[] = [];
+/** Data as it is stored, with a seal for each `[hidden]` in it. */
+export interface Sealed<T> {
+  readonly value: T;
+  readonly seals?: readonly Seal[];
+}
 
+/**
+ * The secrets that a run knows of. Whatever is stored or shown passes through here, and nothing that is sent or scored.
+ * A key may be replaced while the target stays the same. A value that only could be a secret may not.
+ */
+export class Secrets {
+  readonly former = new FormerSecrets();
+  readonly insertions = new Insertions();
+  readonly #spellings = new Map<string, Spelling>();
+  readonly #keys = new Set<string>();
+  readonly #seals = new Seals();
+  #finders: { all?: Finder; keys?: Finder } = {};
+
+  /** A key that a service is called with. */
   add(secret: string | undefined): void {
-    const bare = secret?.trim().replace(/^(bearer|basic|token)\s+/i, "");
-    if (bare === undefined || bare.length < shortestSecret || this.#spellings.includes(bare)) return;
-    const escaped = JSON.stringify(bare).slice(1, -1);
-    const inUrl = new URLSearchParams({ "": bare }).toString().slice(1);
-    const spellings = [bare, escaped, escaped.replaceAll("/", "\\/"), inUrl, inUrl.replaceAll("+", "%20")];
-    this.#spellings = [...new Set([...this.#spellings, ...spellings])].sort((a, b) => b.length - a.length);
+    if (secret === undefined) return;
+    this.former.add(secret);
+    this.addKey(secret);
   }
 
   addFromHeaders(headers: Readonly<Record<string, string>> = {}): void {
-    for (const [name, value] of Object.entries(headers)) if (isSecretName(name)) this.add(value);
+    for (const [name, value] of Object.entries(headers)) {
+      if (isSecretName(name)) this.former.add(value);
+      if (isCredential(name, bare(value)) && !value.includes("{{")) this.addKey(value);
+    }
   }
 
+  /** An address that is called. */
   addFromUrl(address: string | undefined): void {
     if (address === undefined || !URL.canParse(address)) return;
+    const { username, password, searchParams } = new URL(address);
+    for (const spelling of [password || username, percentDecoded(password || username)]) this.former.add(spelling);
+    for (const [name, value] of searchParams) if (isSecretName(name)) this.former.add(value);
+    this.addCredentialsOf(address);
+    this.addTokensOf(address);
+  }
+
+  /** A key or a password, wherever it was found. */
+  addKey(secret: string, variable?: string): void {
+    const key = bare(secret);
+    if (key.length < 4) return;
+    for (const text of spellingsOf(key)) this.#keys.add(text);
+    this.addPossible(key, variable);
+  }
+
+  addPossible(secret: string, variable?: string): void {
+    for (const text of spellingsOf(secret)) {
+      const known = this.#spellings.get(text);
+      this.#spellings.set(text, { text, variable: variable ?? known?.variable, commonplace: isCommonplace(secret) });
+    }
+    this.#finders = {};
+  }
+
+  /** The password and the keys in any address, such as a database's. */
+  addCredentialsOf(address: string): void {
+    // A password is often written without the escapes that would let the address be parsed.
+    const [, user = "", password] = /^[\w+.:-]+:\/\/([^:/?#@\s]*)(?::(?!\d*[/?#])(\S*))?@/.exec(address) ?? [];
+    const secret = password || (isOpaque(user) ? user : "");
+    for (const spelling of [secret, percentDecoded(secret)]) this.addKey(spelling);
+    if (secret) this.addKey(Buffer.from(percentDecoded(`${user}:${password ?? ""}`)).toString("base64"));
+    if (!URL.canParse(address)) return;
     const url = new URL(address);
-    const password = url.password || url.username;
-    this.add(password);
-    this.add(new URLSearchParams(`=${password.replaceAll("+", "%2B")}`).get("") ?? undefined);
-    for (const [name, value] of url.searchParams) if (isSecretName(name)) this.add(value);
+    if (secret) this.addKey(url.password);
+    for (const [name, value] of url.searchParams) if (isCredential(name, value)) this.addKey(value);
   }
 
-  /** The value with every known secret hidden, at any depth. It is the same object when it holds none. */
+  /** The parts of an address that may be what lets a caller in, as in a webhook's. */
+  addTokensOf(address: string, shortest = 16): void {
+    if (!URL.canParse(address)) return;
+    const { pathname, searchParams } = new URL(address);
+    for (const part of [...pathname.split("/").map((segment) => percentDecoded(segment)), ...searchParams.values()]) {
+      if (part.length >= shortest && isOpaque(part) && !part.includes("{{")) this.addPossible(part);
+    }
+  }
+
+  isKey(text: string): boolean {
+    return this.#keys.has(bare(text));
+  }
+
+  /** The value with every secret and every telling piece of one hidden. It is the same object when it holds none. */
   hide<T>(value: T): T {
-    return this.#spellings.length > 0 && this.#holds(value as Json) ? (this.#without(value as Json) as T) : value;
+    return this.#spellings.size === 0 ? value : withTexts(value, (text) => this.#replace(text, () => hidden));
   }
 
-  #holds(value: Json | undefined): boolean {
-    if (typeof value === "string") return this.#spellings.some((secret) => value.includes(secret));
-    if (isList(value)) return value.some((item) => this.#holds(item));
-    return isObject(value) && Object.keys(value).some((key) => this.#holds(key) || this.#holds(value[key]));
+  /** Settings or a request as they are stored: what came from a variable goes by its name, and any other secret is hidden. */
+  byName<T>(value: T): T {
+    if (this.#spellings.size === 0 && this.insertions.isEmpty) return value;
+    const name = ({ start, end, spelling: { text, variable } }: Sighting): string =>
+      variable && end - start === text.length ? `\${${variable}}` : hidden;
+    return withTexts(value, (text, key) =>
+      this.#replace(key === undefined ? text : this.insertions.named(text, key), name),
+    );
   }
 
-  #without(value: Json | undefined): Json | undefined {
-    if (typeof value === "string") return this.#spellings.reduce((text, s) => text.replaceAll(s, hidden), value);
-    if (isList(value)) return value.map((item) => this.#without(item) ?? null);
-    if (!isObject(value)) return value;
-    return Object.fromEntries(Object.entries(value).map(([key, item]) => [this.#without(key), this.#without(item)]));
+  /** Settings as they are hashed: the same with any key, and with nothing else left out. */
+  withoutKeys<T>(value: T): T {
+    this.#finders.keys ??= new Finder([...this.#spellings.values()].filter(({ text }) => this.#keys.has(text)));
+    const { keys } = this.#finders;
+    return withTexts(value, (whole, key) => {
+      const text = key === undefined ? whole : this.insertions.withoutKeys(whole, key);
+      return spliced(text, keys.find(text, false), () => hidden);
+    });
+  }
+
+  /** Hides the secrets in what will be sent or scored later. Without `pieces`, only whole ones. */
+  seal<T>(real: T, pieces: boolean): Sealed<T> {
+    const seals: Seal[] = [];
+    const sealPart = (part: string, index: number): string => {
+      if (index > 0) seals.push(null);
+      return spliced(part, this.#all.find(part, pieces), (sighting) => {
+        seals.push(this.#seals.make(part, sighting));
+        return hidden;
+      });
+    };
+    const value = withTexts(real, (text) =>
+      text.includes(hidden) ? text.split(hidden).map(sealPart).join(hidden) : sealPart(text, 0),
+    );
+    return seals.length > 0 ? { value, seals } : { value };
+  }
+
+  /** What was sealed, if every secret in it is known here with the value that it had. */
+  unseal<T>({ value, seals = [] }: Sealed<T>): T | undefined {
+    if (marksIn(value) !== seals.length) return undefined;
+    if (seals.length === 0) return value;
+    const texts = seals.map((seal) => (seal ? this.#seals.open(seal, this.#spellings.values()) : hidden));
+    if (texts.includes(undefined)) return undefined;
+    const next = texts.values();
+    return withTexts(value, (text) => text.replaceAll(hidden, () => String(next.next().value)));
+  }
+
+  get #all(): Finder {
+    this.#finders.all ??= new Finder(this.#spellings.values());
+    return this.#finders.all;
+  }
+
+  #replace(text: string, words: (sighting: Sighting) => string): string {
+    return spliced(text, this.#all.find(text, true), words);
   }
 }

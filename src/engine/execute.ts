@@ -14,7 +14,7 @@ export interface Execution {
   readonly concurrency: number;
   readonly signal?: AbortSignal;
   /** A result from an earlier run, where the user asked for reuse. */
-  readonly reuse?: (key: string) => StepResult | undefined;
+  readonly reuse?: (task: Task) => StepResult | undefined;
   /** Called as each step ends. It may throw `StopRun`. */
   readonly onStep?: (runCase: RunCase, result: StepResult, traceparent: string) => void;
   /** Called when a case and repeat has had all its steps. */
@@ -43,7 +43,7 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
   }
 
   async function take(runCase: RunCase, task: Task): Promise<StepResult> {
-    const result = reuse?.(task.key) ?? (await performer.perform(task));
+    const result = reuse?.(task) ?? (await performer.perform(task));
     noteParts(Object.keys(result.step.scores ?? {}));
     run.append(runCase.position, result);
     onStep?.(runCase, result, task.traceparent);
@@ -61,7 +61,15 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
     const task = (part: string, key: string, scoring?: Task["scoring"]): Task => {
       // A key recurs in other runs and on a second try, and collectors keep one span per id.
       const span = hashOf([trace, key, entry.steps.length]).slice(0, 16);
-      return { case: entry.case, repeat, part, key, traceparent: `00-${trace}-${span}-01`, scoring };
+      return {
+        case: entry.case,
+        seals: entry.seals,
+        repeat,
+        part,
+        key,
+        traceparent: `00-${trace}-${span}-01`,
+        scoring,
+      };
     };
     const { step, detail } = answered
       ? { step: answered, detail: run.detail(answered) }
@@ -71,7 +79,8 @@ export async function execute(work: Iterable<Work>, execution: Execution): Promi
     for (const scorer of scorers) {
       if (!isFree(scorer) && !(await mayGoOn())) return;
       const key = scoreKey(scorer, plan.target, entry, step.answer.hash, repeat);
-      const scored = await take(entry, task(scorer.hash, key, { scorer: scorer.name, answer: detail.answer }));
+      const scoring = { scorer: scorer.name, answer: detail.answer, seals: detail.seals };
+      const scored = await take(entry, task(scorer.hash, key, scoring));
       settled &&= isSettled(scored.step);
     }
     onDone?.(settled, trace);

@@ -6,18 +6,19 @@ import { Limiter } from "../core/limiter.ts";
 import { failed, skipped } from "../core/outcome.ts";
 import type { Step, StepResult } from "../core/run.ts";
 import type { Scorer, Scores } from "../core/scorer.ts";
+import { realAnswer, realCase, type StoredAnswer, type StoredCase, sealAnswer, whySealed } from "../core/sealed.ts";
 import type { Span, StepContext, Usage } from "../core/step.ts";
 import { type Parts, questionOf } from "../core/suite.ts";
 import { addUsage } from "../core/usage.ts";
 import { clip } from "../core/wording.ts";
+import { concealSpan } from "./conceal.ts";
 import { Abandoned, StepClock } from "./step-clock.ts";
 
-/** One step to take. It is plain data, so that it can cross a queue. */
-export interface Task extends Pick<Step, "repeat" | "part" | "key"> {
-  readonly case: Case;
+/** One step to take. It is plain data with its secrets hidden, so that it can cross a queue. */
+export interface Task extends Pick<Step, "repeat" | "part" | "key">, StoredCase {
   readonly traceparent: string;
   /** Set for a scoring, absent for an answer. */
-  readonly scoring?: { readonly scorer: string; readonly answer: Answer };
+  readonly scoring?: StoredAnswer & { readonly scorer: string };
 }
 
 /** Takes steps, here or elsewhere. */
@@ -62,9 +63,7 @@ export class LocalPerformer implements Performer {
     let product: Product;
     this.#running.add(clock);
     try {
-      product = await clock.run((step) =>
-        scorer ? score(scorer, task.case, scoring.answer, step) : this.#answer(task.case, step),
-      );
+      product = await clock.run((step) => this.#produce(task, scorer, step));
     } catch (error) {
       if (clock.abandoned) throw new Abandoned();
       if (error instanceof StopRun || (!scorer && error instanceof InvalidInput)) throw error;
@@ -72,8 +71,11 @@ export class LocalPerformer implements Performer {
     } finally {
       this.#running.delete(clock);
     }
-    const { answer, scores, error, seconds = clock.seconds } = this.#parts.secrets.hide(product);
-    const spans = this.#parts.secrets.hide(clock.spans);
+    const { secrets } = this.#parts;
+    const { answer: given, ...rest } = product;
+    const { answer, seals } = given ? sealAnswer(given, secrets) : {};
+    const { scores, error, seconds = clock.seconds } = secrets.hide(rest);
+    const spans = clock.spans.map((span) => concealSpan(span, secrets));
     return {
       step: {
         repeat,
@@ -81,7 +83,7 @@ export class LocalPerformer implements Performer {
         key,
         error: error && clip(error, longestError),
         answer: answer && {
-          hash: hashOf({ ...answer, reasoning: undefined }),
+          hash: hashOf({ ...answer, reasoning: undefined, seals }),
           finish: answer.finish,
           empty: isEmpty(answer) || undefined,
         },
@@ -89,7 +91,7 @@ export class LocalPerformer implements Performer {
         seconds,
         ...spending(spans),
       },
-      detail: { answer, start: clock.start, traceparent, spans },
+      detail: { answer, seals, start: clock.start, traceparent, spans },
     };
   }
 
@@ -105,6 +107,17 @@ export class LocalPerformer implements Performer {
     const { target } = this.#parts;
     const usual = (scorer ?? target)?.models?.length ? defaultTimeouts.model : defaultTimeouts.other;
     return this.#timeout ?? (scorer ? undefined : target?.timeout) ?? usual;
+  }
+
+  /** Only real texts are sent and scored. */
+  #produce(task: Task, scorer: Scorer | undefined, step: StepContext): Promise<Product> {
+    const { secrets } = this.#parts;
+    const testCase = realCase(task, secrets);
+    if (testCase === undefined) throw new Error(whySealed("case", task.seals));
+    if (!scorer || !task.scoring) return this.#answer(testCase, step);
+    const answer = realAnswer(task.scoring, secrets, testCase);
+    if (answer === undefined) throw new Error(whySealed("answer", task.scoring.seals));
+    return score(scorer, testCase, answer, step);
   }
 
   async #answer(testCase: Case, step: StepContext): Promise<Product> {

@@ -2,25 +2,51 @@ import type { Case } from "../core/case.ts";
 import { hashOf } from "../core/hash.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Model } from "../core/model.ts";
+import { portableHash } from "../core/portable.ts";
 import type { PlannedPart, PlannedScorer, PlannedTarget, RunCase, Selection } from "../core/run.ts";
 import type { Scorer } from "../core/scorer.ts";
 import type { Secrets } from "../core/secrets.ts";
 import { questionOf, type SuiteTarget } from "../core/suite.ts";
 import { matcher } from "../core/where.ts";
 
-function planPart(name: string, identity: JsonObject, models: readonly Model[] = []): PlannedPart {
-  return { name, identity, hash: hashOf([name, identity]).slice(0, 16), models: models.map((model) => model.id) };
+const partHash = (name: string, identity: JsonObject): string => hashOf([name, identity]).slice(0, 16);
+
+/** Version 0.1 hid other things than are hidden today, and did not follow a target's imports. */
+function formerIdentity({ imports: _, ...identity }: JsonObject, secrets: Secrets): JsonObject {
+  return secrets.former.hide(identity);
 }
 
-/** Secrets are hidden before hashing, so that a new key does not make a new target. */
-export function planTarget({ name, identity, models, fields }: SuiteTarget, secrets: Secrets): PlannedTarget {
-  return { ...planPart(name, secrets.hide({ ...identity, fields }), models), fields };
+/** Keys are left out of the hashes, so that a new key does not make a new part. Any other variable's value is in them. */
+function planPart(name: string, real: JsonObject, secrets: Secrets, models: readonly Model[] = []): PlannedPart {
+  const [identity, hashed] = [secrets.byName(real), secrets.withoutKeys(real)];
+  const portable = portableHash({ identity: hashed });
+  const formerly = portableHash({ identity: formerIdentity(real, secrets) });
+  return {
+    name,
+    identity,
+    hash: partHash(name, hashed),
+    ...(portable !== portableHash({ identity }) && { portable }),
+    ...(formerly !== portable && { formerly }),
+    models: models.map((model) => model.id),
+  };
+}
+
+export const identityOf = ({ identity, fields }: SuiteTarget): JsonObject => ({ ...identity, fields });
+
+export function planTarget(target: SuiteTarget, secrets: Secrets): PlannedTarget {
+  return { ...planPart(target.name, identityOf(target), secrets, target.models), fields: target.fields };
 }
 
 export function planScorer({ name, kind, identity, models, metrics }: Scorer, secrets: Secrets): PlannedScorer {
-  return { ...planPart(name, secrets.hide(identity), models), kind, metrics };
+  return { ...planPart(name, identity, secrets, models), kind, metrics };
 }
 
+/** The hash that version 0.1 gave the steps of a part. */
+export function formerHash(name: string, identity: JsonObject, secrets: Secrets): string {
+  return partHash(name, formerIdentity(identity, secrets));
+}
+
+/** `testCase` is the case as it is stored. */
 export function answerKey(target: PlannedTarget, testCase: Case, repeat: number): string {
   return hashOf([target.hash, questionOf(testCase, target.fields), repeat]);
 }

@@ -5,6 +5,8 @@ import type { SharedLimits } from "../core/limits.ts";
 import type { Environment } from "../core/resources.ts";
 import type { Overrides } from "../core/run.ts";
 import type { Scorer } from "../core/scorer.ts";
+import { isCredentialName } from "../core/secrets/recognise.ts";
+import { spliced } from "../core/secrets/texts.ts";
 import { hidden, isSecretName, type Secrets } from "../core/secrets.ts";
 import type { Parts } from "../core/suite.ts";
 import type { Where } from "../core/where.ts";
@@ -13,8 +15,9 @@ import { forDrafting, override } from "./overrides.ts";
 import { buildScorer, buildTarget, claimNames, gathering } from "./parts.ts";
 import { type OpenResources, openResources } from "./resources.ts";
 import { isInlineCase, type SuiteConfig, suiteSchema } from "./schema.ts";
+import { noteEnvironment, noteFillings, noteSettings } from "./secrets.ts";
 import { at, describePath, validate } from "./validate.ts";
-import { fillVariables, isPlain, mapTexts, noteKeys, type Unset } from "./variables.ts";
+import { type Filling, fillVariables, isPlain, mapTexts } from "./variables.ts";
 
 /**
  * What a suite is loaded for, which says how much of it must be in place. To `plan` a run needs no key, and to `check`
@@ -36,7 +39,7 @@ type SuiteGate = ThresholdGate | Omit<BaselineGate, "content">;
 /** A suite with its parts built. Nothing has been called, and its cases are still to be read. */
 export interface Suite extends Parts, SuiteLocation {
   readonly config: SuiteConfig;
-  /** The configuration without secrets, functions or cases. */
+  /** The configuration without secrets, functions or cases, and with its variables by their names. */
   readonly snapshot: Json;
   readonly gates: readonly SuiteGate[];
   readonly document: SuiteDocument;
@@ -50,6 +53,7 @@ export interface Suite extends Parts, SuiteLocation {
 
 export async function loadSuite(given: string | object, location: SuiteLocation, options: LoadOptions): Promise<Suite> {
   const { env, secrets, overrides, use, notify } = options;
+  noteEnvironment(env, secrets);
   const document = await readSuite(given, location, notify);
   if (!isObject(document.value)) {
     throw invalid("a suite is a mapping with `cases` and `target`", {
@@ -57,16 +61,19 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
       fix: "`bareme init rag` writes a starter",
     });
   }
-  noteKeys(env, secrets);
-  const { value, unset } = fillVariables({ ...document.value }, env, secrets);
+  const { value, fillings } = fillVariables({ ...document.value }, env);
   const drafts = use === "draft";
   const written = (drafts ? forDrafting : override)(value as Record<string, unknown>, overrides);
+  // The keys of a target that is replaced or left out may still be in its stored answers.
+  for (const settings of [value, written]) noteSettings(settings, secrets);
+  // A drafting run is resumed by comparing its stored settings themselves.
+  noteFillings(fillings, secrets, !drafts);
+  const unset = fillings.filter(({ origin }) => origin === "unset");
   if (use === "score") written.target = {};
   const needed = unset.filter(({ path: [key] }) => key === "corpus" || (key === "generate") === drafts);
   const problems = unsetProblems(needed, written, document, use === "check" || use === "plan");
   if (problems.some(({ severity }) => severity === "error")) throw new InvalidInput(problems);
   if (use === "check") problems.push(...nameOpenModels(written, document));
-  noteLiteralKeys(written, secrets);
   const config = validate(suiteSchema, withBareScorers(written), document) as SuiteConfig;
 
   const resources = openResources(location.folder, env, secrets, notify, options.limits);
@@ -98,12 +105,13 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
     ...location,
     name: config.name ?? location.name,
     config,
-    snapshot: secrets.hide(snapshotOf(config)),
+    snapshot: snapshotOf(config, fillings, secrets),
     target,
     scorers,
+    // Gates choose among the cases as they are stored.
     gates: (config.gates ?? []).map((gate, index) =>
       "where" in gate && gate.where
-        ? { ...gate, where: whereAsText(gate.where, ["gates", index, "where"], document) }
+        ? { ...gate, where: secrets.seal(whereAsText(gate.where, ["gates", index, "where"], document), false).value }
         : (gate as SuiteGate),
     ),
     secrets,
@@ -119,18 +127,25 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
 }
 
 /** A variable is not missed where an override replaced it, and a key is not needed to check a suite offline. */
-function unsetProblems(unset: readonly Unset[], suite: unknown, document: SuiteDocument, offline: boolean): Problem[] {
+function unsetProblems(
+  unset: readonly Filling[],
+  suite: unknown,
+  document: SuiteDocument,
+  offline: boolean,
+): Problem[] {
   return unset
     .filter(({ name, path }) =>
       [at(suite, path)].some((text) => typeof text === "string" && text.includes(`\${${name}}`)),
     )
     .map(({ name, path }) => ({
-      severity: offline && (isSecretName(name) || isSecretName(String(path.at(-1)))) ? "warning" : "error",
+      severity: offline && [name, String(path.at(-1))].some(mayNameKey) ? "warning" : "error",
       ...document.placeOf(path),
       message: `${describePath(path)} needs the variable ${name}, which is not set`,
       fix: `set it in the environment, or add ${name}=... to .env`,
     }));
 }
+
+const mayNameKey = (name: string): boolean => isSecretName(name) || isCredentialName(name);
 
 /** A preset leaves its models to the command line. Its cases can be checked without them, so each gets a name for now. */
 function nameOpenModels(suite: Record<string, unknown>, document: SuiteDocument): Problem[] {
@@ -144,19 +159,6 @@ function nameOpenModels(suite: Record<string, unknown>, document: SuiteDocument)
     Object.assign(model, { id: `compatible:${flag}`, baseUrl: "http://127.0.0.1" });
     const fix = `give --${flag} provider:model when you run it`;
     return [{ severity: "warning", ...document.placeOf(path), message: `${describePath(path)} names no model`, fix }];
-  });
-}
-
-const holdsKey = (path: Path): boolean =>
-  path.at(-1) === "apiKey" ||
-  path.at(-1) === "accessToken" ||
-  (isSecretName(String(path.at(-1))) && (path.includes("headers") || (path[0] === "target" && path[1] === "http")));
-
-function noteLiteralKeys(suite: unknown, secrets: Secrets): void {
-  mapTexts(suite, (text, path) => {
-    if (holdsKey(path) && !text.includes("{")) secrets.add(text);
-    if (/url$/i.test(String(path.at(-1)))) secrets.addFromUrl(text);
-    return text;
   });
 }
 
@@ -182,12 +184,19 @@ function whereAsText(where: Record<string, unknown>, path: Path, document: Suite
   );
 }
 
-function snapshotOf(config: SuiteConfig): Json {
-  const cases = Array.isArray(config.cases) ? config.cases.filter((item) => !isInlineCase(item)) : config.cases;
-  const masked = mapTexts({ ...config, cases }, (text, path) => (holdsKey(path) ? hidden : text));
+function snapshotOf(config: SuiteConfig, fillings: readonly Filling[], secrets: Secrets): Json {
+  const named = mapTexts(config, (text, path) => {
+    const isHere = (filling: Filling): boolean => filling.text === text && String(filling.path) === String(path);
+    const places = fillings
+      .filter((filling) => filling.origin !== "default" && isHere(filling))
+      .map(({ name, start, value }) => ({ name, start, end: start + value.length }));
+    if (places.length > 0) return spliced(text, places, ({ name }) => `\${${name}}`);
+    return path.includes("headers") && isSecretName(String(path.at(-1))) ? hidden : text;
+  }) as SuiteConfig;
+  const cases = Array.isArray(named.cases) ? named.cases.filter((item) => !isInlineCase(item)) : named.cases;
   const plain = (_key: string, value: unknown): unknown => {
     if (typeof value === "function") return `[function ${value.name}]`;
     return isObject(value) && !isPlain(value) ? "[object]" : value;
   };
-  return JSON.parse(JSON.stringify(masked, plain));
+  return secrets.byName(JSON.parse(JSON.stringify({ ...named, cases }, plain)));
 }

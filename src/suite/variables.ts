@@ -1,14 +1,18 @@
 import { join, resolve } from "node:path";
 import type { Environment } from "../core/resources.ts";
-import { isSecretName, type Secrets } from "../core/secrets.ts";
 import { readEnvFile } from "../files/env.ts";
 import { type Path, shownPath } from "./document.ts";
 import { isInlineCase } from "./schema.ts";
 
-/** A `${NAME}` with no value. It stays in the suite as it was written. */
-export interface Unset {
+/** One `${NAME}` of a suite. An unset one stays as it was written. */
+export interface Filling {
   readonly name: string;
   readonly path: Path;
+  readonly origin: "variable" | "default" | "unset";
+  readonly value: string;
+  /** The whole setting once filled in, and where the value starts in it. */
+  readonly text: string;
+  readonly start: number;
 }
 
 /** The `.env` of the working folder, then that of the suite's folder, which wins. */
@@ -22,13 +26,6 @@ export async function readDotEnv(
     Object.assign(variables, await readEnvFile(shownPath(join(where, ".env")), { env, notify }));
   }
   return variables;
-}
-
-/** A user's own code may print a key that the suite never names, so whatever is plainly one is hidden too. */
-export function noteKeys(env: Environment, secrets: Secrets): void {
-  for (const [name, value = ""] of Object.entries(env)) {
-    if (/(KEY|TOKEN|SECRET|PASSWORD)$/i.test(name) && value.length >= 16 && !/^[/~.]/.test(value)) secrets.add(value);
-  }
 }
 
 /** Copies plain data with each text changed. Functions, model objects and cases written in the suite stay as they are. */
@@ -46,24 +43,24 @@ export function isPlain(value: unknown): value is Record<string, unknown> {
 }
 
 /** Fills in `${NAME}` and `${NAME:-default}`, once; `$${NAME}` stands for the text itself. */
-export function fillVariables(
-  written: unknown,
-  env: Environment,
-  secrets: Secrets,
-): { value: unknown; unset: Unset[] } {
-  const unset: Unset[] = [];
-  const value = mapTexts(written, (text, path) =>
-    text.replace(
+export function fillVariables(written: unknown, env: Environment): { value: unknown; fillings: Filling[] } {
+  const fillings: Filling[] = [];
+  const value = mapTexts(written, (setting, path) => {
+    const found: Omit<Filling, "text">[] = [];
+    let growth = 0;
+    const text = setting.replace(
       /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g,
-      (whole, escaped: string, name: string, fallback?: string) => {
-        if (escaped) return whole.slice(1);
+      (whole, escaped: string, name: string, fallback: string | undefined, at: number) => {
         // CI services give an empty text for a secret that they withhold.
-        const found = env[name] || fallback;
-        if (found === undefined) unset.push({ name, path });
-        else if (isSecretName(name) && !URL.canParse(found)) secrets.add(found);
-        return found ?? whole;
+        const origin = env[name] ? "variable" : fallback === undefined ? "unset" : "default";
+        const filled = escaped ? whole.slice(1) : env[name] || (fallback ?? whole);
+        if (!escaped) found.push({ name, path, origin, value: filled, start: at + growth });
+        growth += filled.length - whole.length;
+        return filled;
       },
-    ),
-  );
-  return { value, unset };
+    );
+    fillings.push(...found.map((filling) => ({ ...filling, text })));
+    return text;
+  });
+  return { value, fillings };
 }

@@ -1,13 +1,14 @@
 import { readCases } from "../cases/read.ts";
 import type { CaseSource } from "../cases/source.ts";
 import { type Verified, verifyCases } from "../cases/verify.ts";
-import { caseHash, checkNames } from "../core/case.ts";
+import { type Case, caseHash, checkNames } from "../core/case.ts";
 import { fieldOf, knownField } from "../core/case-field.ts";
 import type { Problem } from "../core/errors.ts";
 import { suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import type { RunCase } from "../core/run.ts";
 import type { Scorer } from "../core/scorer.ts";
+import { sealCase } from "../core/sealed.ts";
 import { questionOf } from "../core/suite.ts";
 import type { Where } from "../core/where.ts";
 import { GateCheck, WhereCheck } from "./gates.ts";
@@ -24,7 +25,8 @@ export interface InspectOptions {
   /** Whether a Hub dataset must come from the cache. */
   readonly offline: boolean;
   readonly only?: Where;
-  onCase?(runCase: RunCase): void;
+  /** Is given each case as it is stored, and as it is asked and scored. */
+  onCase?(runCase: RunCase, real: Case): void;
   onDownload(file: string, bytes: number, total?: number): void;
 }
 
@@ -65,14 +67,16 @@ export async function inspectSuite(
     scorers: suite.hasAllScorers ? scorers : [...scorers, standIn],
     notify,
     onProblem,
-    onCase({ case: read, place }, applies) {
-      const testCase = secrets.hide(read);
-      for (const gate of gates) gate.add(testCase, applies);
+    onCase({ case: testCase, place }, applies) {
+      const stored = sealCase(testCase, secrets);
+      for (const gate of gates) gate.add(stored.case, applies);
       selection.add(testCase);
       for (const judge of idle) if (applies.includes(judge.name)) idle.delete(judge);
       for (const name of unseen) if (fieldOf(testCase, name) !== undefined) unseen.delete(name);
       if (unseen.size > 0) for (const name of Object.keys(testCase.fields)) fieldNames.add(name);
-      onCase?.({ position: ++position, case: testCase, place, hash: caseHash(testCase), applies });
+      const former = secrets.former.hide(testCase);
+      const hashes = { hash: caseHash(testCase), ...(former !== testCase && { formerHash: caseHash(former) }) };
+      onCase?.({ position: ++position, ...stored, place, ...hashes, applies }, testCase);
     },
   });
 

@@ -147,6 +147,21 @@ test("workers use their own keys and servers, and no key, prompt or code is sent
   for (const secret of [...keys, redis.password, "privateLogic"]) expect(sent + stored + all).not.toContain(secret);
 });
 
+test("an answer that gives away a worker's key fails, although the coordinator lacks that key", async () => {
+  const redis = await startRedis();
+  const cwd = folder({
+    "suite.json": {
+      cases: [{ input: "Your key?", must_not_include: ["sk-proj"] }],
+      target: { module: "bot.mjs" },
+      gates: [{ metric: "pass", min: 1 }],
+    },
+    "bot.mjs": "export default () => process.env.ASSISTANT_API_KEY;",
+  });
+  await worker(cwd, redis, [], { ASSISTANT_API_KEY: "sk-proj-Zq81LmT04xWv7RbN52kYc9Hd" });
+  const { code, json } = await coordinator(cwd, redis).ended;
+  expect([code, json().failures[0].answer]).toEqual([1, "[hidden]"]);
+});
+
 test("a worker refuses a suite that differs, the run says that nobody listens, and Ctrl-C empties the queue", async () => {
   const redis = await startRedis();
   const server = await serve(answerTo);

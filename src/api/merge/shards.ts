@@ -3,12 +3,13 @@ import { join } from "node:path";
 import { InvalidInput, invalid, type Problem } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
 import { isObject, type Json } from "../../core/json.ts";
-import { portableIdentity } from "../../core/portable.ts";
+import { isKnownAs, portableHash, portableIdentity } from "../../core/portable.ts";
+import type { PlannedPart } from "../../core/run.ts";
 import { some } from "../../core/wording.ts";
 import { RunFile } from "../../store/run-file.ts";
 import { Store } from "../../store/store.ts";
 import type { StoreOptions } from "../options.ts";
-import { differences } from "../resume.ts";
+import { differences, unseenChange } from "../resume.ts";
 
 /** Every shard of one run, once each and in order. */
 export type Shards = readonly [RunFile, ...RunFile[]];
@@ -68,18 +69,32 @@ function notShards(runs: Shards): Problem[] {
     );
 }
 
-function strangers([first, ...others]: Shards): Problem[] {
-  return others.flatMap((run) => {
-    const changes = differences(
-      termsOf(first),
-      termsOf(run),
-      "",
-      (there, here) => `is ${there} there and ${here} here`,
-    );
+/** Each shard is held against every earlier one, since two may each match a shard of version 0.1 and not one another. */
+function strangers(runs: Shards): Problem[] {
+  return runs.flatMap((run, index) => {
+    const first = runs.slice(0, index).find((other) => changesBetween(other, run).length > 0) ?? runs[0];
+    const changes = changesBetween(first, run);
     if (changes.length === 0) return run.info.shardOf === first.info.shardOf ? [] : differentCases(first, run).problems;
     const message = `shard ${nameOf(run)} is of a different suite than shard ${nameOf(first)}: ${some(changes)}`;
     return [problem(message, "run every shard from the same files, with the same options", run.file)];
   });
+}
+
+function changesBetween(first: RunFile, run: RunFile): string[] {
+  const tell = (there: string, here: string): string => `is ${there} there and ${here} here`;
+  const [theirs, ours] = [partsOf(first), partsOf(run)];
+  const changes = [...new Set([...theirs.keys(), ...ours.keys()])].flatMap((path) => {
+    const [there, here] = [theirs.get(path), ours.get(path)];
+    if (there && here && (isKnownAs(there, portableHash(here)) || isKnownAs(here, portableHash(there)))) return [];
+    const seen = differences(there && portableIdentity(there), here && portableIdentity(here), path, tell);
+    return seen.length > 0 || !here ? seen : [`in ${path}, ${unseenChange(portableIdentity(here))}`];
+  });
+  return [...changes, ...differences(termsOf(first), termsOf(run), "", tell)];
+}
+
+function partsOf({ info: { plan } }: RunFile): Map<string, PlannedPart> {
+  const scorers = plan.scorers.map((scorer) => [`scorers.${scorer.name}`, scorer] as const);
+  return new Map<string, PlannedPart>([["target", plan.target], ...scorers]);
 }
 
 export function differentCases(first: RunFile, run: RunFile): InvalidInput {
@@ -89,13 +104,12 @@ export function differentCases(first: RunFile, run: RunFile): InvalidInput {
   });
 }
 
-/** What shards must agree on. Folders, models' addresses and what a machine knows of a judge's agreement may differ. */
+/** What else shards must agree on. Folders and what a machine knows of a judge's agreement may differ. */
 function termsOf(run: RunFile): Json {
-  const { snapshot, target, scorers, gates, repeats, selection, revisions } = run.info.plan;
+  const { snapshot, target, gates, repeats, selection, revisions } = run.info.plan;
   const terms = {
     name: isObject(snapshot) ? snapshot.name : undefined,
-    target: { name: target.name, ...portableIdentity(target) },
-    scorers: Object.fromEntries(scorers.map((scorer) => [scorer.name, portableIdentity(scorer)])),
+    target: { name: target.name },
     gates: Object.fromEntries(
       gates.map((gate, index) => [
         index + 1,

@@ -33,6 +33,8 @@ export class QueuePerformer implements Performer {
   /** For each job that is awaited, how to have it looked at now. */
   readonly #awaited = new Map<string, () => void>();
   readonly #forgetting = new Set<Promise<void>>();
+  /** The scorings that came with an answer, until they are asked for. */
+  readonly #early = new Map<string, StepResult>();
   windingDown = false;
   #failure?: StopRun;
 
@@ -61,6 +63,8 @@ export class QueuePerformer implements Performer {
 
   async perform(task: Task): Promise<StepResult> {
     const scorer = this.#charge.parts.scorers.find(({ name }) => name === task.scoring?.scorer);
+    const early = scorer && this.#takeEarly(task, scorer.name);
+    if (early) return early;
     if (scorer && isFree(scorer)) return this.#local.perform(task);
     if (this.#failure) throw this.#failure;
     const clock = new StepClock(task.repeat, task.traceparent, 0, false);
@@ -100,6 +104,13 @@ export class QueuePerformer implements Performer {
     await this.#queue.close();
   }
 
+  #takeEarly(task: Task, scorer: string): StepResult | undefined {
+    const result = this.#early.get(scoringOf(task, scorer));
+    this.#early.delete(scoringOf(task, scorer));
+    const { part, key, traceparent } = task;
+    return result && { step: { ...result.step, part, key }, detail: { ...result.detail, traceparent } };
+  }
+
   async #dispatch(task: Task, signal: AbortSignal): Promise<StepResult> {
     // The same in every sitting of a run and in no other run, so that a resume finds what was under way.
     const id = `step-${hashOf([task.traceparent, task.key])}`;
@@ -124,8 +135,9 @@ export class QueuePerformer implements Performer {
     const state = await this.#queue.getJobState(id);
     const text = await this.#link.redis.get(deliveryKey(id));
     if (text !== null) {
-      const { result, notices } = JSON.parse(text) as Partial<Delivery>;
+      const { result, scorings = {}, notices } = JSON.parse(text) as Partial<Delivery>;
       notices?.forEach(this.#charge.notify);
+      for (const [scorer, scored] of Object.entries(scorings)) this.#early.set(scoringOf(task, scorer), scored);
       if (result && (!first || isSettled(result.step))) return result;
       // A failure left from an earlier sitting is tried again, as a resume tries every failure.
       await this.#link.redis.del(deliveryKey(id));
@@ -155,6 +167,9 @@ export class QueuePerformer implements Performer {
     else await redis.set(deliveryKey(id), "{}", "EX", deliverySeconds);
   }
 }
+
+/** The steps of one case and repeat share a trace. */
+const scoringOf = ({ traceparent }: Task, scorer: string): string => `${traceparent.split("-")[1]} ${scorer}`;
 
 function lost({ repeat, part, key }: Task): StepResult {
   const error = "each worker that took this step died or fell silent before it ended";

@@ -1,12 +1,12 @@
 import { hashOf } from "../../core/hash.ts";
 import { isList, isObject, type Json, type JsonObject } from "../../core/json.ts";
 import { portableIdentity } from "../../core/portable.ts";
-import type { PlannedPart, StepResult } from "../../core/run.ts";
+import type { StepResult } from "../../core/run.ts";
 import { hidden } from "../../core/secrets.ts";
 import type { Parts } from "../../core/suite.ts";
 import { version } from "../../core/version.ts";
 import type { Task } from "../performer.ts";
-import { planScorer, planTarget } from "../plan.ts";
+import { identityOf } from "../plan.ts";
 import { prefix } from "./link.ts";
 
 /** What a job asks of a worker. */
@@ -21,6 +21,8 @@ export interface Order {
  */
 export interface Delivery {
   readonly result: StepResult;
+  /** Each scorer's verdict on an answer that holds a secret, which no other machine may be able to put back. */
+  readonly scorings?: Readonly<Record<string, StepResult>>;
   readonly notices: readonly string[];
 }
 
@@ -33,12 +35,12 @@ const limitNames = ["concurrency", "requestsPerMinute", "tokensPerMinute"];
 
 /** All that a coordinator and its workers must agree on. Texts, which may be prompts or code, are only hashed. */
 export function termsOf({ target, scorers, secrets, snapshot }: Parts & { readonly snapshot: Json }): JsonObject {
-  const termsOfPart = (part: PlannedPart): Json => veiled(portableIdentity(part));
+  const termsOfPart = (real: JsonObject): Json => veiled(portableIdentity({ identity: secrets.withoutKeys(real) }));
   const written = isObject(snapshot) ? { target: snapshot.target, scorers: snapshot.scorers } : {};
   return {
     version,
-    target: target && termsOfPart(planTarget(target, secrets)),
-    scorers: Object.fromEntries(scorers.map((scorer) => [scorer.name, termsOfPart(planScorer(scorer, secrets))])),
+    target: target && termsOfPart(identityOf(target)),
+    scorers: Object.fromEntries(scorers.map((scorer) => [scorer.name, termsOfPart(scorer.identity)])),
     limits: Object.fromEntries(limitsIn(written, [])),
   };
 }

@@ -1,4 +1,5 @@
 import type { Job, Worker } from "bullmq";
+import type { StepResult } from "../../core/run.ts";
 import type { Parts } from "../../core/suite.ts";
 import { LocalPerformer } from "../performer.ts";
 import { Abandoned } from "../step-clock.ts";
@@ -65,8 +66,18 @@ export class QueueWorker {
   async #deliver(key: string, performer: LocalPerformer, { task }: Order): Promise<void> {
     const { redis } = this.#link;
     if ((await redis.exists(key)) || this.#stopping) return;
-    const delivery: Delivery = { result: await performer.perform(task), notices: [...this.#duty.notices] };
-    await redis.set(key, JSON.stringify(delivery), "EX", deliverySeconds, "NX");
-    this.steps++;
+    const result = await performer.perform(task);
+    const { answer, seals } = result.detail;
+    const scorings: Record<string, StepResult> = {};
+    try {
+      if (!answer || !seals?.some(Boolean)) return;
+      for (const { name } of this.#duty.parts.scorers) {
+        scorings[name] = await performer.perform({ ...task, scoring: { scorer: name, answer, seals } });
+      }
+    } finally {
+      const delivery: Delivery = { result, scorings, notices: [...this.#duty.notices] };
+      await redis.set(key, JSON.stringify(delivery), "EX", deliverySeconds, "NX");
+      this.steps++;
+    }
   }
 }

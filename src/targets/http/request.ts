@@ -4,7 +4,7 @@ import { invalid } from "../../core/errors.ts";
 import type { HttpRequest } from "../../core/http.ts";
 import { isWebAddress } from "../../core/http.ts";
 import { isList, isObject, type Json, type JsonObject, jsonIn, textOf, valueAt } from "../../core/json.ts";
-import { isSecretName, type Secrets } from "../../core/secrets.ts";
+import { hidden, isSecretName, type Secrets } from "../../core/secrets.ts";
 import { compileTemplate } from "../../core/template.ts";
 import { known } from "../scope.ts";
 
@@ -29,7 +29,7 @@ export type RequestOptions = z.output<z.ZodObject<typeof requestShape>>;
 
 export interface RequestTemplate {
   readonly names: readonly string[];
-  /** The request as the suite describes it, without its secrets. */
+  /** The request as the suite describes it, without the keys in its address and headers. */
   readonly identity: JsonObject;
   render(scope: JsonObject): Omit<HttpRequest, "signal">;
 }
@@ -62,7 +62,7 @@ export async function compileRequest(options: RequestOptions, secrets: Secrets):
   const visible = Object.entries(headers).filter(([name]) => !isSecretName(name));
   return {
     names,
-    identity: secrets.hide({ url, method, headers: Object.fromEntries(visible), body }),
+    identity: { url: withoutKeys(url, secrets), method, headers: Object.fromEntries(visible), body },
     render: (scope) => ({
       url: renderUrl(scope),
       method,
@@ -70,6 +70,12 @@ export async function compileRequest(options: RequestOptions, secrets: Secrets):
       body: renderBody?.(scope),
     }),
   };
+}
+
+/** Only the keys that version 0.1 hid too, so that its hash of the target can still be worked out. */
+function withoutKeys(url: string, secrets: Secrets): string {
+  const isKey = (value: string): boolean => secrets.isKey(value) && secrets.former.hide(value) === hidden;
+  return url.replace(/(?<=[?&][^=&]+=)[^&#]+/g, (value) => (isKey(value) ? hidden : value));
 }
 
 /** Checks the address, registers the secrets, and moves `user:password@` to the header that carries it. */
