@@ -189,7 +189,7 @@ test("rescore calls the target zero times, and scores against today's cases", as
   const edited = await bareme(cwd, ["rescore", first.run, "keyed.json", "--json"]);
   expect(edited.json().metrics.pass).toMatchObject({ mean: 0.8, scored: 5, errors: 1 });
   expect(edited.json().errors[0].message).toContain("the question has changed");
-  expect((await bareme(cwd, ["run", "keyed.json", "--resume"])).code).toBe(3);
+  expect((await bareme(cwd, ["run", "keyed.json", "--resume", edited.json().run])).code).toBe(3);
   expect(target.requests.length).toBe(6);
   expect((await bareme(cwd, ["runs", "--json"])).json().runs.map(({ run }) => run)).toEqual([
     edited.json().run,
