@@ -103,6 +103,19 @@ const moduleFiles = {
 };
 refusesToResume("a module", { module: "t.mjs" }, moduleFiles, ["lib/b.mjs", 'export const say = "Non";']);
 
+test("a command's script and a function in a suite are known by their imports too", async () => {
+  const suite = (target) => `import { say } from "./lib/b.mjs";
+    export default { cases: [{ input: "a", must_include: ["Oui"] }], target: ${target} };`;
+  const script = `import { say } from "./lib/b.mjs";
+    process.stdin.on("data", (line) => console.log(JSON.stringify({ ...JSON.parse(line), answer: say })));`;
+  for (const target of ["() => say", JSON.stringify({ command: [process.execPath, "t.mjs"] })]) {
+    const cwd = folder({ ...moduleFiles, "t.mjs": script, "suite.ts": suite(target) });
+    const { run } = (await bareme(cwd, ["run", "suite.ts", "--json"])).json();
+    write(cwd, { "lib/b.mjs": 'export const say = "Non";' });
+    expect((await bareme(cwd, ["run", "suite.ts", "--resume", run])).all).toMatch(/target has changed.*lib\/b.mjs/);
+  }
+});
+
 describePython("Python", () => {
   const files = {
     "t.py": "from lib.a import say\ndef answer(question): return say",

@@ -31,7 +31,9 @@ export async function buildTarget(
   document: SuiteDocument,
   resources: Resources,
 ): Promise<SuiteTarget> {
-  if (typeof config === "function") return Object.assign(functionTarget(config), { name: "target", fields: [] });
+  if (typeof config === "function") {
+    return { ...(await functionTarget(config, document.placeOf([]).file, resources)), name: "target", fields: [] };
+  }
   const { name = "target", fields = [], concurrency, timeout, clean, retryLoops, ...options } = config as TargetConfig;
   const kinds = Object.entries<TargetKind>(targetKinds);
   const named = kinds.filter(([key]) => key in options);

@@ -24,9 +24,15 @@ export const commandKind = targetKind({
       await targetFile(program, folder);
     }
     const words = await Promise.all([program, ...args].map((word) => identify(word, folder)));
+    const { importsOf } = await import("./imports/index.ts");
+    const imports = importsOf(
+      words.flatMap(({ path }) => path ?? []),
+      { folder, env },
+    );
     const identity = {
       command: words.map((word) => word.name),
       files: Object.fromEntries(words.flatMap(({ name, hash }) => (hash ? [[name, hash]] : []))),
+      ...(Object.keys(imports).length > 0 && { imports }),
     };
     const { programTarget } = await import("./program.ts");
     return programTarget(identity, {

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import * as z from "zod";
 import { invalid } from "../core/errors.ts";
 import { hashOfCode } from "../core/hash.ts";
@@ -41,10 +42,16 @@ export type TargetFunction<Input = string> = (
   context: TargetContext,
 ) => TargetResult | PromiseLike<TargetResult>;
 
-/** A function written in a TypeScript suite. */
-export function functionTarget<Input>(fn: TargetFunction<Input>): Target {
+/** A function written in a TypeScript suite. Any import of the suite's `file`, if it has one, may be the function's. */
+export async function functionTarget<Input>(
+  fn: TargetFunction<Input>,
+  file: string,
+  resources: Resources,
+): Promise<Target> {
+  const { importsOf } = await import("./imports/index.ts");
+  const imports = importsOf([file].filter(existsSync), resources);
   return {
-    identity: { function: hashOfCode(fn) },
+    identity: { function: hashOfCode(fn), ...(Object.keys(imports).length > 0 && { imports }) },
     answer: (question, step) => call(fn as TargetFunction<Json>, question, step),
   };
 }
