@@ -11,6 +11,7 @@ export type { Row } from "./analysis/rows.ts";
 export type { Summary } from "./analysis/summary.ts";
 export type { RunEvent } from "./api/events.ts";
 export type { RunOptions } from "./api/options.ts";
+export type { RunSummary } from "./api/run.ts";
 export type { Answer, Source } from "./core/answer.ts";
 export type { Case } from "./core/case.ts";
 export { InvalidInput, type Problem } from "./core/errors.ts";

@@ -140,8 +140,6 @@ test("breaking a case that a gate covers is never green, and changing nothing th
   });
 
   const home = process.cwd();
-  await fc
-    .assert(holds, { seed: 14, numRuns: 120 })
-    .finally(() => process.chdir(home));
+  await fc.assert(holds, { seed: 14, numRuns: 120 }).finally(() => process.chdir(home));
   expect([...tried].sort()).toEqual(Object.keys(breakages).sort());
 });

@@ -13,7 +13,7 @@ import {
 import { type BaselineChanges, type BaselineUpdate, updated } from "../analysis/baseline/update.ts";
 import type { Summary } from "../analysis/summary.ts";
 import type { Baseline } from "../core/baseline.ts";
-import { knownField } from "../core/case-field.ts";
+import { fieldsRead } from "../core/case-identity.ts";
 import { invalid } from "../core/errors.ts";
 import type { Gate } from "../core/gate.ts";
 import type { RunCase, RunReader, Selection } from "../core/run.ts";
@@ -49,23 +49,20 @@ export type BaselineSummary = Summary & BaselineUpdate;
 export function baseline(source: SuiteSource, options: BaselineOptions = {}): Promise<BaselineSummary> {
   const { accept = false } = options;
   let earlier: Baseline | undefined;
-  return runWith(
-    source,
-    { ...options, repeats: options.repeats ?? (options.resume ? undefined : 3) },
-    {
-      async gates(suite, selection) {
-        const { data, page } = filesOf(suite);
-        await withWritable([data, page], async () => undefined);
-        earlier = await readReplaced(data, accept);
-        const { gates, problems } = await resolveGates(suite, false);
-        if (earlier && isPartial(selection)) checkSameScorers(earlier, suite);
-        // The suite's own gates speak of all its cases.
-        const own = isPartial(selection) ? [] : gates;
-        return { gates: earlier && !accept ? [replacing(earlier, suite), ...own] : own, problems };
-      },
-      after: (summary, run, suite) => conclude(summary, run, suite, earlier, accept),
+  return runWith(source, options, {
+    repeats: 3,
+    async gates(suite, selection) {
+      const { data, page } = filesOf(suite);
+      await withWritable([data, page], async () => undefined);
+      earlier = await readReplaced(data, accept);
+      const { gates, problems } = await resolveGates(suite, false);
+      if (earlier && isPartial(selection)) checkSameScorers(earlier, suite);
+      // The suite's own gates speak of all its cases.
+      const own = isPartial(selection) ? [] : gates;
+      return { gates: earlier && !accept ? [replacing(earlier, suite), ...own] : own, problems };
     },
-  );
+    after: (summary, run, suite) => conclude(summary, run, suite, earlier, accept),
+  });
 }
 
 const isPartial = ({ only, limit, offset, shard }: Selection): boolean => Boolean(only ?? limit ?? offset ?? shard);
@@ -127,7 +124,12 @@ async function measure(
   const { plan } = run.info;
   const kept = isPartial(plan.selection) ? earlier : undefined;
   const metrics = kept?.metrics ?? metricsKept(run, summary);
-  const measured = baselineOf(run, summary, metrics, kept?.reads ?? fieldsRead(suite, run, metrics));
+  const measured = baselineOf(
+    run,
+    summary,
+    metrics,
+    kept?.reads ?? fieldsRead(plan, Object.keys(scorersBehind(plan, metrics))),
+  );
   if (earlier === undefined) return { baseline: measured };
   const comparable = comparableMetrics(earlier, plan);
   return updated(earlier, {
@@ -139,14 +141,6 @@ async function measure(
       .map(watchOf),
     isPartial: kept !== undefined,
   });
-}
-
-/** What the target sees of a case besides its question, and what the scorers behind these metrics read. */
-function fieldsRead({ scorers }: Suite, { info: { plan } }: RunReader, metrics: readonly string[]): string[] {
-  const behind = scorersBehind(plan, metrics);
-  const names = [...plan.target.fields, ...scorers.flatMap(({ name, reads = [] }) => (behind[name] ? reads : []))];
-  const fields = new Set(names.map((name) => knownField(name) ?? name));
-  return [...fields].filter((name) => name !== "id" && name !== "input").sort();
 }
 
 async function allCases(suite: Suite): Promise<RunCase[]> {

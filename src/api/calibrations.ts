@@ -4,7 +4,7 @@ import * as z from "zod";
 import type { Agreement } from "../core/agreement.ts";
 import { invalid, messageOf } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
-import { portableHash } from "../core/portable.ts";
+import { isKnownAs, portableHash } from "../core/portable.ts";
 import type { PlannedScorer } from "../core/run.ts";
 import { readText } from "../files/text.ts";
 import { writeAtomically } from "../files/write.ts";
@@ -30,8 +30,9 @@ const fileIn = (folder: string): string => shownPath(join(folder, "calibration.j
 
 /** How well this very judge agreed with people, as the suite's `calibration.json` has it. */
 export async function agreementOf(suiteFolder: string, scorer: PlannedScorer): Promise<Agreement | undefined> {
-  const hash = portableHash(scorer);
-  const kept = (await readJudges(fileIn(suiteFolder))).find((one) => one.metric === scorer.name && one.scorer === hash);
+  const kept = (await readJudges(fileIn(suiteFolder))).find(
+    (one) => one.metric === scorer.name && isKnownAs(scorer, one.scorer),
+  );
   return (
     kept && { labelled: kept.labelled, agreement: kept.agreement, low: kept.low, high: kept.high, kappa: kept.kappa }
   );

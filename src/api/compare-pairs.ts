@@ -1,5 +1,6 @@
 import { dirname, isAbsolute, join } from "node:path";
 import { type Preferences, preferencesOf } from "../analysis/compare/preferences.ts";
+import { caseIdentity } from "../core/case-identity.ts";
 import { InvalidInput, invalid } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import { textOf } from "../core/json.ts";
@@ -105,6 +106,7 @@ function reopen(plan: Plan, store: string): RunJournal {
 }
 
 function copyPairs(plan: Plan, a: RunReader, b: RunReader, options: CallOptions): Promise<RunJournal> {
+  const reads = ["reference", "criterion", ...a.info.plan.target.fields, ...b.info.plan.target.fields];
   const positions = new Map<string, number>();
   for (const { case: testCase, position } of a.entries()) positions.set(testCase.id, position);
 
@@ -113,7 +115,7 @@ function copyPairs(plan: Plan, a: RunReader, b: RunReader, options: CallOptions)
     for (const after of b.entries()) {
       const position = positions.get(after.case.id);
       const before = position === undefined ? undefined : a.entry(position);
-      if (before?.hash !== after.hash) continue;
+      if (!before || caseIdentity(before.case, reads).hash !== caseIdentity(after.case, reads).hash) continue;
       const steps = Array.from({ length: plan.repeats }, (_, index) =>
         pairStep(plan.target, after, index + 1, [answerIn(a, before, index + 1), answerIn(b, after, index + 1)]),
       );

@@ -42,10 +42,14 @@ export class SuiteRuns {
     try {
       const { id, created, plan } = run.info;
       const { stopped, status } = readWhole<Summary>(run) ?? summarise(run);
-      if (stopped !== undefined) return { file };
+      const isSuperseded = this.#startFailedSince(created);
+      if (stopped !== undefined) {
+        if (!isSuperseded || isFresh(run)) return { file };
+        return { reason: `this suite's last start failed (--resume ${id} continues the old run before it)` };
+      }
       const hasErrors = countWork(run) > 0;
       const isWanted = (hasErrors && status !== "passed") || repeats > plan.repeats;
-      if (isWanted && isFresh(run) && !this.#startFailedSince(created)) return { file };
+      if (isWanted && isFresh(run) && !isSuperseded) return { file };
       const hint = hasErrors ? ` (--resume ${id} tries its errors again)` : "";
       return { reason: `this suite's latest run, ${id}, has finished${hint}` };
     } finally {

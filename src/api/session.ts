@@ -9,6 +9,7 @@ import { locateSuite } from "../suite/document.ts";
 import { type LoadOptions, loadSuite, type Suite, type SuiteUse } from "../suite/load.ts";
 import { anchored } from "../suite/overrides.ts";
 import type { SuiteConfig } from "../suite/schema.ts";
+import { noteEnvironment } from "../suite/secrets.ts";
 import { readDotEnv } from "../suite/variables.ts";
 import { type Inspection, inspectSuite } from "../suite/verify.ts";
 import type { RunEvent } from "./events.ts";
@@ -95,6 +96,13 @@ export async function readVerified(
     former.add(scorer.formerly, portableHash(scorer));
   }
   return { ...inspection, gates: former.update(gates) };
+}
+
+/** A text without the secrets of the process's own variables, for what is said outside any suite. */
+export function hideEnvironment(text: string): string {
+  const secrets = new Secrets();
+  noteEnvironment(process.env, secrets);
+  return secrets.hide(text);
 }
 
 export const isError = (problem: Problem): boolean => problem.severity === "error";

@@ -18,7 +18,9 @@ export async function guard(command: () => Promise<unknown>): Promise<never> {
   // A target's module runs in this process. Its stray errors are not ours, and its exit is no verdict.
   process.on("uncaughtException", (error: unknown) => {
     if (originOf(error).includes(ownCode)) process.exit(reportFault(error));
-    tell(`note: the suite's own code threw outside any step: ${messageOf(error)}\n`);
+    void withoutSecrets(messageOf(error)).then((message) =>
+      tell(`note: the suite's own code threw outside any step: ${message}\n`),
+    );
   });
   process.on("exit", (code) => {
     if (ended || code === exitCodes.interrupted || code === exitCodes.fault) return;
@@ -68,6 +70,10 @@ function cutShort(error: unknown): InvalidInput {
   return invalid(`standard output is cut short: ${noRoom[codeOf(error) ?? ""] ?? messageOf(error)}`, {
     fix: "free some space, or send it elsewhere",
   });
+}
+
+async function withoutSecrets(text: string): Promise<string> {
+  return (await import("../api/session.ts")).hideEnvironment(text);
 }
 
 /** The first frame of a stack that is not Node's own. */

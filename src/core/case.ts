@@ -31,7 +31,7 @@ export interface PlacedCase {
 }
 
 /**
- * What a baseline knows a case by. The order is fixed, so that a later field goes last and is left out when absent.
+ * What a run knows a case by. The order is fixed, so that a later field goes last and is left out when absent.
  * A category counts by its key, since its spelling comes from whichever case has it first.
  */
 export function caseHash(testCase: Case): string {

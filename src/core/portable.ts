@@ -16,8 +16,8 @@ export function portableHash(part: Part): string {
 }
 
 /** Whether a stored `portableHash`, of this version or of 0.1, is that of this part. */
-export function isKnownAs(part: Part, hash: string): boolean {
-  return hash === portableHash(part) || hash === part.formerly;
+export function isKnownAs(part: Part, hash: string | undefined): boolean {
+  return hash !== undefined && (hash === portableHash(part) || hash === part.formerly);
 }
 
 /** A user's criterion, or a property of their schema, may be named `address` too. */

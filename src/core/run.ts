@@ -29,6 +29,8 @@ export interface PlannedTarget extends PlannedPart {
 export interface PlannedScorer extends PlannedPart {
   readonly kind: string;
   readonly metrics: readonly Metric[];
+  /** The fields of a case that it reads. Version 0.1.0 did not keep them. */
+  readonly reads?: readonly string[];
 }
 
 /** Which of a suite's cases a run takes. */

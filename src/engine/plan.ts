@@ -37,8 +37,11 @@ export function planTarget(target: SuiteTarget, secrets: Secrets): PlannedTarget
   return { ...planPart(target.name, identityOf(target), secrets, target.models), fields: target.fields };
 }
 
-export function planScorer({ name, kind, identity, models, metrics }: Scorer, secrets: Secrets): PlannedScorer {
-  return { ...planPart(name, identity, secrets, models), kind, metrics };
+export function planScorer(
+  { name, kind, identity, models, metrics, reads = [] }: Scorer,
+  secrets: Secrets,
+): PlannedScorer {
+  return { ...planPart(name, identity, secrets, models), kind, metrics, reads };
 }
 
 /** The hash that version 0.1 gave the steps of a part. */

@@ -3,13 +3,13 @@ import { createRequire } from "node:module";
 import type { Readable } from "node:stream";
 import { urlToHttpOptions } from "node:url";
 import { codeOf, messageOf } from "../core/errors.ts";
+import { largestReply, tooLarge } from "../core/failed-reply.ts";
 import type { HttpReply, HttpRequest } from "../core/http.ts";
 import type { Environment } from "../core/resources.ts";
 import type { Secrets } from "../core/secrets.ts";
 import { onUnreachable, type Route, Routes } from "../net/routes.ts";
 import { Failure } from "./failure.ts";
 
-const largestReplyMiB = 16;
 const mostRedirects = 5;
 /** A model has one address for all its calls, but an HTTP target may have one for each case. */
 const mostRemembered = 100;
@@ -86,8 +86,8 @@ function read(incoming: IncomingMessage, resolve: (reply: HttpReply) => void, fa
   content.on("error", fail);
   content.on("data", (chunk: Buffer) => {
     size += chunk.length;
-    if (size <= largestReplyMiB * 2 ** 20) return void chunks.push(chunk);
-    fail(new Failure("rejected", `the reply is too large: over the size limit of ${largestReplyMiB} MiB`));
+    if (size <= largestReply) return void chunks.push(chunk);
+    fail(new Failure("rejected", tooLarge));
     content.destroy();
     incoming.destroy();
   });

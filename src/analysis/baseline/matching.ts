@@ -1,9 +1,6 @@
 import type { Baseline, BaselineCase } from "../../core/baseline.ts";
-import { type Case, caseHash } from "../../core/case.ts";
-import { fieldOf, knownField } from "../../core/case-field.ts";
-import { hashOf } from "../../core/hash.ts";
-import { isList, isObject, type Json } from "../../core/json.ts";
-import { nameKey } from "../../core/names.ts";
+import { caseHash } from "../../core/case.ts";
+import { caseIdentity } from "../../core/case-identity.ts";
 import type { RunCase } from "../../core/run.ts";
 
 /** The baseline's record of one of today's cases. */
@@ -14,28 +11,6 @@ export interface Match {
 }
 
 const short = (hash: string): string => hash.slice(0, 12);
-
-/** What a baseline knows a case by: its question and the fields that are read, however a file spells them. */
-export function identityOf(testCase: Case, reads: readonly string[]): Pick<BaselineCase, "hash" | "question"> {
-  const question = plain(testCase.input);
-  const values = reads.map((name) => {
-    const [value, field] = [plain(fieldOf(testCase, name)), knownField(name)];
-    if (field === "category" && typeof value === "string") return nameKey(value);
-    return field && isList(value) ? value.toSorted() : value;
-  });
-  return { hash: short(hashOf([question, values])), question: hashOf(question).slice(0, 8) };
-}
-
-function plain(value: Json | undefined): Json {
-  if (isList(value)) return value.map(plain);
-  if (!isObject(value))
-    return String(value ?? "")
-      .normalize()
-      .replaceAll("\r\n", "\n")
-      .trim();
-  const keys = Object.keys(value).sort();
-  return Object.fromEntries(keys.map((key) => [key, plain(value[key])]));
-}
 
 /** Finds today's cases in a baseline, whatever has been done to their ids, their order and their other fields. */
 export class CaseMatcher {
@@ -69,9 +44,9 @@ export class CaseMatcher {
     const [byHash, byQuestion] = [indexBy(cases, "hash"), indexBy(cases, "question")];
     const isNumbered = ({ case: { id }, position }: RunCase): boolean => id === String(position);
     const moved = this.#movedRows();
-    this.#find(false, (one) => byHash.get(identityOf(one.case, reads).hash));
+    this.#find(false, (one) => byHash.get(caseIdentity(one.case, reads).hash));
     this.#find(false, (one) => (isNumbered(one) ? moved(one) : []));
-    this.#find(true, (one) => (isNumbered(one) ? byQuestion.get(identityOf(one.case, reads).question) : []));
+    this.#find(true, (one) => (isNumbered(one) ? byQuestion.get(caseIdentity(one.case, reads).question) : []));
     this.#find(true, (one) => (isWhole || !isNumbered(one) ? this.#byId.get(one.case.id) : []));
     this.#waiting = [];
     return this.#matches;
@@ -100,9 +75,9 @@ export class CaseMatcher {
   }
 
   /** Version 0.1.0 hashed the whole of a case, so it is tried as it may have been before columns were added. */
-  #isSame({ case: testCase, hash }: RunCase, stored: BaselineCase): boolean {
-    if (stored.question !== undefined) return stored.hash === identityOf(testCase, this.#baseline.reads ?? []).hash;
-    if (stored.id === testCase.id && stored.hash === short(hash)) return true;
+  #isSame({ case: testCase, hash, formerHash = hash }: RunCase, stored: BaselineCase): boolean {
+    if (stored.question !== undefined) return stored.hash === caseIdentity(testCase, this.#baseline.reads ?? []).hash;
+    if (stored.id === testCase.id && [hash, formerHash].map(short).includes(stored.hash)) return true;
     const unread = Object.keys(testCase.fields).filter((name) => !this.#seen.includes(name));
     const dropped = [[], unread, ...unread.flatMap((one, at) => unread.slice(at, at + 8).map((other) => [one, other]))];
     return dropped.some((names) => {

@@ -1,8 +1,8 @@
 import type { Baseline, BaselineCase } from "../../core/baseline.ts";
+import { caseIdentity } from "../../core/case-identity.ts";
 import type { RunReader } from "../../core/run.ts";
 import { Attempts, type RunMetric, scoresOf } from "../attempts.ts";
 import { applied, type Summary } from "../summary.ts";
-import { identityOf } from "./matching.ts";
 import { rounded, scorersBehind } from "./terms.ts";
 
 /** `pass` stands for whatever only passes or fails, and recall for retrieval. Every other whole score is kept. */
@@ -57,7 +57,7 @@ export function baselineOf(
     );
     cases.push({
       id: entry.case.id,
-      ...identityOf(entry.case, reads),
+      ...caseIdentity(entry.case, reads),
       scores: Object.fromEntries(scores.filter(([, all]) => all.length > 0)),
     });
   }

@@ -1,6 +1,6 @@
 import type { Baseline, BaselineScorer } from "../../core/baseline.ts";
 import type { BaselineGate } from "../../core/gate.ts";
-import { portableHash } from "../../core/portable.ts";
+import { isKnownAs, portableHash } from "../../core/portable.ts";
 import type { Plan } from "../../core/run.ts";
 import type { Metric } from "../../core/scorer.ts";
 import type { RunMetric } from "../attempts.ts";
@@ -34,7 +34,9 @@ export function changedScorers(
 ): Map<string, string[]> {
   const today = scorersBehind(plan, metrics);
   const changes = Object.keys({ ...scorers, ...today })
-    .filter((name) => scorers[name]?.hash !== today[name]?.hash)
+    .filter(
+      (name) => !(today[name] && plan.scorers.some((one) => one.name === name && isKnownAs(one, scorers[name]?.hash))),
+    )
     .map((name): [string, string[]] => [
       name,
       among.filter((metric) => [scorers[name], today[name]].some((scorer) => scorer?.metrics.includes(metric))),

@@ -1,7 +1,8 @@
 import type { Baseline, BaselineCase } from "../../core/baseline.ts";
 import type { Case } from "../../core/case.ts";
+import { caseIdentity } from "../../core/case-identity.ts";
 import type { RunCase } from "../../core/run.ts";
-import { CaseMatcher, identityOf } from "./matching.ts";
+import { CaseMatcher } from "./matching.ts";
 import { isFall, type Watched } from "./ruling.ts";
 
 /** How a new measurement differs from the baseline that it replaces, by case id. */
@@ -88,7 +89,7 @@ type Change = Exclude<keyof BaselineChanges, "removed" | "kept">;
 
 /** A kept case follows its row when that has moved. */
 function renewed({ scores }: BaselineCase, testCase: Case, { reads = [] }: Baseline): BaselineCase {
-  return { id: testCase.id, ...identityOf(testCase, reads), scores };
+  return { id: testCase.id, ...caseIdentity(testCase, reads), scores };
 }
 
 function changeOf(before: BaselineCase, now: BaselineCase, metrics: readonly Watched[]): Change | undefined {

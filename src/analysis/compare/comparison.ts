@@ -4,7 +4,7 @@ import { clip } from "../../core/wording.ts";
 import { Attempts } from "../attempts.ts";
 import { commonGround, type Mismatches, type SharedMetric, scoresIn } from "./common-ground.ts";
 import { type Contender, contenderOf } from "./contenders.ts";
-import { type CaseDigest, digestOf } from "./digest.ts";
+import { type CaseDigest, digestsOf } from "./digest.ts";
 import { gap, holm, type Paired, PairedTally, significance } from "./paired.ts";
 
 /** What is said of the second run. */
@@ -65,7 +65,7 @@ const longestReason = 400;
 
 /** Pairs the cases of two runs by id, with repeats averaged first. */
 export function compareRuns(a: RunReader, b: RunReader, options: CompareOptions = {}): Comparison {
-  const runs = [digestOf(a), digestOf(b)] as const;
+  const runs = digestsOf([a, b] as const);
   const { cases, metrics: shared, headline, mismatches } = commonGround(runs, options.metric);
   const metrics = differencesOn(cases, shared);
   const categories = [...byCategory(cases)].map(([name, own]) => [name, differencesOn(own, shared)] as const);

@@ -1,3 +1,4 @@
+import { caseIdentity, fieldsRead } from "../../core/case-identity.ts";
 import type { RunInfo, RunReader } from "../../core/run.ts";
 import { Attempts, type RunMetric, scoresOf } from "../attempts.ts";
 import { LatencyTally } from "../latency.ts";
@@ -28,7 +29,15 @@ export interface Digest {
   readonly cost: number | null;
 }
 
-export function digestOf(run: RunReader): Digest {
+/** Cases are the same in two runs if nothing that either reads of them differs. */
+export function digestsOf<Runs extends readonly RunReader[]>(runs: Runs): { [Index in keyof Runs]: Digest } {
+  const plans = runs.map(({ info }) => info.plan);
+  const isKnown = plans.some(({ scorers }) => scorers.every(({ reads }) => reads));
+  const reads = isKnown ? [...new Set(plans.flatMap((plan) => fieldsRead(plan)))] : undefined;
+  return runs.map((run) => digestOf(run, reads)) as { [Index in keyof Runs]: Digest };
+}
+
+function digestOf(run: RunReader, reads: readonly string[] | undefined): Digest {
   const { info } = run;
   const reader = new Attempts(info);
   const { metrics } = reader;
@@ -45,7 +54,8 @@ export function digestOf(run: RunReader): Digest {
     }
     const { id, category } = entry.case;
     const [errored, pending] = [attempts.some((one) => one.errored), attempts.some((one) => one.pending)];
-    cases.set(id, { id, position: entry.position, hash: entry.hash, category, scores, errored, pending });
+    const { hash } = reads ? caseIdentity(entry.case, reads) : entry;
+    cases.set(id, { id, position: entry.position, hash, category, scores, errored, pending });
     const variation = variationOf(attempts, metrics);
     if (variation) variations.push(variation);
     latency.add(attempts);

@@ -5,7 +5,7 @@ import { type Interval, roughBelow, Sample, wilson } from "../statistics.ts";
 import { commonGround, type Digests, type Mismatches, scoresIn } from "./common-ground.ts";
 import type { CompareOptions } from "./comparison.ts";
 import { type Contender, contenderOf } from "./contenders.ts";
-import { digestOf } from "./digest.ts";
+import { digestsOf } from "./digest.ts";
 import { gap, holm, type Paired, PairedTally, significance } from "./paired.ts";
 
 export interface Standing extends Contender, Interval {
@@ -33,7 +33,7 @@ export function rankRuns(
   [first, ...others]: readonly [RunReader, ...RunReader[]],
   options: CompareOptions = {},
 ): Leaderboard {
-  const runs: Digests = [digestOf(first), ...others.map(digestOf)];
+  const runs: Digests = digestsOf([first, ...others] as const);
   const { cases, headline, mismatches } = commonGround(runs, options.metric);
   if (!headline) {
     throw invalid("no case has a score on one metric in all these runs", {
