@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { correctedScore, type LabelledCase } from "../src/analysis/calibrate/corrected.ts";
-import { type Interval, meanOf } from "../src/analysis/statistics.ts";
 import type { Metric } from "../src/core/scorer.ts";
+import { correctedScore, type LabelledCase } from "../src/features/calibrate/corrected.ts";
+import { type Interval, meanOf } from "../src/results/statistics.ts";
 import { seeded } from "./gate-simulation.ts";
 
 export const labelCounts = [15, 50, 150];

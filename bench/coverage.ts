@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
-import { meanOf } from "../src/analysis/statistics.ts";
+import { meanOf } from "../src/results/statistics.ts";
 import * as simulation from "./coverage-simulation.ts";
 
 const { cover, judges, labelCounts, passOrFail, passRates, promised } = simulation;

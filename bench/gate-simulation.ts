@@ -1,4 +1,4 @@
-import { rule, type Series } from "../src/analysis/baseline/ruling.ts";
+import { rule, type Series } from "../src/gates/baseline/decision.ts";
 
 /** Gives one answer's score for a case, from a random number between 0 and 1. */
 type Behaviour = (chance: number) => number;

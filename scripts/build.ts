@@ -33,8 +33,17 @@ const library = { index: "src/index.ts", lae: "src/lae/index.ts" };
 // Node takes a millisecond for each file, so what an import, any command and any run need is one chunk each.
 const groups = [
   { name: "library", priority: 3, test: /src[/\\]core[/\\](trace|errors)\.ts/ },
-  { name: "command", priority: 2, test: /src[/\\]cli[/\\](?!main)/, tags: ["$initial" as const] },
-  { name: "engine", priority: 1, test: /src[/\\](api[/\\]run|cli[/\\]conclude|files[/\\](yaml|formats[/\\]json))\.ts/ },
+  {
+    name: "command",
+    priority: 2,
+    test: /src[/\\](cli[/\\](?!main)|.*command\.ts|features[/\\]flags)/,
+    tags: ["$initial" as const],
+  },
+  {
+    name: "engine",
+    priority: 1,
+    test: /src[/\\](features[/\\]run[/\\]run|cli[/\\]conclude|io[/\\](yaml|formats[/\\]json))\.ts/,
+  },
 ];
 
 const bundles = await build({

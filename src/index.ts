@@ -1,24 +1,22 @@
 import type { SuiteConfig } from "./suite/schema.ts";
 
-export type { Audit } from "./analysis/audit/grade.ts";
-export type { Calibration } from "./analysis/calibrate/calibration.ts";
-export type { Comparison } from "./analysis/compare/comparison.ts";
-export type { Leaderboard } from "./analysis/compare/leaderboard.ts";
-export type { Figure } from "./analysis/figure.ts";
-export type { GateResult } from "./analysis/gates.ts";
-export type { Proof } from "./analysis/proof.ts";
-export type { Row } from "./analysis/rows.ts";
-export type { Summary } from "./analysis/summary.ts";
-export type { RunEvent } from "./api/events.ts";
-export type { RunOptions } from "./api/options.ts";
-export type { RunSummary } from "./api/run.ts";
 export type { Answer, Source } from "./core/answer.ts";
 export type { Case } from "./core/case.ts";
 export { InvalidInput, type Problem } from "./core/errors.ts";
 export type { Json } from "./core/json.ts";
-export type { Label } from "./core/label.ts";
 export { traced } from "./core/trace.ts";
+export type { RunEvent } from "./engine/events.ts";
+export type { RunOptions } from "./engine/options.ts";
+export type { Audit } from "./features/audit/index.ts";
+export type { Calibration, Label } from "./features/calibrate/index.ts";
+export type { Comparison, Leaderboard } from "./features/compare/index.ts";
+export type { Proof } from "./features/prove/index.ts";
+export type { RunSummary } from "./features/run/index.ts";
 export type { Verification } from "./report/problems.ts";
+export type { Figure } from "./results/figure.ts";
+export type { GateResult } from "./results/gate-result.ts";
+export type { Row } from "./results/rows.ts";
+export type { Summary } from "./results/summary.ts";
 export type { ScorerDefinition, ScorerFunction } from "./scorers/index.ts";
 export type { TargetContext, TargetFunction, TargetResult } from "./targets/index.ts";
 export type { SuiteConfig };
@@ -36,61 +34,61 @@ function lazily<Args extends unknown[], Result>(
 }
 
 /** Checks a suite and its cases offline, and returns every problem. */
-export const verify = lazily(async () => (await import("./api/verify.ts")).verify);
+export const verify = lazily(async () => (await import("./features/verify/index.ts")).verify);
 
 /** Runs a suite and decides its gates. The summary's `status` tells the result; only bad input throws. */
-export const run = lazily(async () => (await import("./api/run.ts")).run);
+export const run = lazily(async () => (await import("./features/run/index.ts")).run);
 
 /** Says what a run would send and cost, and calls no model. */
-export const dryRun = lazily(async () => (await import("./api/dry-run.ts")).dryRun);
+export const dryRun = lazily(async () => (await import("./features/run/index.ts")).dryRun);
 
 /** Scores a run's stored answers again, as a new run, without calling the target. */
-export const rescore = lazily(async () => (await import("./api/rescore.ts")).rescore);
+export const rescore = lazily(async () => (await import("./features/rescore/index.ts")).rescore);
 
 /** Measures a suite's baseline, and writes `baseline.json` and `BASELINE.md` beside it. */
-export const baseline = lazily(async () => (await import("./api/baseline.ts")).baseline);
+export const baseline = lazily(async () => (await import("./features/baseline/index.ts")).baseline);
 
 /** Degrades a suite's passing answers, and says whether its gates then block. */
-export const prove = lazily(async () => (await import("./api/prove.ts")).prove);
+export const prove = lazily(async () => (await import("./features/prove/index.ts")).prove);
 
 /** Grades a suite out of 14 from what is on disk. */
-export const audit = lazily(async () => (await import("./api/audit.ts")).audit);
+export const audit = lazily(async () => (await import("./features/audit/index.ts")).audit);
 
 /** Drafts cases from a suite's documents or personas. */
-export const generate = lazily(async () => (await import("./api/generate.ts")).generate);
+export const generate = lazily(async () => (await import("./features/generate/index.ts")).generate);
 
 /** Makes one small call to each model of a suite. */
-export const doctor = lazily(async () => (await import("./api/doctor.ts")).doctor);
+export const doctor = lazily(async () => (await import("./features/doctor/index.ts")).doctor);
 
 /** Lists the stored runs, newest first. */
-export const listRuns = lazily(async () => (await import("./api/runs.ts")).listRuns);
+export const listRuns = lazily(async () => (await import("./features/runs/index.ts")).listRuns);
 
 /** The summary of a stored run, named by its id, `latest` or its file's path. */
-export const readSummary = lazily(async () => (await import("./api/report.ts")).readSummary);
+export const readSummary = lazily(async () => (await import("./features/runs/index.ts")).readSummary);
 
 /** A row for each case and repeat of a stored run. */
-export const readRows = lazily(async () => (await import("./api/report.ts")).readRows);
+export const readRows = lazily(async () => (await import("./features/runs/index.ts")).readRows);
 
 /** Writes a report of a stored run, in the format of the file's ending. */
-export const writeReport = lazily(async () => (await import("./api/report.ts")).writeReport);
+export const writeReport = lazily(async () => (await import("./features/runs/index.ts")).writeReport);
 
 /** Compares a second run with a first, case by case. */
-export const compare = lazily(async () => (await import("./api/compare.ts")).compare);
+export const compare = lazily(async () => (await import("./features/compare/index.ts")).compare);
 
 /** Ranks runs, and says which cannot be told apart. */
-export const leaderboard = lazily(async () => (await import("./api/compare.ts")).leaderboard);
+export const leaderboard = lazily(async () => (await import("./features/compare/index.ts")).leaderboard);
 
 /** Compares a run's judge with people's labels. */
-export const calibrate = lazily(async () => (await import("./api/calibrate.ts")).calibrate);
+export const calibrate = lazily(async () => (await import("./features/calibrate/index.ts")).calibrate);
 
 /** Writes a random, blind sample of a run's answers for people to label. */
-export const writeLabelSheet = lazily(async () => (await import("./api/calibrate.ts")).writeLabelSheet);
+export const writeLabelSheet = lazily(async () => (await import("./features/calibrate/index.ts")).writeLabelSheet);
 
 /** Joins the shards of a run into a new run, and decides its gates. */
-export const merge = lazily(async () => (await import("./api/merge.ts")).merge);
+export const merge = lazily(async () => (await import("./features/merge/index.ts")).merge);
 
 /** Takes steps for the runs of a suite on a queue, until its signal aborts. */
-export const worker = lazily(async () => (await import("./api/worker.ts")).work);
+export const worker = lazily(async () => (await import("./features/worker/index.ts")).work);
 
 /** Serves the viewer on 127.0.0.1 until it is closed. */
-export const view = lazily(async () => (await import("./api/view.ts")).view);
+export const view = lazily(async () => (await import("./viewer/index.ts")).view);

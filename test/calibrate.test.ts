@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { readRecords } from "../src/files/records.ts";
+import { readRecords } from "../src/io/records.ts";
 import { csvLines } from "../src/report/writers/csv.ts";
 import { workbookBytes } from "../src/report/writers/xlsx.ts";
 import { bareme, folder, jsonLines, write } from "./support/command.ts";

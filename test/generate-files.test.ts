@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { strFromU8, unzipSync } from "fflate";
 import { expect, test } from "vitest";
-import { readWorkbook } from "../src/files/workbook.ts";
+import { readWorkbook } from "../src/io/workbook.ts";
 import { workbookBytes } from "../src/report/writers/xlsx.ts";
 import { bareme, folder, rowsOf, write } from "./support/command.ts";
 import { serveDrafter } from "./support/drafter.ts";

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { withRun } from "../src/api/runs.ts";
+import { withRun } from "../src/store/store.ts";
 import { bareme, folder, jsonLines, rowsOf } from "./support/command.ts";
 import { serveHub } from "./support/hub.ts";
 import { serveJudge } from "./support/judge.ts";

@@ -5,7 +5,7 @@ import { strFromU8, unzipSync } from "fflate";
 import { DomUtils, parseDocument } from "htmlparser2";
 import readExcel from "read-excel-file/node";
 import { expect, test } from "vitest";
-import { readWorkbook } from "../src/files/workbook.ts";
+import { readWorkbook } from "../src/io/workbook.ts";
 import { bareme, folder, jsonLines, parseLines, write } from "./support/command.ts";
 import { hostileTexts } from "./support/hostile.ts";
 import { recordedSuite, serveJudge } from "./support/judge.ts";

@@ -1,9 +1,9 @@
-import type { CaseLine } from "../src/analysis/case-lines.ts";
-import { type CaseQuery, type CaseSelection, selectCases } from "../src/analysis/case-query.ts";
 import type { Embedded } from "../src/report/html.ts";
 import { type CaseTexts, caseList, neighboursOf, searchable, searchFor } from "../src/report/pages/case-list.ts";
 import type { CasePage } from "../src/report/pages/case-page.ts";
 import { joined } from "../src/report/pages/passages.ts";
+import type { CaseLine } from "../src/results/case-lines.ts";
+import { type CaseQuery, type CaseSelection, selectCases } from "../src/results/case-query.ts";
 import type { Views } from "../src/viewer/views.ts";
 
 const json = document.getElementById("embedded")?.textContent;

@@ -1,13 +1,13 @@
 import { type Case, type CheckName, checkNames } from "../core/case.ts";
 import type { FieldName } from "../core/case-field.ts";
-import { booleanOf, isBlank, isDash, listOf } from "../core/cells.ts";
 import { invalid, problemsOf } from "../core/errors.ts";
 import { isList, isObject, type Json, textOf } from "../core/json.ts";
 import { nameKey, suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
-import { documentOf } from "../core/source.ts";
 import { clip } from "../core/wording.ts";
-import { limits, pastLimit } from "../files/limits.ts";
+import { limits, pastLimit } from "../io/limits.ts";
+import { booleanOf, isBlank, isDash, listOf } from "../text/cells.ts";
+import { documentOf } from "../text/source.ts";
 import type { Column, Fault, Layout } from "./columns.ts";
 
 const checksByName = new Map<string, CheckName>([

@@ -1,8 +1,8 @@
 import type { Problem } from "../core/errors.ts";
 import { nearest } from "../core/names.ts";
-import { containsPhrase, type Folded, foldText } from "../core/phrase.ts";
-import { documentTest, idKey } from "../core/source.ts";
-import { type DocumentOptions, readDocuments } from "../files/documents.ts";
+import { type DocumentOptions, readDocuments } from "../io/documents.ts";
+import { containsPhrase, type Folded, foldText } from "../text/phrase.ts";
+import { documentTest, idKey } from "../text/source.ts";
 import { abridged } from "./problem-list.ts";
 
 export interface Document {

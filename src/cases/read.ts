@@ -2,7 +2,7 @@ import type { PlacedCase } from "../core/case.ts";
 import { type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { nameKey } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
-import { readRecords } from "../files/records.ts";
+import { readRecords } from "../io/records.ts";
 import { caseOf, type Naming } from "./case-of.ts";
 import { Columns, type Layout } from "./columns.ts";
 import type { HubOptions } from "./hub.ts";

@@ -1,7 +1,7 @@
 import { type Case, type CheckName, checkNames } from "../core/case.ts";
 import type { Problem } from "../core/errors.ts";
 import { nameKey } from "../core/names.ts";
-import { containsPhrase, foldText } from "../core/phrase.ts";
+import { containsPhrase, foldText } from "../text/phrase.ts";
 import type { Corpus } from "./corpus.ts";
 
 /** A problem with one case. Findings of one `kind`, by default their message, are counted when there are many. */

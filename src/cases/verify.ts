@@ -1,9 +1,9 @@
 import type { Case, PlacedCase } from "../core/case.ts";
 import { fieldOf } from "../core/case-field.ts";
-import { booleanOf } from "../core/cells.ts";
 import { type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import { metricsFor, type Scorer } from "../core/scorer.ts";
+import { booleanOf } from "../text/cells.ts";
 import { Census } from "./census.ts";
 import { Corpus } from "./corpus.ts";
 import { ProblemList, placeFrom } from "./problem-list.ts";

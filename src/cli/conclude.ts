@@ -1,26 +1,21 @@
-import type { RunOptions } from "../api/options.ts";
-import { type Summary, withReports, writeReport } from "../api/report.ts";
 import { withoutPassword } from "../core/secrets.ts";
+import { type Summary, withReports, writeReport } from "../features/runs/index.ts";
+import type { Monitor, RunFlags } from "../features/terminal.ts";
 import { inert } from "../report/screen.ts";
 import { commandLine } from "../report/shell.ts";
 import { drawSummary } from "../report/terminal.ts";
-import { type Attendance, attend } from "./attend.ts";
-import type { JsonFlag } from "./flags.ts";
-import { explain } from "./guard.ts";
 import { exitCodes, present, print, tell, undelivered } from "./output.ts";
+import { explain } from "./run-command.ts";
+import { withProgress } from "./with-progress.ts";
 
-export interface RunFlags extends RunOptions, JsonFlag {
-  readonly report?: readonly string[];
-}
-
-/** Attends a run, writes its reports, shows its summary and gives the exit code. `command` is what would resume it. */
+/** Follows a run, writes its reports, shows its summary and gives the exit code. `command` is what would resume it. */
 export function conclude(
   command: readonly string[],
   flags: RunFlags,
-  work: (attendance: Attendance) => Promise<Summary>,
+  work: (monitor: Monitor) => Promise<Summary>,
 ): Promise<number> {
   return withReports(flags.report ?? [], async () => {
-    const { result, interrupted } = await attend(work);
+    const { result, interrupted } = await withProgress(work);
     return deliver(result, interrupted, command, flags);
   });
 }

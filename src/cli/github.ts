@@ -1,10 +1,10 @@
 import { appendFileSync, existsSync, realpathSync, statSync } from "node:fs";
 import { isAbsolute, relative, sep } from "node:path";
 import { Writable } from "node:stream";
-import type { Summary } from "../api/report.ts";
 import { messageOf } from "../core/errors.ts";
+import type { JsonFlag } from "../features/flags.ts";
+import type { Summary } from "../features/runs/index.ts";
 import { annotation, jobSummary, mostSummaryBytes } from "../report/github.ts";
-import type { JsonFlag } from "./flags.ts";
 import { print, tell } from "./output.ts";
 
 /** Under GitHub Actions: annotates a run's failed cases, and appends its job summary. */

@@ -1,21 +1,22 @@
 #!/usr/bin/env node
-import { audit } from "./audit.ts";
-import { baseline } from "./baseline.ts";
-import { calibrate } from "./calibrate.ts";
-import { compare } from "./compare.ts";
-import { doctor } from "./doctor.ts";
-import { generate } from "./generate.ts";
-import { init } from "./init.ts";
-import { merge } from "./merge.ts";
+import { audit } from "../features/audit/command.ts";
+import { baseline } from "../features/baseline/command.ts";
+import { calibrate } from "../features/calibrate/command.ts";
+import { compare } from "../features/compare/command.ts";
+import { doctor } from "../features/doctor/command.ts";
+import { generate } from "../features/generate/command.ts";
+import { init } from "../features/init/command.ts";
+import { merge } from "../features/merge/command.ts";
+import { prove } from "../features/prove/command.ts";
+import { rescore } from "../features/rescore/command.ts";
+import { run } from "../features/run/command.ts";
+import { runs } from "../features/runs/list-command.ts";
+import { report } from "../features/runs/report-command.ts";
+import { verify } from "../features/verify/command.ts";
+import { worker } from "../features/worker/command.ts";
+import { view } from "../viewer/command.ts";
 import { programOf, start } from "./program.ts";
-import { prove } from "./prove.ts";
-import { report } from "./report.ts";
-import { rescore } from "./rescore.ts";
-import { run } from "./run.ts";
-import { runs } from "./runs.ts";
-import { verify } from "./verify.ts";
-import { view } from "./view.ts";
-import { worker } from "./worker.ts";
+import { terminal } from "./terminal.ts";
 
 const commands = [
   init,
@@ -46,5 +47,5 @@ Example:
   bareme init rag evals
   bareme run evals/suite.yaml`,
 );
-for (const register of commands) register(program);
+for (const register of commands) register(program, terminal);
 start(program);

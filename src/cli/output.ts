@@ -3,8 +3,6 @@ import { codeOf } from "../core/errors.ts";
 import type { Screen } from "../report/screen.ts";
 import { forLog, guardLog, jsonForLog } from "./github-log.ts";
 
-export { quoted } from "../report/shell.ts";
-
 export const exitCodes = { passed: 0, failed: 1, invalid: 2, inconclusive: 3, fault: 70, interrupted: 130 } as const;
 
 const writeOut = process.stdout.write.bind(process.stdout);

@@ -1,7 +1,7 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../core/version.ts";
-import { guard } from "./guard.ts";
 import { exitCodes, print, printJson } from "./output.ts";
+import { runCommand } from "./run-command.ts";
 
 /** A command line that leaves exiting to `start`. Its commands inherit that, so it is made before they are added. */
 export function programOf(name: string, description: string, epilogue: string): Command {
@@ -16,7 +16,7 @@ export function programOf(name: string, description: string, epilogue: string): 
 
 /** Runs the command that the process's arguments name, and exits. */
 export function start(program: Command): void {
-  void guard(async () => {
+  void runCommand(async () => {
     try {
       await program.parseAsync();
     } catch (error) {

@@ -1,5 +1,5 @@
-import type { Progress, RunEvent } from "../api/events.ts";
 import { count, grouped } from "../core/wording.ts";
+import type { Progress, RunEvent } from "../engine/events.ts";
 import { duration } from "../report/phrases.ts";
 import { drawProblems } from "../report/problems.ts";
 import { inert, oneLine, paint } from "../report/screen.ts";

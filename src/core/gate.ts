@@ -11,7 +11,7 @@ export interface ThresholdGate {
 }
 
 /** Blocks when cases do worse than in a baseline. A run keeps the baseline itself, so that its file can be read alone. */
-export interface BaselineGate {
+export interface BaselineRule {
   /** The file, as the suite names it. */
   readonly baseline: string;
   /** The metrics to compare, where the suite chooses them. */
@@ -28,7 +28,7 @@ export interface AgreementGate {
   readonly measured?: Agreement;
 }
 
-export type Gate = ThresholdGate | BaselineGate | AgreementGate;
+export type Gate = ThresholdGate | BaselineRule | AgreementGate;
 
 export function isThreshold(gate: Gate): gate is ThresholdGate {
   return !("baseline" in gate || "minAgreement" in gate);
@@ -49,4 +49,9 @@ export function declaredMetric(name: string, metrics: readonly Metric[]): Metric
     metrics.find((metric) => metric.name === name) ??
     metrics.find((metric) => metric.parts && name.startsWith(`${metric.name}.`))
   );
+}
+
+/** No answer's content can move a gate on latency, or on a judge's agreement with people. */
+export function bearsOnAnswers(gate: { readonly baseline: string } | { readonly metric: string }): boolean {
+  return "baseline" in gate || !("minAgreement" in gate || isLatency(gate.metric));
 }

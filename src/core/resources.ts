@@ -1,5 +1,6 @@
 import type * as z from "zod";
 import type { HttpReply, HttpRequest } from "./http.ts";
+import type { JsonObject } from "./json.ts";
 import type { Model } from "./model.ts";
 import type { ModelSpec } from "./model-spec.ts";
 import type { FileRecord, RecordSource } from "./record.ts";
@@ -14,6 +15,13 @@ export interface Prompt {
   readonly text: string;
   /** Absent when the suite holds the text itself. */
   readonly file?: string;
+}
+
+export interface Template {
+  /** The top-level names that it uses, those that it only tests with `if` included. */
+  readonly names: readonly string[];
+  /** Strings are written as they are, other values as JSON. Throws `InvalidInput` on a name that `scope` lacks. */
+  render(scope: JsonObject): string;
 }
 
 /** A server that is no model, reached with the same proxy, size limit, retries and back-off as a model. */

@@ -90,9 +90,9 @@ export interface RunInfo {
   /** Metrics that answers brought beyond the declared ones, such as `recall.vector`. */
   readonly parts: readonly string[];
   readonly notices: readonly string[];
-  /** Wall time, over every sitting. */
+  /** Wall time, over every invocation. */
   readonly seconds: number;
-  /** Why the last sitting ended early. */
+  /** Why the last invocation ended early. */
   readonly stopped?: string;
 }
 

@@ -2,7 +2,7 @@ import { StopRun } from "../core/errors.ts";
 import type { RunReader, Step } from "../core/run.ts";
 
 /** Counts what steps cost, and stops the run once the amount is reached. Calls under way still finish. */
-export function budgetKeeper(budget: number, run: RunReader): (step?: Step) => void {
+export function budgetGuard(budget: number, run: RunReader): (step?: Step) => void {
   let spent = spentBy(run);
   return (step) => {
     const cost = step?.usage?.cost;

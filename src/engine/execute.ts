@@ -1,9 +1,9 @@
 import { messageOf, StopRun } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
+import { answerKey, scoreKey } from "../core/plan.ts";
 import { isSettled, type PlannedScorer, type RunCase, type RunWriter, type StepResult } from "../core/run.ts";
 import type { Scorer } from "../core/scorer.ts";
 import type { Performer, Task } from "./performer.ts";
-import { answerKey, scoreKey } from "./plan.ts";
 import { Abandoned } from "./step-clock.ts";
 import type { Work } from "./work.ts";
 

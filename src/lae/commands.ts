@@ -1,9 +1,9 @@
-import { attend } from "../cli/attend.ts";
 import { exitCodes, print, screenOf, tell } from "../cli/output.ts";
+import { withProgress } from "../cli/with-progress.ts";
 import { InvalidInput } from "../core/errors.ts";
 import { version } from "../core/version.ts";
 import { clip, count } from "../core/wording.ts";
-import { drawExamination } from "../report/doctor.ts";
+import { drawExamination } from "../features/doctor/index.ts";
 import { number } from "../report/phrases.ts";
 import { drawLabelled, drawTable, inert, joinBlocks, oneLine } from "../report/screen.ts";
 import type { AnalyzeOptions } from "./analyze.ts";
@@ -31,8 +31,8 @@ function drawFigures(figures: Figures): string[][] {
 }
 
 export async function run({ sync = false, chat, strict, ...flags }: RunFlags): Promise<number> {
-  const { result, interrupted } = await attend((attendance) =>
-    evaluate(modeOf(chat, strict), sync, { ...flags, ...attendance }),
+  const { result, interrupted } = await withProgress((monitor) =>
+    evaluate(modeOf(chat, strict), sync, { ...flags, ...monitor }),
   );
   const { folder, summary, run } = result;
   const { total, pending, errors, cutOff } = run.answers;
@@ -58,14 +58,14 @@ export async function run({ sync = false, chat, strict, ...flags }: RunFlags): P
 
 export async function analyze(flags: AnalyzeOptions): Promise<number> {
   const { analyze } = await import("./analyze.ts");
-  const { result } = await attend(({ onEvent }) => analyze({ ...flags, onEvent }));
+  const { result } = await withProgress(({ onEvent }) => analyze({ ...flags, onEvent }));
   await print(joinBlocks([...drawFigures(result.figures), result.written.map((file) => `Wrote ${oneLine(file)}`)]));
   return exitCodes.passed;
 }
 
 export async function testProviders(): Promise<number> {
   const { testProviders } = await import("./trial.ts");
-  const { result } = await attend(({ onEvent }) => testProviders({ onEvent }));
+  const { result } = await withProgress(({ onEvent }) => testProviders({ onEvent }));
   const untried = result.untried.length > 0 ? `Not called, for want of a key: ${result.untried.join(", ")}\n` : "";
   await print(drawExamination(result, screen) + untried);
   return result.ok ? exitCodes.passed : exitCodes.inconclusive;
@@ -73,7 +73,7 @@ export async function testProviders(): Promise<number> {
 
 export async function testEvaluator(): Promise<number> {
   const { testEvaluator } = await import("./trial.ts");
-  const { result } = await attend(({ onEvent }) =>
+  const { result } = await withProgress(({ onEvent }) =>
     testEvaluator({ onEvent: (event) => event.type === "notice" && onEvent(event) }),
   );
   const { scores, reasons } = result.row;
@@ -87,7 +87,7 @@ export async function testEvaluator(): Promise<number> {
 }
 
 export async function info(): Promise<number> {
-  const { result: settings } = await attend(readSettings);
+  const { result: settings } = await withProgress(readSettings);
   const { env } = settings;
   const keyed = [...hosts].filter(([, { keys }]) => keys.some((key) => env[key])).map(([name]) => name);
   const facts = Object.entries({

@@ -1,10 +1,10 @@
 import { createReadStream, existsSync } from "node:fs";
 import { join } from "node:path";
-import { type Attempt, Attempts, scoreOf } from "../analysis/attempts.ts";
 import { isObject, type JsonObject, textOf } from "../core/json.ts";
 import type { RunReader } from "../core/run.ts";
 import { count, some } from "../core/wording.ts";
-import { writeAtomically } from "../files/write.ts";
+import { writeAtomically } from "../io/write.ts";
+import { type Attempt, Attempts, scoreOf } from "../results/attempts.ts";
 import { isConcluded, judgeName, resultOf, rubrics, timestampOf } from "./result.ts";
 import { inOrder, place, readJson, readSaved, type Slots } from "./saved.ts";
 import type { Notify } from "./settings.ts";

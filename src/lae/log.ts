@@ -1,8 +1,8 @@
 import { createWriteStream, type WriteStream } from "node:fs";
 import { finished } from "node:stream/promises";
-import type { TakenStep } from "../api/events.ts";
 import { messageOf } from "../core/errors.ts";
 import { isList, isObject, type Json, textOf } from "../core/json.ts";
+import type { TakenStep } from "../engine/events.ts";
 import { duration } from "../report/phrases.ts";
 import { inert } from "../report/screen.ts";
 import { judgeName, rubrics, timestampOf } from "./result.ts";

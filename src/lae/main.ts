@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { InvalidArgumentError } from "commander";
-import { wholeNumber, withFlags } from "../cli/flags.ts";
 import { programOf, start } from "../cli/program.ts";
+import { wholeNumber, withFlags } from "../features/flags.ts";
 
 /** A command's code is loaded only when it runs, so that `--help` is quick. */
 function action(name: keyof typeof import("./commands.ts")): (flags: object) => Promise<void> {

@@ -1,7 +1,7 @@
-import { type Attempt, scoreOf } from "../analysis/attempts.ts";
 import { fieldOf } from "../core/case-field.ts";
 import { textOf } from "../core/json.ts";
 import { latestStep, type RunReader } from "../core/run.ts";
+import { type Attempt, scoreOf } from "../results/attempts.ts";
 
 /** Each rubric's key, and its name in the Python tool's workbook. */
 export const rubricNames = {

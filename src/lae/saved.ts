@@ -2,7 +2,7 @@ import { closeSync, createReadStream, openSync, readSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { invalid, type Place } from "../core/errors.ts";
 import { isList, isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
-import { explainSystemError } from "../files/system-error.ts";
+import { explainSystemError } from "../io/system-error.ts";
 import { byRubric, type Result, rubrics, scale } from "./result.ts";
 import type { Notify } from "./settings.ts";
 

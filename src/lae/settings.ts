@@ -1,8 +1,8 @@
 import { join } from "node:path";
-import type { SuiteOptions } from "../api/options.ts";
 import { InvalidInput, type Problem } from "../core/errors.ts";
 import type { Environment } from "../core/resources.ts";
-import { readEnvFile } from "../files/env.ts";
+import type { SuiteOptions } from "../engine/options.ts";
+import { readEnvFile } from "../io/env.ts";
 
 export type Notify = (message: string) => void;
 

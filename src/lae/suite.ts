@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
-import { packagePath } from "../files/package.ts";
-import { parseYaml } from "../files/yaml.ts";
 import type { SuiteConfig } from "../index.ts";
+import { packagePath } from "../io/package.ts";
+import { parseYaml } from "../io/yaml.ts";
 import { judgeModel, type Mode, type NamedModel, testedModel } from "./models.ts";
 import type { Settings } from "./settings.ts";
 

@@ -1,6 +1,6 @@
-import { figureOf } from "../analysis/column-figure.ts";
-import { meanOf, orNull } from "../analysis/statistics.ts";
 import type { JsonObject } from "../core/json.ts";
+import { figureOf } from "../results/column-figure.ts";
+import { meanOf, orNull } from "../results/statistics.ts";
 import { byRubric, type Result, type Rubric, scale } from "./result.ts";
 
 /** A result without its texts: all that figures need. */

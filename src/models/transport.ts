@@ -7,7 +7,7 @@ import { largestReply, tooLarge } from "../core/failed-reply.ts";
 import type { HttpReply, HttpRequest } from "../core/http.ts";
 import type { Environment } from "../core/resources.ts";
 import type { Secrets } from "../core/secrets.ts";
-import { onUnreachable, type Route, Routes } from "../net/routes.ts";
+import { onUnreachable, type Route, Routes } from "../io/http/routes.ts";
 import { Failure } from "./failure.ts";
 
 const mostRedirects = 5;

@@ -1,8 +1,8 @@
-import { metricsOf } from "../analysis/attempts.ts";
-import { type Row, rowsOf } from "../analysis/rows.ts";
 import { type Json, textOf } from "../core/json.ts";
 import type { RunReader } from "../core/run.ts";
-import { documentOf } from "../core/source.ts";
+import { metricsOf } from "../results/attempts.ts";
+import { type Row, rowsOf } from "../results/rows.ts";
+import { documentOf } from "../text/source.ts";
 import { type Cell, csvLines, type Grid } from "./writers/csv.ts";
 
 export type Column<Item> = readonly [name: string, read: (item: Item) => Cell];

@@ -1,8 +1,8 @@
-import { diagnoses } from "../analysis/diagnosis.ts";
-import type { Row } from "../analysis/rows.ts";
-import type { Summary } from "../analysis/summary.ts";
-import { failedCases } from "../analysis/summary.ts";
 import { clip, count } from "../core/wording.ts";
+import { diagnoses } from "../results/diagnosis.ts";
+import type { Row } from "../results/rows.ts";
+import type { Summary } from "../results/summary.ts";
+import { failedCases } from "../results/summary.ts";
 import { escapeMarkdown, markdownFailure, markdownSummary } from "./markdown.ts";
 import { describeFailure } from "./phrases.ts";
 import { oneLine } from "./screen.ts";

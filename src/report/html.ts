@@ -1,7 +1,7 @@
-import { type CaseLine, caseSummariser } from "../analysis/case-lines.ts";
-import { selectCases } from "../analysis/case-query.ts";
 import type { Entry, RunReader } from "../core/run.ts";
 import { count, grouped } from "../core/wording.ts";
+import { type CaseLine, caseSummariser } from "../results/case-lines.ts";
+import { selectCases } from "../results/case-query.ts";
 import { type CasePage, casePage } from "./pages/case-page.ts";
 import { pageDocument } from "./pages/document.ts";
 import { type RunPage, runPage } from "./pages/run-page.ts";

@@ -1,6 +1,6 @@
-import { rowsOf } from "../analysis/rows.ts";
-import { summarise } from "../analysis/summary.ts";
 import type { RunReader } from "../core/run.ts";
+import { rowsOf } from "../results/rows.ts";
+import { summarise } from "../results/summary.ts";
 
 export function* json(run: RunReader): Generator<string> {
   yield `${JSON.stringify(summarise(run), null, 2)}\n`;

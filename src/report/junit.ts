@@ -1,8 +1,8 @@
-import { diagnoses } from "../analysis/diagnosis.ts";
-import { countStatuses, type Row, rowsOf } from "../analysis/rows.ts";
-import { type Summary, summarise } from "../analysis/summary.ts";
 import type { RunReader } from "../core/run.ts";
 import { clip } from "../core/wording.ts";
+import { diagnoses } from "../results/diagnosis.ts";
+import { countStatuses, type Row, rowsOf } from "../results/rows.ts";
+import { type Summary, summarise } from "../results/summary.ts";
 import * as say from "./phrases.ts";
 import { inert } from "./screen.ts";
 

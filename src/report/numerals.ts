@@ -1,4 +1,5 @@
-import type { Figure } from "../analysis/figure.ts";
+import type { Metric } from "../core/scorer.ts";
+import type { Figure } from "../results/figure.ts";
 
 /** A figure on nothing is shown as this, never as zero. */
 export const none = "–";
@@ -10,4 +11,17 @@ export function number(value: number | null | undefined, [min, max]: Figure["sca
 
 export function interval({ low, high, scale }: Pick<Figure, "low" | "high" | "scale">): string {
   return low === null ? none : `${number(low, scale)} to ${number(high, scale)}`;
+}
+
+export function signed(value: number | null, scale?: Metric["scale"]): string {
+  const size = number(value === null ? null : Math.abs(value), scale);
+  return value === null || Number(size) === 0 ? size : `${value > 0 ? "+" : "-"}${size}`;
+}
+
+export function signedInterval({ low, high }: Pick<Figure, "low" | "high">, scale?: Metric["scale"]): string {
+  return low === null ? none : `${signed(low, scale)} to ${signed(high, scale)}`;
+}
+
+export function describeChance(p: number | null): string {
+  return `p ${p !== null && p < 0.001 ? "< 0.001" : `= ${number(p)}`}`;
 }

@@ -1,14 +1,14 @@
-import { type Diagnosis, diagnoses } from "../analysis/diagnosis.ts";
-import type { Figure } from "../analysis/figure.ts";
-import type { GateResult } from "../analysis/gates.ts";
-import type { Row } from "../analysis/rows.ts";
-import { applied, type Summary } from "../analysis/summary.ts";
 import { isLatency } from "../core/gate.ts";
 import { textOf } from "../core/json.ts";
-import { documentOf } from "../core/source.ts";
 import type { Usage } from "../core/step.ts";
 import { describeWhere } from "../core/where.ts";
 import { count, grouped, some } from "../core/wording.ts";
+import { type Diagnosis, diagnoses } from "../results/diagnosis.ts";
+import type { Figure } from "../results/figure.ts";
+import type { GateResult } from "../results/gate-result.ts";
+import type { Row } from "../results/rows.ts";
+import { applied, type Summary } from "../results/summary.ts";
+import { documentOf } from "../text/source.ts";
 import { interval, none, number } from "./numerals.ts";
 
 export { interval, none, number };
@@ -237,4 +237,10 @@ export function categoryTable(summary: Summary, most = Infinity): Table | undefi
 
 function markedInterval(figure: Figure): string {
   return `${figure.rough && figure.low !== null ? "~" : ""}${interval(figure)}`;
+}
+
+export type Facts = [label: string, text: string][];
+
+export function factsOf(facts: readonly (readonly [string, string | false | null | undefined])[]): Facts {
+  return facts.flatMap(([label, text]): Facts => (text ? [[label, text]] : []));
 }

@@ -1,10 +1,10 @@
-import { metricsOf, type RunMetric } from "../analysis/attempts.ts";
-import { scoreColumns } from "../analysis/case-scores.ts";
-import { correlationsOf } from "../analysis/correlation.ts";
-import type { Figure } from "../analysis/figure.ts";
-import { applied, type Summary, summarise } from "../analysis/summary.ts";
 import type { RunReader } from "../core/run.ts";
 import { grouped } from "../core/wording.ts";
+import { metricsOf, type RunMetric } from "../results/attempts.ts";
+import { scoreColumns } from "../results/case-scores.ts";
+import { correlationsOf } from "../results/correlation.ts";
+import type { Figure } from "../results/figure.ts";
+import { applied, type Summary, summarise } from "../results/summary.ts";
 import { banner, type Chart } from "./charts/chart.ts";
 import { distributionChart } from "./charts/distributions.ts";
 import { heatmapChart } from "./charts/heatmap.ts";

@@ -90,3 +90,9 @@ export function drawLabelled(
 export function joinBlocks(blocks: readonly (readonly string[] | undefined | false)[]): string {
   return `${blocks.flatMap((block) => (block && block.length > 0 ? [block.join("\n")] : [])).join("\n\n")}\n`;
 }
+
+export function drawVerdict(sentences: readonly string[], screen: Screen): string[] {
+  return sentences.flatMap((sentence, index) =>
+    wrap(sentence, screen.width).map((line) => (index === 0 ? paint(screen, "bold", line) : line)),
+  );
+}

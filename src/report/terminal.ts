@@ -1,9 +1,9 @@
-import { diagnoses } from "../analysis/diagnosis.ts";
-import type { Status } from "../analysis/gates.ts";
-import type { Summary } from "../analysis/summary.ts";
-import { failedCases } from "../analysis/summary.ts";
 import { describePlace } from "../core/errors.ts";
 import { count, grouped, some } from "../core/wording.ts";
+import { diagnoses } from "../results/diagnosis.ts";
+import type { Status } from "../results/gate-result.ts";
+import type { Summary } from "../results/summary.ts";
+import { failedCases } from "../results/summary.ts";
 import * as say from "./phrases.ts";
 import {
   drawLabelled,

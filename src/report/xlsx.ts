@@ -1,7 +1,7 @@
-import { type HardCase, hardestCases } from "../analysis/case-scores.ts";
-import type { Figure } from "../analysis/figure.ts";
-import { applied, type Summary, summarise } from "../analysis/summary.ts";
 import type { RunReader } from "../core/run.ts";
+import { type HardCase, hardestCases } from "../results/case-scores.ts";
+import type { Figure } from "../results/figure.ts";
+import { applied, type Summary, summarise } from "../results/summary.ts";
 import { type Column, caseGrid, gridOf, storyColumns } from "./csv.ts";
 import * as say from "./phrases.ts";
 import type { Grid } from "./writers/csv.ts";

@@ -1,5 +1,5 @@
-import { containsPhrase, type Folded } from "../core/phrase.ts";
-import { idKey } from "../core/source.ts";
+import { containsPhrase, type Folded } from "../text/phrase.ts";
+import { idKey } from "../text/source.ts";
 
 /** What would make an id a longer one: `-draft`, `0` or `.3`, but no file ending and no full stop. */
 const goesOn = /^(?:[a-z\d]|[-_][a-z\d]|\.\d)/;

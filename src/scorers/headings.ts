@@ -1,8 +1,8 @@
 import * as z from "zod";
 import { ok } from "../core/outcome.ts";
-import { type Finder, type Folded, finderOf, foldText } from "../core/phrase.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
+import { type Finder, type Folded, finderOf, foldText } from "../text/phrase.ts";
 import { metricName } from "./metric-name.ts";
 import { listing } from "./verdict.ts";
 

@@ -1,5 +1,5 @@
 import type { Source } from "../core/answer.ts";
-import { documentKey, documentTest, idKey } from "../core/source.ts";
+import { documentKey, documentTest, idKey } from "../text/source.ts";
 
 /** A ranking of documents, judged against those that a case expects. */
 export interface Ranking {

@@ -3,7 +3,7 @@ import type { Source } from "../core/answer.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Score, Scorer, Scores } from "../core/scorer.ts";
-import { documentKeys, documentOf, isDocument } from "../core/source.ts";
+import { documentKeys, documentOf, isDocument } from "../text/source.ts";
 import { measures, rank } from "./ranking.ts";
 import { listing } from "./verdict.ts";
 

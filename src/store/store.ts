@@ -105,3 +105,17 @@ export class Store {
     });
   }
 }
+
+/** Opens a run, by its id, `latest` or its file's path, for the length of `read`. */
+export async function withRun<T>(
+  run: string,
+  { store }: { readonly store?: string },
+  read: (file: RunFile) => T | Promise<T>,
+): Promise<T> {
+  const file = RunFile.open(new Store(store).find(run));
+  try {
+    return await read(file);
+  } finally {
+    file.close();
+  }
+}

@@ -1,11 +1,12 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
-import { basename, dirname, extname, isAbsolute, join, relative, resolve } from "node:path";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { invalid, type Place } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { nearest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
-import { packagePath } from "../files/package.ts";
-import { readText } from "../files/text.ts";
+import { packagePath } from "../io/package.ts";
+import { shownPath } from "../io/paths.ts";
+import { readText } from "../io/text.ts";
 import { importModule } from "./modules.ts";
 
 export type Path = readonly PropertyKey[];
@@ -33,12 +34,6 @@ export interface SuiteDocument {
 
 const usualNames = ["suite.yaml", "suite.yml", "suite.json", "suite.ts", "suite.js"];
 const isModule = (file: string): boolean => /\.[cm]?[jt]s$/i.test(file);
-
-/** A path as a user would write it: relative when it is under the working folder. */
-export function shownPath(path: string): string {
-  const near = relative(".", path);
-  return near.startsWith("..") || isAbsolute(near) ? resolve(path) : near || ".";
-}
 
 /** Finds a suite by its file, its folder or a preset's name. An object stands in the working folder. */
 export function locateSuite(suite: string | object): SuiteLocation {
@@ -85,7 +80,7 @@ export async function readSuite(
       fix: "write `export default defineSuite({ ... })`",
     });
   }
-  const [text, { parseYaml }] = await Promise.all([readText(file, { notify }), import("../files/yaml.ts")]);
+  const [text, { parseYaml }] = await Promise.all([readText(file, { notify }), import("../io/yaml.ts")]);
   const yaml = parseYaml(text, file);
   return {
     value: yaml.value,

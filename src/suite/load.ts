@@ -1,5 +1,5 @@
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
-import type { BaselineGate, ThresholdGate } from "../core/gate.ts";
+import type { BaselineRule, ThresholdGate } from "../core/gate.ts";
 import { isObject, type Json } from "../core/json.ts";
 import type { SharedLimits } from "../core/limits.ts";
 import type { Environment } from "../core/resources.ts";
@@ -34,7 +34,7 @@ export interface LoadOptions {
   notify(message: string): void;
 }
 
-type SuiteGate = ThresholdGate | Omit<BaselineGate, "content">;
+type SuiteGate = ThresholdGate | Omit<BaselineRule, "content">;
 
 /** A suite with its parts built. Nothing has been called, and its cases are still to be read. */
 export interface Suite extends Parts, SuiteLocation {

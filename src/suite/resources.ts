@@ -3,11 +3,11 @@ import { resolve } from "node:path";
 import type { SharedLimits } from "../core/limits.ts";
 import type { Environment, Resources } from "../core/resources.ts";
 import type { Secrets } from "../core/secrets.ts";
-import { packagePath } from "../files/package.ts";
-import { readRecords } from "../files/records.ts";
-import { readText } from "../files/text.ts";
+import { packagePath } from "../io/package.ts";
+import { shownPath } from "../io/paths.ts";
+import { readRecords } from "../io/records.ts";
+import { readText } from "../io/text.ts";
 import { openModels } from "../models/index.ts";
-import { shownPath } from "./document.ts";
 import { importModule } from "./modules.ts";
 
 export interface OpenResources extends Resources {

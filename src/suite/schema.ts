@@ -2,12 +2,12 @@ import * as z from "zod";
 import { caseSource, verifyOptions } from "../cases/source.ts";
 import { knownField } from "../core/case-field.ts";
 import { isObject, type JsonObject } from "../core/json.ts";
-import { generateOptions } from "../draft/settings.ts";
 import { type ScorerDefinition, type ScorerFunction, scorerKinds } from "../scorers/index.ts";
 import { cleanOptions } from "../targets/clean.ts";
 import { retryLoops } from "../targets/clean-loops.ts";
 import { type TargetFunction, targetKinds } from "../targets/index.ts";
 import { declared } from "./declared.ts";
+import { generateOptions } from "./generate-options.ts";
 
 type Every<Union> = (Union extends unknown ? (member: Union) => void : never) extends (all: infer All) => void
   ? All

@@ -1,7 +1,8 @@
 import { join, resolve } from "node:path";
 import type { Environment } from "../core/resources.ts";
-import { readEnvFile } from "../files/env.ts";
-import { type Path, shownPath } from "./document.ts";
+import { readEnvFile } from "../io/env.ts";
+import { shownPath } from "../io/paths.ts";
+import type { Path } from "./document.ts";
 import { isInlineCase } from "./schema.ts";
 
 /** One `${NAME}` of a suite. An unset one stays as it was written. */

@@ -4,7 +4,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { Message, ModelRequest } from "../core/model.ts";
 import { modelSpec } from "../core/model-spec.ts";
 import { targetKind } from "../core/resources.ts";
-import { compileTemplate } from "../core/template.ts";
+import { compileTemplate } from "../text/template.ts";
 import { conversationFaults } from "./chat-messages.ts";
 import { checked } from "./no-answer.ts";
 import { known, scopeOf, templateFaults } from "./scope.ts";

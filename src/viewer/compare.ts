@@ -1,13 +1,20 @@
-import { type Attempt, Attempts, scoreOf } from "../analysis/attempts.ts";
-import { type Comparison, compareRuns, type Difference, type Move } from "../analysis/compare/comparison.ts";
-import { answerOf, type Row, rowOf } from "../analysis/rows.ts";
-import { comparisonVerdict, describeMismatches, type Facts } from "../report/compare-phrases.ts";
+import {
+  type Comparison,
+  compareRuns,
+  comparisonVerdict,
+  type Difference,
+  describeMismatches,
+  type Move,
+} from "../features/compare/index.ts";
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
 import { legible } from "../report/pages/case-page.ts";
 import type { Passage } from "../report/pages/passages.ts";
+import type { Facts } from "../report/phrases.ts";
+import { type Attempt, Attempts, scoreOf } from "../results/attempts.ts";
+import { answerOf, type Row, rowOf } from "../results/rows.ts";
 import { markDifferences } from "./differences.ts";
 import { Memo } from "./memo.ts";
-import type { OpenRun, Shelf } from "./shelf.ts";
+import type { OpenRun, RunCatalog } from "./run-catalog.ts";
 
 export type Change = "regressed" | "fixed" | "other";
 
@@ -50,11 +57,11 @@ const casesPerPage = 20;
 const mostCategories = 200;
 
 export class Comparer {
-  readonly #shelf: Shelf;
+  readonly #catalog: RunCatalog;
   readonly #comparisons = new Memo<Comparison>(2);
 
-  constructor(shelf: Shelf) {
-    this.#shelf = shelf;
+  constructor(catalog: RunCatalog) {
+    this.#catalog = catalog;
   }
 
   page(runs: Pair, { metric, change, page }: CompareQuery): ComparePage {
@@ -88,7 +95,7 @@ export class Comparer {
   /** The largest fall first, then the cases that were fixed, then the rest. */
   #list(b: OpenRun, { moves, added, edited }: Comparison): Listed[] {
     const apart = new Set([...moves.map(({ id }) => id), ...added, ...edited]);
-    const others = this.#shelf.digest(b).lines.filter(({ id }) => !apart.has(id));
+    const others = this.#catalog.digest(b).lines.filter(({ id }) => !apart.has(id));
     return [
       ...moves.map((move): Listed => ({ id: move.id, change: move.b < move.a ? "regressed" : "fixed", move })),
       ...others.map(({ id }): Listed => ({ id, change: "other" })),
@@ -121,7 +128,9 @@ export class Comparer {
       const score = metric === null ? undefined : scoreOf(attempt, metric);
       return score === undefined ? -Number.MAX_VALUE : direction * score;
     };
-    const attempt = reader.of(this.#shelf.entry(run, id)).reduce((best, one) => (rank(one) > rank(best) ? one : best));
+    const attempt = reader
+      .of(this.#catalog.entry(run, id))
+      .reduce((best, one) => (rank(one) > rank(best) ? one : best));
     return { row: rowOf(run.file, reader, attempt), text: answerOf(run.file, attempt)?.text };
   }
 }

@@ -1,15 +1,25 @@
 import { z } from "zod";
-import { Attempts, metricsOf, type RunMetric } from "../analysis/attempts.ts";
-import { type Calibration, calibrateRun } from "../analysis/calibrate/calibration.ts";
-import { type Grade, gradesOf, judgedMetrics, markingOf, metricToCalibrate } from "../analysis/calibrate/grades.ts";
-import { type BlindAnswer, blindAnswers, type Draw, drawAnswers } from "../analysis/calibrate/sample.ts";
 import { invalid } from "../core/errors.ts";
 import type { RunInfo } from "../core/run.ts";
+import {
+  type BlindAnswer,
+  blindAnswers,
+  type Calibration,
+  calibrateRun,
+  type Draw,
+  drawAnswers,
+  type Grade,
+  gradesOf,
+  judgedMetrics,
+  markingOf,
+  metricToCalibrate,
+} from "../features/calibrate/index.ts";
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
 import { commandLine } from "../report/shell.ts";
+import { Attempts, metricsOf, type RunMetric } from "../results/attempts.ts";
 import { labelsFileOf, labelsIn, sameSlot, saveLabel } from "./labels-file.ts";
 import { Memo } from "./memo.ts";
-import type { OpenRun, Shelf } from "./shelf.ts";
+import type { OpenRun, RunCatalog } from "./run-catalog.ts";
 
 export interface LabelQuery {
   readonly metric?: string;
@@ -47,11 +57,11 @@ export type GivenLabel = z.infer<typeof labelSchema>;
 const sizes = { usual: 20, most: 200 };
 
 export class Labelling {
-  readonly #shelf: Shelf;
+  readonly #catalog: RunCatalog;
   readonly #draws = new Memo<Draw[]>(2);
 
-  constructor(shelf: Shelf) {
-    this.#shelf = shelf;
+  constructor(catalog: RunCatalog) {
+    this.#catalog = catalog;
   }
 
   async batch(run: OpenRun, { metric: wanted, rater, page, size }: LabelQuery): Promise<Batch> {
@@ -87,11 +97,11 @@ export class Labelling {
     const parsed = labelSchema.safeParse(body);
     if (!parsed.success) throw invalid(`this is not a label: ${z.prettifyError(parsed.error)}`);
     const { run: name, metric: wanted, ...label } = parsed.data;
-    return this.#shelf.with(name, (run) => {
+    return this.#catalog.with(name, (run) => {
       const metric = metricOf(run.file.info, wanted);
       const { read, choices } = markingOf(metric);
       if (read(label.score) === undefined) throw invalid(`a score of ${metric.name} is ${choices}`);
-      const { answered } = new Attempts(run.file.info).at(this.#shelf.entry(run, label.id), label.repeat);
+      const { answered } = new Attempts(run.file.info).at(this.#catalog.entry(run, label.id), label.repeat);
       if (answered?.answer?.hash !== label.answer_hash) throw invalid("this run has no such answer");
       return saveLabel(labelsFileOf(run.file.file, metric.name), { ...label, rater: label.rater || undefined });
     });

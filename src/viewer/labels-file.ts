@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { format, parse } from "node:path";
-import { readLabels } from "../cases/labels.ts";
-import type { Label, Labels } from "../core/label.ts";
 import { nameKey } from "../core/names.ts";
-import { writeAtomically } from "../files/write.ts";
+import type { Label, Labels } from "../features/calibrate/index.ts";
+import { readLabels } from "../features/calibrate/index.ts";
+import { writeAtomically } from "../io/write.ts";
 
 /** Beside the run. A row does not name its metric, so each metric has a file. */
 export function labelsFileOf(runFile: string, metric: string): string {

@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
-import type { CaseLine } from "../analysis/case-lines.ts";
 import { textOf } from "../core/json.ts";
 import { type CaseTexts, searchable, searchFor } from "../report/pages/case-list.ts";
+import type { CaseLine } from "../results/case-lines.ts";
 import { readAnswers, readInputs } from "../store/columns.ts";
 import { RunFile } from "../store/run-file.ts";
 

@@ -1,12 +1,12 @@
-import type { Calibration } from "../analysis/calibrate/calibration.ts";
-import { type CaseQuery, type CaseSelection, selectCases } from "../analysis/case-query.ts";
+import type { Calibration } from "../features/calibrate/index.ts";
 import { type CaseList, caseList, type Neighbours, neighboursOf } from "../report/pages/case-list.ts";
 import { type CasePage, casePage } from "../report/pages/case-page.ts";
 import { type RunPage, runPage } from "../report/pages/run-page.ts";
+import { type CaseQuery, type CaseSelection, selectCases } from "../results/case-query.ts";
 import { type ComparePage, type CompareQuery, Comparer } from "./compare.ts";
 import type { Batch, Labelling, LabelQuery } from "./labelling.ts";
+import type { OpenRun, RunCatalog, RunsPage } from "./run-catalog.ts";
 import { type Found, textsOf } from "./search.ts";
-import type { OpenRun, RunsPage, Shelf } from "./shelf.ts";
 
 interface OfRun {
   readonly run?: string;
@@ -26,29 +26,29 @@ export interface Views {
   agreement(asked: OfRun & { metric?: string }): Eventually<Calibration>;
 }
 
-export function viewsOf(shelf: Shelf, labelling: Labelling): Views {
-  const comparer = new Comparer(shelf);
+export function viewsOf(catalog: RunCatalog, labelling: Labelling): Views {
+  const comparer = new Comparer(catalog);
 
   function select(run: OpenRun, query: CaseQuery): CaseSelection & Found {
-    const digest = shelf.digest(run);
+    const digest = catalog.digest(run);
     if (!run.running) digest.search.readAhead(run.file.file);
     const { lines, searched }: Found = query.search ? digest.search.find(run.file, query.search) : digest;
     return { ...selectCases({ metrics: digest.metrics, lines }, query), searched };
   }
 
   return {
-    runs: () => shelf.runs(),
-    run: ({ run }) => shelf.with(run, (open) => runPage(shelf.summary(open), open.running)),
+    runs: () => catalog.runs(),
+    run: ({ run }) => catalog.with(run, (open) => runPage(catalog.summary(open), open.running)),
     cases: ({ run, page, ...query }) =>
-      shelf.with(run, (open) => {
+      catalog.with(run, (open) => {
         const selection = select(open, query);
         return { ...caseList(selection, page, (lines) => textsOf(open.file, lines)), searched: selection.searched };
       }),
-    neighbours: ({ run, id = "", ...query }) => shelf.with(run, (open) => neighboursOf(select(open, query), id)),
-    case: ({ run, id = "" }) => shelf.with(run, (open) => casePage(open.file, shelf.entry(open, id))),
+    neighbours: ({ run, id = "", ...query }) => catalog.with(run, (open) => neighboursOf(select(open, query), id)),
+    case: ({ run, id = "" }) => catalog.with(run, (open) => casePage(open.file, catalog.entry(open, id))),
     compare: ({ a, b, ...query }) =>
-      shelf.with(a, (one) => shelf.with(b, (other) => comparer.page([one, other], query))),
-    batch: ({ run, ...query }) => shelf.with(run, (open) => labelling.batch(open, query)),
-    agreement: ({ run, metric }) => shelf.with(run, (open) => labelling.agreement(open, metric)),
+      catalog.with(a, (one) => catalog.with(b, (other) => comparer.page([one, other], query))),
+    batch: ({ run, ...query }) => catalog.with(run, (open) => labelling.batch(open, query)),
+    agreement: ({ run, metric }) => catalog.with(run, (open) => labelling.agreement(open, metric)),
   };
 }

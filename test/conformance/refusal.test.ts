@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { answerAfterRefusal } from "../../src/core/refusal/anyway.ts";
-import { refuses } from "../../src/core/refusal.ts";
+import { answerAfterRefusal } from "../../src/text/refusal/anyway.ts";
+import { refuses } from "../../src/text/refusal.ts";
 import { parseLines } from "../support/command.ts";
 import { dataPath, describeData } from "../support/data.ts";
 import { uncued } from "../support/refusal-cues.ts";

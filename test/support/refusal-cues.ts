@@ -1,5 +1,5 @@
-import { foldCharacters } from "../../src/core/phrase/fold.ts";
-import { languages } from "../../src/core/refusal/wording.ts";
+import { foldCharacters } from "../../src/text/phrase/fold.ts";
+import { languages } from "../../src/text/refusal/wording.ts";
 
 /** The words of an answer that decline in some language and hold none of its cues. */
 export function uncued(answer: string): string[] {

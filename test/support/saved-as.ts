@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { strToU8, zipSync } from "fflate";
 import writeExcelFile from "write-excel-file/node";
-import { readRecords } from "../../src/files/records.ts";
+import { readRecords } from "../../src/io/records.ts";
 import { folder } from "./command.ts";
 
 const tables = new Map();

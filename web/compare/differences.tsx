@@ -1,8 +1,8 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Difference } from "../../src/analysis/compare/comparison.ts";
 import { grouped, some } from "../../src/core/wording.ts";
-import { signed, signedInterval } from "../../src/report/compare-phrases.ts";
+import type { Difference } from "../../src/features/compare/comparison.ts";
+import { signed, signedInterval } from "../../src/report/numerals.ts";
 import { number } from "../../src/report/phrases.ts";
 import { Range } from "../parts/range.tsx";
 

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Calibration } from "../../src/analysis/calibrate/calibration.ts";
-import * as say from "../../src/report/calibration-phrases.ts";
+import type { Calibration } from "../../src/features/calibrate/calibration.ts";
+import * as say from "../../src/features/calibrate/phrases.ts";
 import { useView } from "../data.ts";
 import { Card, Facts } from "../parts/layout.tsx";
 import { Loaded } from "../parts/states.tsx";

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Calibration } from "../../src/analysis/calibrate/calibration.ts";
 import { grouped } from "../../src/core/wording.ts";
+import type { Calibration } from "../../src/features/calibrate/calibration.ts";
 import { along } from "../words.ts";
 
 /** People's grades down, the judge's across. They agree on the diagonal. */

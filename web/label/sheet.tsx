@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { BlindAnswer } from "../../src/analysis/calibrate/sample.ts";
+import type { BlindAnswer } from "../../src/features/calibrate/sample.ts";
 import { Expected, Pane } from "../parts/panes.tsx";
 import { Prose, Text } from "../parts/text.tsx";
 

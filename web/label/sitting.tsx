@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Grade } from "../../src/analysis/calibrate/grades.ts";
 import { messageOf } from "../../src/core/errors.ts";
+import type { Grade } from "../../src/features/calibrate/grades.ts";
 import type { Batch, GivenLabel } from "../../src/viewer/labelling.ts";
 import { request } from "../data.ts";
 import { useKeys } from "../keys.ts";

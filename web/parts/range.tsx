@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
-import type { Figure } from "../../src/analysis/figure.ts";
 import { interval } from "../../src/report/phrases.ts";
+import type { Figure } from "../../src/results/figure.ts";
 import { along } from "../words.ts";
 
 type Estimate = Pick<Figure, "mean" | "low" | "high" | "scale">;

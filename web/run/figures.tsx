@@ -1,9 +1,9 @@
 import type { ComponentChildren, JSX } from "preact";
 import { useState } from "preact/hooks";
-import type { Figure } from "../../src/analysis/figure.ts";
 import { grouped } from "../../src/core/wording.ts";
 import type { RunPage } from "../../src/report/pages/run-page.ts";
 import { number, roughNote } from "../../src/report/phrases.ts";
+import type { Figure } from "../../src/results/figure.ts";
 import { Select } from "../parts/choice.tsx";
 import { Card } from "../parts/layout.tsx";
 import { Interval, Range } from "../parts/range.tsx";

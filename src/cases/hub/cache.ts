@@ -3,7 +3,7 @@ import { join } from "node:path";
 import * as z from "zod";
 import { hashOf } from "../../core/hash.ts";
 import type { Environment } from "../../core/resources.ts";
-import { writeAtomically } from "../../files/write.ts";
+import { writeAtomically } from "../../io/write.ts";
 import { type Dataset, type HubSource, hubHome } from "./source.ts";
 
 const receiptSchema = z.object({

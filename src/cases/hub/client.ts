@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../../core/errors.ts";
 import { isWebAddress } from "../../core/http.ts";
-import { onUnreachable, type Route, Routes } from "../../net/routes.ts";
+import { onUnreachable, type Route, Routes } from "../../io/http/routes.ts";
 import { type HubOptions, type HubSource, HubUnreachable, hubHome, localFileFix } from "./source.ts";
 
 export interface HubReply {

@@ -5,7 +5,7 @@ import * as z from "zod";
 import { invalid } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
 import { jsonIn } from "../../core/json.ts";
-import { writeAtomically } from "../../files/write.ts";
+import { writeAtomically } from "../../io/write.ts";
 import { type HubCache, sizeOf } from "./cache.ts";
 import { connect, type HubClient, type HubReply } from "./client.ts";
 import { type Dataset, type HubOptions, type HubSource, HubUnreachable, localFileFix } from "./source.ts";

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import * as z from "zod";
 import { invalid } from "../../core/errors.ts";
 import { suggest } from "../../core/names.ts";
-import { parseYaml } from "../../files/yaml.ts";
+import { parseYaml } from "../../io/yaml.ts";
 import { type HubSource, localFileFix } from "./source.ts";
 
 /** A data file, with the part of the dataset that it belongs to. */

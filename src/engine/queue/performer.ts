@@ -9,7 +9,7 @@ import { isFree } from "../execute.ts";
 import { LocalPerformer, type Performer, type Task } from "../performer.ts";
 import { Abandoned, StepClock } from "../step-clock.ts";
 import { type Link, prefix, within } from "./link.ts";
-import { type Delivery, deliveryKey, deliverySeconds, type Order } from "./terms.ts";
+import { type Delivery, deliveryKey, deliverySeconds, type Order } from "./protocol.ts";
 
 /** Events only hasten a look at a job: one that is missed, as when Redis restarts, costs this long. */
 const lookSeconds = 2;
@@ -112,7 +112,7 @@ export class QueuePerformer implements Performer {
   }
 
   async #dispatch(task: Task, signal: AbortSignal): Promise<StepResult> {
-    // The same in every sitting of a run and in no other run, so that a resume finds what was under way.
+    // The same in every invocation of a run and in no other run, so that a resume finds what was under way.
     const id = `step-${hashOf([task.traceparent, task.key])}`;
     let result: StepResult | undefined;
     for (let first = true; result === undefined; first = false) {
@@ -139,7 +139,7 @@ export class QueuePerformer implements Performer {
       notices?.forEach(this.#charge.notify);
       for (const [scorer, scored] of Object.entries(scorings)) this.#early.set(scoringOf(task, scorer), scored);
       if (result && (!first || isSettled(result.step))) return result;
-      // A failure left from an earlier sitting is tried again, as a resume tries every failure.
+      // A failure left from an earlier invocation is tried again, as a resume tries every failure.
       await this.#link.redis.del(deliveryKey(id));
       return this.#look(id, task, first, signal);
     }

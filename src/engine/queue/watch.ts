@@ -2,8 +2,8 @@ import { messageOf } from "../../core/errors.ts";
 import { count } from "../../core/wording.ts";
 import type { Link } from "./link.ts";
 import type { QueuePerformer } from "./performer.ts";
+import { queueName } from "./protocol.ts";
 import { beatSeconds, type Member, type Roster } from "./roster.ts";
-import { queueName } from "./terms.ts";
 
 /** Workers that are started with their coordinator, or that Redis has just forgotten, need a moment to sign. */
 const graceSeconds = 3;

@@ -4,8 +4,8 @@ import type { Parts } from "../../core/suite.ts";
 import { LocalPerformer } from "../performer.ts";
 import { Abandoned } from "../step-clock.ts";
 import { type Link, prefix, within } from "./link.ts";
+import { type Delivery, deliveryKey, deliverySeconds, type Order } from "./protocol.ts";
 import { beatSeconds, silenceSeconds } from "./roster.ts";
-import { type Delivery, deliveryKey, deliverySeconds, type Order } from "./terms.ts";
 
 /** A step that has been with more workers than this when they died may be what kills them. */
 const mostDeaths = 3;

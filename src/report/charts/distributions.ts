@@ -1,6 +1,6 @@
 import type { BarSeriesOption } from "echarts";
-import type { Bin, Figure } from "../../analysis/figure.ts";
 import { grouped } from "../../core/wording.ts";
+import type { Bin, Figure } from "../../results/figure.ts";
 import { interval, number } from "../numerals.ts";
 import {
   type Chart,

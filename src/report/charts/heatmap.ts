@@ -1,5 +1,5 @@
-import type { Correlations } from "../../analysis/correlation.ts";
 import { count } from "../../core/wording.ts";
+import type { Correlations } from "../../results/correlation.ts";
 import { none } from "../numerals.ts";
 import { type Chart, colours, contentTop, defaultWidth, framed, type Heading, looks, margin } from "./chart.ts";
 import { fit, widest } from "./label.ts";

@@ -1,6 +1,6 @@
 import type { SeriesOption, YAXisComponentOption } from "echarts";
-import type { Figure } from "../../analysis/figure.ts";
 import { count, grouped } from "../../core/wording.ts";
+import type { Figure } from "../../results/figure.ts";
 import { number } from "../numerals.ts";
 import {
   type Chart,

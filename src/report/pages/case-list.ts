@@ -1,7 +1,7 @@
-import type { CaseLine } from "../../analysis/case-lines.ts";
-import type { CaseSelection } from "../../analysis/case-query.ts";
-import { foldCharacters } from "../../core/phrase/fold.ts";
 import { clip } from "../../core/wording.ts";
+import type { CaseLine } from "../../results/case-lines.ts";
+import type { CaseSelection } from "../../results/case-query.ts";
+import { foldCharacters } from "../../text/phrase/fold.ts";
 
 // The HTML report runs this module in the browser, so it imports nothing of Node's.
 

@@ -1,15 +1,15 @@
-import { type Attempt, Attempts, type Mark } from "../../analysis/attempts.ts";
-import { diagnoses } from "../../analysis/diagnosis.ts";
-import { answerOf, type Row, rowOf } from "../../analysis/rows.ts";
 import type { Answer, Source } from "../../core/answer.ts";
 import type { Case } from "../../core/case.ts";
 import { describePlace } from "../../core/errors.ts";
 import { type Json, textOf } from "../../core/json.ts";
-import { findPhrase } from "../../core/phrase.ts";
 import { type Entry, latestStep, type RunReader } from "../../core/run.ts";
 import type { Metric } from "../../core/scorer.ts";
-import { documentOf, isDocument, textOfSource } from "../../core/source.ts";
 import type { Span } from "../../core/step.ts";
+import { type Attempt, Attempts, type Mark } from "../../results/attempts.ts";
+import { diagnoses } from "../../results/diagnosis.ts";
+import { answerOf, type Row, rowOf } from "../../results/rows.ts";
+import { findPhrase } from "../../text/phrase.ts";
+import { documentOf, isDocument, textOfSource } from "../../text/source.ts";
 import { markPhrases, type Passage, type Phrases } from "./passages.ts";
 import { type Waterfall, waterfallOf } from "./waterfall.ts";
 

@@ -1,4 +1,4 @@
-import { findPhrase } from "../../core/phrase.ts";
+import { findPhrase } from "../../text/phrase.ts";
 
 /** A stretch of a text. The passages of a text, joined, give it back unchanged. */
 export interface Passage {

@@ -1,8 +1,8 @@
-import { type Diagnosis, diagnoses } from "../../analysis/diagnosis.ts";
-import type { Figure } from "../../analysis/figure.ts";
-import type { Status } from "../../analysis/gates.ts";
-import type { Summary } from "../../analysis/summary.ts";
 import { count, grouped } from "../../core/wording.ts";
+import { type Diagnosis, diagnoses } from "../../results/diagnosis.ts";
+import type { Figure } from "../../results/figure.ts";
+import type { Status } from "../../results/gate-result.ts";
+import type { Summary } from "../../results/summary.ts";
 import * as say from "../phrases.ts";
 
 export type RunState = Status | "running" | "unfinished";

@@ -1,4 +1,4 @@
-import { guardFormula } from "../../files/formula-guard.ts";
+import { guardFormula } from "../../io/formula-guard.ts";
 
 /** Null, undefined and a number that is not finite leave the cell empty. */
 export type Cell = string | number | boolean | null | undefined;

@@ -6,7 +6,7 @@ import readExcel from "read-excel-file/node";
 import { expect, test, vi } from "vitest";
 import { folder } from "../../../test/support/command.ts";
 import { hostileTexts } from "../../../test/support/hostile.ts";
-import { readRecords } from "../../files/records.ts";
+import { readRecords } from "../../io/records.ts";
 import { csvLines } from "./csv.ts";
 import { workbookBytes } from "./xlsx.ts";
 

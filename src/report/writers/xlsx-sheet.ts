@@ -1,4 +1,4 @@
-import { looksLikeFormula } from "../../files/formula-guard.ts";
+import { looksLikeFormula } from "../../io/formula-guard.ts";
 import { widthOf } from "../screen.ts";
 import type { Cell } from "./csv.ts";
 

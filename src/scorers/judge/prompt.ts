@@ -4,7 +4,7 @@ import { fieldAliases, fieldOf } from "../../core/case-field.ts";
 import { invalid } from "../../core/errors.ts";
 import { type Json, type JsonObject, textOf } from "../../core/json.ts";
 import type { Prompt, Resources } from "../../core/resources.ts";
-import { compileTemplate } from "../../core/template.ts";
+import { compileTemplate } from "../../text/template.ts";
 import type { Query } from "./ask.ts";
 import { formFor, objectSchema, reasonSchema } from "./form.ts";
 import { type Grading, isCorrectness } from "./grading.ts";

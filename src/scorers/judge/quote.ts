@@ -1,4 +1,4 @@
-import { foldCharacters } from "../../core/phrase/fold.ts";
+import { foldCharacters } from "../../text/phrase/fold.ts";
 
 /** A number with its decimals and sign, a word, or one character of a script that is written without spaces. */
 const token =

@@ -1,7 +1,7 @@
 import type { Answer, Source } from "../../core/answer.ts";
 import { isObject } from "../../core/json.ts";
-import { documentOf, textKeys, textOfSource } from "../../core/source.ts";
 import { clip, some } from "../../core/wording.ts";
+import { documentOf, textKeys, textOfSource } from "../../text/source.ts";
 
 export interface Passage {
   readonly document: string | undefined;

@@ -1,5 +1,5 @@
-import { matchAt } from "../../core/pattern.ts";
-import { foldText } from "../../core/phrase.ts";
+import { matchAt } from "../../text/phrase/pattern.ts";
+import { foldText } from "../../text/phrase.ts";
 import { codeClosing, codeOpening } from "./legal-codes.ts";
 
 /** An article of French law. */

@@ -1,4 +1,4 @@
-import { matchAt } from "../../core/pattern.ts";
+import { matchAt } from "../../text/phrase/pattern.ts";
 
 /** Each code, with its spellings in folded text. `c.` and `code` are alike, and so are `proc.`, `proc` and `pr.`. */
 const spellings: Readonly<Record<string, string>> = {

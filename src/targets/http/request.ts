@@ -5,7 +5,7 @@ import type { HttpRequest } from "../../core/http.ts";
 import { isWebAddress } from "../../core/http.ts";
 import { isList, isObject, type Json, type JsonObject, jsonIn, textOf, valueAt } from "../../core/json.ts";
 import { hidden, isSecretName, type Secrets } from "../../core/secrets.ts";
-import { compileTemplate } from "../../core/template.ts";
+import { compileTemplate } from "../../text/template.ts";
 import { known } from "../scope.ts";
 
 export const requestShape = {

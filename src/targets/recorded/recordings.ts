@@ -1,8 +1,8 @@
-import { isBlank, listOf, numberOf } from "../../core/cells.ts";
 import { describePlace, InvalidInput, invalid, type Place, type Problem, problemsOf } from "../../core/errors.ts";
 import { isObject, type Json, type JsonObject, textOf } from "../../core/json.ts";
 import { nameKey } from "../../core/names.ts";
 import type { FileRecord } from "../../core/record.ts";
+import { isBlank, listOf, numberOf } from "../../text/cells.ts";
 import { Spool } from "./spool.ts";
 
 /** Names that a column may have, as `nameKey` gives them, besides its own. */

@@ -1,0 +1,129 @@
+import { messageOf, StopRun } from "../core/errors.ts";
+import { casesPerRead, type RunReader, type StepResult } from "../core/run.ts";
+import { realAnswer } from "../core/sealed.ts";
+import type { Secrets } from "../core/secrets.ts";
+import { Transport } from "../models/transport.ts";
+import type { Summary } from "../results/summary.ts";
+import { StepCache } from "../store/cache.ts";
+import { readWhole } from "../store/digest.ts";
+import type { RunJournal } from "../store/run-journal.ts";
+import { Store } from "../store/store.ts";
+import { budgetGuard } from "./budget.ts";
+import { concealAgain } from "./conceal.ts";
+import { type Execution, execute } from "./execute.ts";
+import type { CallOptions } from "./options.ts";
+import { LocalPerformer, type Performer, type Task } from "./performer.ts";
+import type { Session } from "./session.ts";
+import { type Summing, summing } from "./sum-up.ts";
+import { exportTraces } from "./traces/index.ts";
+import { countWork, type Work, workOn } from "./work.ts";
+
+export const defaultConcurrency = 8;
+
+interface ExecuteOptions {
+  readonly isNew?: boolean;
+  /** Set when the answers are not the target's own: they are kept from the collector. */
+  readonly isReplay?: boolean;
+  readonly performer?: Performer;
+  /** Further repeats, each round worked out once the one before is stored. By default, a baseline's confirmations. */
+  readonly rounds?: Iterable<readonly Work[]>;
+}
+
+/** Takes every step that a run still lacks, and sums it up. A run that stops early returns too, as inconclusive. */
+export async function executeRun(
+  run: RunJournal,
+  { suite, notices, emit }: Session,
+  options: CallOptions,
+  { isNew, isReplay, performer = new LocalPerformer(suite, options.timeout), rounds }: ExecuteOptions = {},
+): Promise<Summary> {
+  const began = performance.now();
+  const { id, plan, cases } = run.info;
+  emit({ type: "start", run: id, file: run.file });
+
+  const total = cases * plan.repeats;
+  const progress = { total, done: isNew ? 0 : total - countWork(run), errors: 0 };
+  emit({ type: "progress", ...progress });
+  const cache = cacheFor(run, options);
+  const spend = options.budget === undefined ? undefined : budgetGuard(options.budget, run);
+  const { resources } = suite;
+  const traces = isReplay
+    ? undefined
+    : await exportTraces(run.info, resources, new Transport(resources.env, suite.secrets));
+  const hasRounds = rounds !== undefined || plan.gates.some((gate) => "baseline" in gate);
+  // Where no case is gone back to, the summary is made while calls are awaited, and not all at the end.
+  const sumsAlong = isNew && !hasRounds;
+  let summary: Summing | undefined;
+  const execution: Execution = {
+    run,
+    performer,
+    concurrency: options.concurrency ?? suite.config.concurrency ?? defaultConcurrency,
+    signal: options.signal,
+    reuse: cache && ((task) => reused(task, cache, suite.secrets)),
+    onStep(runCase, { step, detail }, traceparent) {
+      traces?.add(runCase, { step, detail }, traceparent);
+      const by = plan.scorers.find(({ hash }) => hash === step.part)?.name ?? "target";
+      options.onStep?.({ run: id, position: runCase.position, by, step, detail });
+      if (notices.size > 0) keepNotices(run, notices);
+      spend?.(step);
+    },
+    onDone(settled, traceId) {
+      traces?.end(traceId);
+      progress.done++;
+      if (!settled) progress.errors++;
+      emit({ type: "progress", ...progress });
+      if (!sumsAlong || progress.done % (casesPerRead * plan.repeats) > 0) return;
+      summary ??= summing(run);
+      summary.advance();
+    },
+  };
+
+  let stopped: string | undefined;
+  try {
+    if (progress.done < total) spend?.();
+    if (progress.done < total) stopped = await execute(workOn(plan, run.entries()), execution);
+    await run.stored();
+    if (stopped === undefined && hasRounds) {
+      for (const round of rounds ?? (await import("./confirm.ts")).confirmations(run)) {
+        progress.total += round.length;
+        spend?.();
+        stopped = await execute(round, execution);
+        await run.stored();
+        if (stopped !== undefined) break;
+      }
+    }
+  } catch (error) {
+    if (!(error instanceof StopRun)) throw error;
+    stopped ??= messageOf(error);
+  } finally {
+    cache?.close();
+    await traces?.close();
+  }
+  keepNotices(run, notices);
+  run.update({ stopped: suite.secrets.hide(stopped) });
+  // An invocation that changed nothing adds no time, so the summary in the file still holds.
+  const kept = readWhole<Summary>(run);
+  if (kept) return kept;
+  run.update({ seconds: run.info.seconds + Math.round(performance.now() - began) / 1000 });
+  return (summary ?? summing(run)).finish();
+}
+
+function keepNotices(run: RunJournal, notices: ReadonlySet<string>): void {
+  const fresh = [...notices].filter((notice) => !run.info.notices.includes(notice));
+  if (fresh.length > 0) run.update({ notices: [...run.info.notices, ...fresh] });
+}
+
+/** What is hidden in a question or an answer may not be what was hidden in the cached one, unless a seal says so. */
+function reused({ key, seals, scoring }: Task, cache: StepCache, secrets: Secrets): StepResult | undefined {
+  const found = (scoring ? realAnswer(scoring, secrets) : !seals) ? cache.get(key) : undefined;
+  if (found === undefined) return undefined;
+  const { answer } = found.detail;
+  return answer && !realAnswer({ ...found.detail, answer }, secrets) ? undefined : concealAgain(found, secrets);
+}
+
+/** Code scorers always run afresh: they are free, and a user's function can change unseen. */
+function cacheFor({ info }: RunReader, { cache, store }: CallOptions): StepCache | undefined {
+  if (cache === undefined) return undefined;
+  const judges = info.plan.scorers.filter(({ models }) => models.length > 0);
+  const parts = cache === "all" ? [info.plan.target, ...judges] : judges;
+  return new StepCache(new Store(store), new Set(parts.map(({ hash }) => hash)), info.id);
+}

@@ -1,0 +1,87 @@
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { codeOf } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
+import type { RunInfo } from "../core/run.ts";
+import { type Summary, summarise } from "../results/summary.ts";
+import { readWhole } from "../store/digest.ts";
+import { RunFile } from "../store/run-file.ts";
+import { Store } from "../store/store.ts";
+import { locateSuite } from "../suite/document.ts";
+import type { RunOptions } from "./options.ts";
+import type { SuiteSource } from "./session.ts";
+import { countWork } from "./work.ts";
+
+/** After this long, a finished run is yesterday's, and trying its errors again takes its id. */
+const freshHours = 12;
+
+/** The runs of one suite in a store, of which only the latest is ever continued unasked. */
+export class SuiteRuns {
+  readonly store: Store;
+  readonly #source: string | undefined;
+  readonly #name: string;
+
+  constructor(source: SuiteSource, { store }: RunOptions) {
+    const location = locateSuite(source);
+    this.store = new Store(store);
+    this.#source = location.source;
+    this.#name = (typeof source === "object" && source.name) || location.name;
+  }
+
+  latest(): string | undefined {
+    const isOwn = ({ plan }: RunInfo): boolean =>
+      plan.source === this.#source && (plan.source !== undefined || plan.suite === this.#name);
+    return this.store.latest(isOwn);
+  }
+
+  /** The file that `--resume` continues when it names no run, or why there is none. */
+  toContinue({ repeats = 0 }: RunOptions): { readonly file: string } | { readonly reason: string } {
+    const file = this.latest();
+    if (file === undefined) return { reason: `this suite has no run in ${this.store.folder}` };
+    const run = RunFile.open(file);
+    try {
+      const { id, created, plan } = run.info;
+      const { stopped, status } = readWhole<Summary>(run) ?? summarise(run);
+      const isSuperseded = this.#startFailedSince(created);
+      if (stopped !== undefined) {
+        if (!isSuperseded || isFresh(run)) return { file };
+        return { reason: `this suite's last start failed (--resume ${id} continues the old run before it)` };
+      }
+      const hasErrors = countWork(run) > 0;
+      const isWanted = (hasErrors && status !== "passed") || repeats > plan.repeats;
+      if (isWanted && isFresh(run) && !isSuperseded) return { file };
+      const hint = hasErrors ? ` (--resume ${id} tries its errors again)` : "";
+      return { reason: `this suite's latest run, ${id}, has finished${hint}` };
+    } finally {
+      run.close();
+    }
+  }
+
+  /** Leaves a trace of a run that may die before it has a file, lest the run before be taken for it. */
+  noteStart(): void {
+    try {
+      if (existsSync(this.store.folder)) writeFileSync(this.#startFile, new Date().toISOString(), { mode: 0o600 });
+    } catch (error) {
+      // A store that cannot be written is told of when the run is made.
+      if (codeOf(error) === undefined) throw error;
+    }
+  }
+
+  forgetStart(): void {
+    rmSync(this.#startFile, { force: true });
+  }
+
+  #startFailedSince(time: string): boolean {
+    return existsSync(this.#startFile) && readFileSync(this.#startFile, "utf8") > time;
+  }
+
+  get #startFile(): string {
+    return join(this.store.folder, `.start-${hashOf(this.#source ?? this.#name).slice(0, 16)}`);
+  }
+}
+
+function isFresh(run: RunFile): boolean {
+  const lastStep = run.read<number | null>("select data -> '$.start' from details order by step desc limit 1");
+  const { created, seconds } = run.info;
+  return Date.now() - Math.max(Date.parse(created) + seconds * 1000, lastStep ?? 0) < freshHours * 3_600_000;
+}

@@ -1,0 +1,166 @@
+import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
+import { isObject, type Json } from "../core/json.ts";
+import { formerHash, identityOf, selector } from "../core/plan.ts";
+import type { Plan, RunCase, RunReader } from "../core/run.ts";
+import { hidden } from "../core/secrets.ts";
+import { count, some } from "../core/wording.ts";
+import { readHashes } from "../store/columns.ts";
+import { RunJournal } from "../store/run-journal.ts";
+import { Store } from "../store/store.ts";
+import type { Suite } from "../suite/load.ts";
+import { checkBudget, planOf } from "./begin.ts";
+import { SuiteRuns } from "./latest-run.ts";
+import { withdrawMaskedPasses } from "./masked-passes.ts";
+import type { RunOptions } from "./options.ts";
+import { readVerified, type Session, type SuiteSource } from "./session.ts";
+
+/** Claims the run that `resume` names, or the suite's latest. */
+export function claimRun(source: SuiteSource, options: RunOptions): RunJournal {
+  const { resume, store } = options;
+  const runs = new Store(store);
+  const file = typeof resume === "string" ? runs.find(resume) : new SuiteRuns(source, options).latest();
+  if (file !== undefined) return RunJournal.reopen(file);
+  throw invalid(`there is no run of this suite in ${runs.folder} to resume`, {
+    fix: "start one without --resume, or name one: `bareme runs` lists them",
+  });
+}
+
+/** What a run was begun with holds for its later invocations, unless given again. An address with a key in it was not kept. */
+export function inherited<Options extends RunOptions>(
+  { overrides, selection, repeats }: Plan,
+  options: Options,
+): Options {
+  const kept = Object.entries(overrides).filter(([, value]) => value && !value.includes(hidden));
+  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  return { ...Object.fromEntries(kept), ...selection, repeats, ...Object.fromEntries(given) } as Options;
+}
+
+/** Refuses to mix the answers of two targets or two sets of cases. Changed scorers start afresh on the same answers. */
+export async function continueRun(run: RunJournal, session: Session, options: RunOptions): Promise<void> {
+  const before = run.info.plan;
+  const unmatched = readHashes(run);
+  const [added, edited]: [string[], string[]] = [[], []];
+  const takes = selector(options);
+  const applies = new Map<string, readonly string[]>();
+  /** The cases that hold a secret, or did, which are stored again as they would be today. */
+  const restated = new Map<string, RunCase>();
+  const sealedIds = sealedCases(run);
+  const findings = await readVerified(session, options.only, (runCase, real) => {
+    const { id } = runCase.case;
+    if (!(before.rescored ? unmatched.has(id) : takes(real))) return;
+    const stored = unmatched.get(id);
+    if (stored === undefined) added.push(id);
+    else if (stored !== runCase.hash && stored !== runCase.formerHash) edited.push(id);
+    unmatched.delete(id);
+    applies.set(id, runCase.applies);
+    if (stored !== runCase.hash || runCase.seals || sealedIds.has(id)) restated.set(id, runCase);
+  });
+  await checkBudget(session, options);
+
+  const today = planOf(session, options, findings, before.rescored ? before.target : undefined);
+  const plan = { ...withStoredHashes(today, before, session.suite), rescored: before.rescored };
+  const problems = [
+    ...caseChanges(run, { added, edited, removed: [...unmatched.keys()] }),
+    // With no answer stored there is nothing to mix, so a mistyped model or address can be corrected.
+    ...(plan.target.hash !== before.target.hash && hasAnswer(run) ? [targetChange(run, plan)] : []),
+  ];
+  if (plan.repeats < before.repeats || (before.rescored && plan.repeats !== before.repeats)) {
+    problems.push({
+      severity: "error",
+      message: `this run has ${count(before.repeats, "repeat")}`,
+      fix: "leave out --repeats",
+    });
+  }
+  if (problems.length > 0) throw new InvalidInput(problems);
+
+  const fresh = plan.scorers.filter(({ hash }) => !before.scorers.some((scorer) => scorer.hash === hash));
+  for (const { name } of fresh)
+    session.suite.resources.notify(`"${name}" has changed since the run began, so it scores every answer again`);
+  const sameScorers = fresh.length === 0 && plan.scorers.length === before.scorers.length;
+  const revise = (stored: RunCase): RunCase => {
+    const { id } = stored.case;
+    return { ...(restated.get(id) ?? stored), position: stored.position, applies: applies.get(id) ?? stored.applies };
+  };
+  run.replan({ plan, stopped: undefined }, sameScorers && restated.size === 0 ? undefined : revise);
+  withdrawMaskedPasses(run);
+  await run.stored();
+}
+
+function sealedCases(run: RunJournal): Set<string> {
+  return new Set(
+    run.read<string[]>("select json_group_array(data -> '$.case.id') from cases where data -> '$.seals' is not null"),
+  );
+}
+
+/** The parts of a run of version 0.1 keep the hashes that its steps know them by. */
+function withStoredHashes(plan: Plan, before: Plan, { target, scorers, secrets }: Suite): Plan {
+  const isSameTarget =
+    target &&
+    plan.target.hash !== before.target.hash &&
+    formerHash(target.name, identityOf(target), secrets) === before.target.hash;
+  const former = new Map(scorers.map(({ name, identity }) => [name, formerHash(name, identity, secrets)]));
+  return {
+    ...plan,
+    target: isSameTarget ? before.target : plan.target,
+    scorers: plan.scorers.map((scorer) => {
+      const stored = before.scorers.find(({ hash }) => hash === former.get(scorer.name));
+      return stored ? { ...scorer, hash: stored.hash } : scorer;
+    }),
+  };
+}
+
+function hasAnswer(run: RunReader): boolean {
+  for (const { steps } of run.entries()) if (steps.some((step) => step.answer)) return true;
+  return false;
+}
+
+function caseChanges({ info }: RunReader, changes: Record<string, string[]>): Problem[] {
+  const described = Object.entries(changes).flatMap(([change, ids]) =>
+    ids.length > 0 ? [`${change} ${some(ids)}`] : [],
+  );
+  if (described.length === 0) return [];
+  const message = `cannot resume ${info.id}: the cases have changed (${described.join("; ")})`;
+  return [
+    {
+      severity: "error",
+      message,
+      fix: "undo the change, start a new run, or score the stored answers with `bareme rescore`",
+    },
+  ];
+}
+
+function targetChange({ info }: RunReader, { target }: Plan): Problem {
+  const before = info.plan.target;
+  // Version 0.1 did not follow imports.
+  const imports = "imports" in before.identity ? target.identity.imports : undefined;
+  const now = { name: target.name, ...target.identity, imports };
+  const changes = differences({ name: before.name, ...before.identity }, now);
+  if (changes.length === 0) changes.push(unseenChange(target.identity));
+  const message = `cannot resume ${info.id}: the target has changed (${changes.join("; ")})`;
+  return { severity: "error", message, fix: "undo the change, or start a new run" };
+}
+
+/** What differs between two parts whose stored settings are the same. */
+export function unseenChange(identity: Json): string {
+  const variables = [...new Set(JSON.stringify(identity).match(/\$\{\w+\}/g))];
+  return `${variables.length > 0 ? variables.join(" or ") : "a hidden setting"} has another value`;
+}
+
+/** Where two settings differ, in words. */
+export function differences(
+  before: Json | undefined,
+  after: Json | undefined,
+  path = "",
+  tell = (was: string, is: string): string => `was ${was} and is now ${is}`,
+): string[] {
+  if (isObject(before) && isObject(after)) {
+    const keys = new Set([...Object.keys(before), ...Object.keys(after)]);
+    return [...keys].flatMap((key) => differences(before[key], after[key], path ? `${path}.${key}` : key, tell));
+  }
+  const [was, is] = [before, after].map((value) => JSON.stringify(value) ?? "not set") as [string, string];
+  if (was === is) return [];
+  // What stands where the other has a variable may be its value.
+  const mayBeSecret = was.includes("${") !== is.includes("${");
+  const readable = Math.max(was.length, is.length) <= 120 && !/"[\da-f]{32,}"/.test(was + is) && !mayBeSecret;
+  return [readable ? `${path} ${tell(was, is)}` : `${path} differs`];
+}

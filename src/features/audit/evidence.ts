@@ -1,0 +1,38 @@
+import type { Agreement } from "../../core/agreement.ts";
+import type { Baseline } from "../../core/baseline.ts";
+import type { Gate } from "../../core/gate.ts";
+import type { PlannedScorer, RunCase } from "../../core/run.ts";
+import type { Summary } from "../../results/summary.ts";
+import type { PipelineUse } from "./pipeline.ts";
+
+/** All that an audit reads from disk. */
+export interface AuditEvidence {
+  readonly name: string;
+  readonly cases: readonly RunCase[];
+  readonly unreviewed: number;
+  readonly counts?: Readonly<Record<string, number>>;
+  readonly scorers: readonly PlannedScorer[];
+  readonly gates: readonly Gate[];
+  readonly declared: { readonly referencesReviewed?: boolean; readonly requiredCheck?: boolean };
+  readonly judges: readonly {
+    readonly name: string;
+    readonly aliases: readonly string[];
+    readonly agreement?: Agreement;
+  }[];
+  /** The baseline, or why there is none. */
+  readonly baseline: { readonly file: string; readonly content?: Baseline; readonly fault?: string };
+  /** The text of `BASELINE.md`. */
+  readonly page?: string;
+  readonly pipelines: readonly PipelineUse[];
+  /** The newest finished run of the suite as it stands. */
+  readonly latest?: Summary;
+  /** The id of a run of the suite as it stands that a gate blocked. */
+  readonly blocked?: string;
+  /** The last proof. It is not `current` once the cases, scorers or gates have changed. */
+  readonly proof?: {
+    readonly run: string;
+    readonly status: string;
+    readonly reason: string;
+    readonly current: boolean;
+  };
+}

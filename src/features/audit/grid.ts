@@ -1,0 +1,276 @@
+import { knownField } from "../../core/case-field.ts";
+import { bearsOnAnswers } from "../../core/gate.ts";
+import { nameKey } from "../../core/names.ts";
+import type { PlannedScorer, RunCase } from "../../core/run.ts";
+import { count, some } from "../../core/wording.ts";
+import { CaseMatcher } from "../../gates/baseline/matching.ts";
+import type { AuditEvidence } from "./evidence.ts";
+
+/** One condition of a point: what was seen, what was declared, or what to do. */
+export interface Finding {
+  readonly state: "seen" | "declared" | "missing";
+  readonly text: string;
+}
+
+export type Point = readonly [rule: string, examine: (evidence: AuditEvidence) => Finding[]];
+
+const seen = (text: string): Finding => ({ state: "seen", text });
+const missing = (text: string): Finding => ({ state: "missing", text });
+const either = (holds: unknown, found: string, todo: string): Finding => (holds ? seen(found) : missing(todo));
+const idsOf = (cases: readonly RunCase[]): string => some(cases.map((runCase) => runCase.case.id));
+
+function onWord({ declared }: AuditEvidence, key: keyof AuditEvidence["declared"], what: string): Finding {
+  if (declared[key]) return { state: "declared", text: `declared, not seen: ${what}` };
+  return missing(`once ${what}, say so in the suite with \`declared: { ${key}: true }\``);
+}
+
+const inCategory = ({ cases }: AuditEvidence, ...names: string[]): RunCase[] =>
+  cases.filter((runCase) => names.map(nameKey).includes(nameKey(runCase.case.category ?? "")));
+
+function enoughCases(evidence: AuditEvidence): Finding[] {
+  const { cases, counts } = evidence;
+  const size = either(
+    cases.length >= 30,
+    count(cases.length, "case"),
+    `add ${count(30 - cases.length, "case")} to reach 30`,
+  );
+  if (counts === undefined) return [size, missing("declare how many cases each category has, under `verify.counts`")];
+  const unmet = Object.entries(counts).flatMap(([name, wanted]) => {
+    const found = inCategory(evidence, name).length;
+    return found === wanted ? [] : `${name} has ${found} of ${wanted}`;
+  });
+  return [size, either(unmet.length === 0, "the declared counts are met", `meet the declared counts: ${some(unmet)}`)];
+}
+
+function edgeCases(evidence: AuditEvidence): Finding[] {
+  const edges = inCategory(evidence, "limite", "edge");
+  const bare = edges.filter(({ applies }) => !applies.includes("forbidden"));
+  return [
+    edges.length === 0
+      ? missing("add `limite` (or `edge`) cases, each forbidding the answer that it is easily confused with")
+      : either(
+          bare.length === 0,
+          `${count(edges.length, "edge case")} with forbidden phrases`,
+          `check a forbidden phrase in ${idsOf(bare)}`,
+        ),
+    evidence.unreviewed > 0
+      ? missing(`review the ${count(evidence.unreviewed, "case")} marked \`reviewed: false\``)
+      : onWord(evidence, "referencesReviewed", "a second person has reviewed the references"),
+  ];
+}
+
+const isJudge = ({ models }: PlannedScorer): boolean => models.length > 0;
+const isCheck = (scorer: PlannedScorer): boolean => !isJudge(scorer) && scorer.kind !== "retrieval";
+
+function gradedBy({ cases, scorers }: AuditEvidence, wanted: (scorer: PlannedScorer) => boolean): RunCase[] {
+  const metrics = scorers.filter(wanted).flatMap((scorer) => scorer.metrics.filter(({ neutral }) => !neutral));
+  return cases.filter(({ applies }) => metrics.some(({ name }) => applies.includes(name)));
+}
+
+const addJudge = "add a judge under `scorers`, for what code cannot check: `- judge: { model: provider:model }`";
+
+function bothScorers(evidence: AuditEvidence): Finding[] {
+  const [checked, judged] = [gradedBy(evidence, isCheck).length, gradedBy(evidence, isJudge).length];
+  return [
+    either(
+      checked,
+      `code checks ${count(checked, "case")}`,
+      "use the `checks` scorer, and give cases `must_include` phrases",
+    ),
+    either(judged, `a judge grades ${count(judged, "case")}`, addJudge),
+  ];
+}
+
+/** Past this length a reference is an essay, whose figures a right answer need not repeat. */
+const longestFact = 200;
+
+function codeFirst(evidence: AuditEvidence): Finding[] {
+  const byOtherCode = new Set(gradedBy(evidence, (scorer) => isCheck(scorer) && scorer.kind !== "checks"));
+  const left = gradedBy(evidence, isJudge).filter((runCase) => {
+    const { must_include, must_not_include, expect_refusal, reference = "" } = runCase.case;
+    const statesFigure = !expect_refusal && reference.length <= longestFact && /\p{Nd}/u.test(reference);
+    const checkable = {
+      contains: must_include.length > 0 || (statesFigure && !byOtherCode.has(runCase)),
+      forbidden: must_not_include.length > 0,
+      refusal: expect_refusal,
+    };
+    return Object.entries(checkable).some(([check, could]) => could && !runCase.applies.includes(check));
+  });
+  return [
+    either(
+      left.length === 0,
+      "no figure, phrase or refusal is left to a judge alone",
+      `check by code the figure, phrase or refusal expected in ${idsOf(left)}`,
+    ),
+  ];
+}
+
+function fixedJudges({ judges, scorers }: AuditEvidence): Finding[] {
+  if (judges.length === 0) return [missing(addJudge)];
+  const aliases = judges.flatMap((judge) => judge.aliases);
+  const models = [...new Set(scorers.flatMap((scorer) => scorer.models))];
+  return [either(aliases.length === 0, some(models), `name a dated version in place of ${some(aliases)}`)];
+}
+
+function calibratedJudges({ judges }: AuditEvidence): Finding[] {
+  if (judges.length === 0) return [missing("add a judge, then compare it with a person: `bareme calibrate`")];
+  return judges.map(({ name, agreement }) =>
+    agreement && agreement.labelled >= 15
+      ? seen(
+          `${name} agrees on ${Math.round(agreement.agreement * 100)}% of ${count(agreement.labelled, "labelled case")}`,
+        )
+      : missing(
+          `label 15 cases or more for ${name} as it is today (it has ${agreement?.labelled ?? "none"}), and run \`bareme calibrate\``,
+        ),
+  );
+}
+
+function showsRecall({ cases, latest }: AuditEvidence): Finding[] {
+  const measured = cases.filter(({ applies }) => applies.includes("recall")).length;
+  if (measured === 0) return [missing("use the `retrieval` scorer, and give cases their `sources`")];
+  if (latest === undefined) return [seen(`recall applies to ${count(measured, "case")}`)];
+  const mean = latest.metrics.recall?.mean ?? undefined;
+  return [
+    either(
+      mean !== undefined,
+      `recall ${mean?.toFixed(3)} in run ${latest.run}`,
+      `have the target return its sources: run ${latest.run} has no recall`,
+    ),
+  ];
+}
+
+function explainsFailures({ cases }: AuditEvidence): Finding[] {
+  const blind = cases.filter((runCase) => !runCase.case.expect_refusal && runCase.case.sources.length === 0);
+  return [
+    either(
+      blind.length === 0,
+      "every answerable case names its sources, so each failure gets a cause",
+      `give \`sources\` to ${idsOf(blind)}`,
+    ),
+  ];
+}
+
+function hasBaseline({ baseline: { file, content, fault }, cases }: AuditEvidence): Finding[] {
+  if (content === undefined) return [missing(`run \`bareme baseline\` (${file}: ${fault})`)];
+  const matcher = new CaseMatcher(content, []);
+  for (const runCase of cases) matcher.add(runCase);
+  const covered = [...matcher.matches(true).values()].filter(({ edited }) => !edited).length;
+  return [
+    either(
+      covered,
+      `${file} covers ${covered} of ${count(cases.length, "case")}`,
+      `run \`bareme baseline\`: ${file} has none of today's cases`,
+    ),
+  ];
+}
+
+function steadyBaseline({ baseline: { content } }: AuditEvidence): Finding[] {
+  const found = content && `${count(content.repeats, "run")}, ${count(content.unstable.length, "unstable case")}`;
+  return [found && content.repeats >= 3 ? seen(found) : missing("run `bareme baseline` with 3 repeats or more")];
+}
+
+function failsWithGate({ pipelines, gates }: AuditEvidence): Finding[] {
+  if (!gates.some(bearsOnAnswers))
+    return [missing("give the suite a gate on its scores, such as `{ metric: pass, min: 0.9 }`")];
+  const [first] = pipelines;
+  if (first === undefined)
+    return [missing("run this suite in a pipeline: `bareme init ci DIR --ci github` writes one")];
+  const strict = pipelines.find(({ excuse }) => excuse === undefined);
+  return [
+    either(
+      strict,
+      `${strict?.file} runs the suite`,
+      `remove ${first.excuse} from ${first.file}: it hides a failed gate`,
+    ),
+  ];
+}
+
+function guardsMerges(evidence: AuditEvidence): Finding[] {
+  const { pipelines, gates } = evidence;
+  const verifies = pipelines.some(({ verifiesFirst, excuse }) => verifiesFirst && excuse === undefined);
+  const fields = gates.flatMap((gate) => Object.keys(("where" in gate && gate.where) || {}));
+  return [
+    either(verifies, "it verifies first", "run `bareme verify` in the pipeline, before `bareme run`"),
+    either(
+      fields.map(knownField).includes("category"),
+      "it gates by category",
+      "add a gate with `where: { category: ... }`",
+    ),
+    seenToBlock(evidence),
+    onWord(evidence, "requiredCheck", "the check is required for merging"),
+  ];
+}
+
+function seenToBlock({ proof, blocked }: AuditEvidence): Finding {
+  if (proof?.current && proof.status === "passed") return seen(`prove, on run ${proof.run}: ${proof.reason}`);
+  if (blocked) return seen(`a gate blocked run ${blocked}`);
+  if (proof === undefined) return missing("run `bareme prove`");
+  return missing(
+    proof.current
+      ? `get \`bareme prove\` to pass: ${proof.reason}`
+      : "run `bareme prove` again: the suite has changed since",
+  );
+}
+
+const placeholder = /\b(?:TODO|TBD|FIXME)\b|[àÀ] (?:compléter|remplir)|\| *(?:_{2,}|\?+|\.{3}|…) *%? *\|/;
+
+function pageFilled({ page }: AuditEvidence): Finding[] {
+  if (page === undefined) return [missing("run `bareme baseline`, which writes BASELINE.md")];
+  const blank = placeholder.exec(page)?.[0];
+  if (blank) return [missing(`fill in BASELINE.md, which still says "${blank}"`)];
+  return [
+    either(
+      /\d[.,]\d|\d\s?%/.test(page),
+      "BASELINE.md has its figures",
+      "run `bareme baseline`: BASELINE.md has no figure",
+    ),
+  ];
+}
+
+const changing = /updat|chang|\badd|edit|maintain|a jour|modifi|ajout|evolu|更新|変更|追加/;
+const theCases = /golden|\b(?:cas|cases?|jeu|set|questions?)\b|ケース|セット/;
+
+function pageTellsHow({ page = "" }: AuditEvidence): Finding[] {
+  const section = [...page.matchAll(/^#+ +(.+)$\s+[^#\s]/gm)].find(([, title = ""]) => {
+    const words = nameKey(title).replaceAll("_", " ");
+    return changing.test(words) && theCases.test(words);
+  });
+  return [
+    either(
+      section,
+      `its section "${section?.[1]?.trim()}"`,
+      'add a section such as "Updating the golden set" to BASELINE.md',
+    ),
+  ];
+}
+
+export const grid: Readonly<Record<string, readonly [first: Point, second: Point]>> = {
+  Cases: [
+    ["At least 30, and the declared counts are met", enoughCases],
+    ["Edge cases forbid a phrase, and references are reviewed", edgeCases],
+  ],
+  Scoring: [
+    ["Both code checks and a judge", bothScorers],
+    ["Nothing left to the judge that code could check", codeFirst],
+  ],
+  Judge: [
+    ["A fixed model version", fixedJudges],
+    ["Compared with a person on 15 cases or more", calibratedJudges],
+  ],
+  Retrieval: [
+    ["The report shows recall", showsRecall],
+    ["Failures are put down to retrieval or generation", explainsFailures],
+  ],
+  Baseline: [
+    ["There is one", hasBaseline],
+    ["Three runs, with the unstable cases", steadyBaseline],
+  ],
+  Pipeline: [
+    ["It fails when a gate does", failsWithGate],
+    ["Required, verifies first, gates by category, seen to block", guardsMerges],
+  ],
+  Upkeep: [
+    ["BASELINE.md is filled in", pageFilled],
+    ["It says how to change the cases", pageTellsHow],
+  ],
+};

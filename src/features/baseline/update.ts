@@ -1,0 +1,104 @@
+import type { Baseline, BaselineCase } from "../../core/baseline.ts";
+import type { Case } from "../../core/case.ts";
+import { caseIdentity } from "../../core/case-identity.ts";
+import type { RunCase } from "../../core/run.ts";
+import { isFall, type Watched } from "../../gates/baseline/decision.ts";
+import { CaseMatcher } from "../../gates/baseline/matching.ts";
+
+/** How a new measurement differs from the baseline that it replaces, by case id. */
+export interface BaselineChanges {
+  /** Every answer is under the case's worst before. */
+  readonly regressed: readonly string[];
+  /** Some answer is. */
+  readonly worse: readonly string[];
+  /** Every answer is above the case's best before. */
+  readonly fixed: readonly string[];
+  readonly added: readonly string[];
+  readonly edited: readonly string[];
+  readonly removed: readonly string[];
+  /** How many cases were not measured again, and keep their scores. */
+  readonly kept: number;
+}
+
+/** What came of measuring a baseline. */
+export interface BaselineUpdate {
+  /** The files written: none when the run had errors, did not finish or found a regression. */
+  readonly written: readonly string[];
+  /** What differs from the baseline that was there. */
+  readonly changes?: BaselineChanges;
+  /** Set when nothing passes in the new baseline. */
+  readonly protectsNothing?: true;
+}
+
+interface Measurement {
+  readonly baseline: Baseline;
+  /** All the suite's cases, measured or not. */
+  readonly cases: Iterable<RunCase>;
+  /** The fields that the target sees. */
+  readonly seen: readonly string[];
+  /** The metrics whose old and new scores can be compared. */
+  readonly watched: readonly Watched[];
+  readonly isPartial: boolean;
+}
+
+/** The baseline that takes the place of `earlier`. A partial measurement replaces its own cases and keeps the others. */
+export function updated(earlier: Baseline, measurement: Measurement): { baseline: Baseline; changes: BaselineChanges } {
+  const { baseline, seen, watched, isPartial } = measurement;
+  const all = [...measurement.cases];
+  const matcher = new CaseMatcher(earlier, seen);
+  for (const runCase of all) matcher.add(runCase);
+  const matches = matcher.matches(true);
+  const measured = new Map(baseline.cases.map((one) => [one.id, one]));
+  const [wasUnstable, unstable] = [new Set(earlier.unstable), new Set(baseline.unstable)];
+  const found = { regressed: [], worse: [], fixed: [], added: [], edited: [] } as Record<Change, string[]>;
+  const cases: BaselineCase[] = [];
+
+  for (const { case: testCase, position } of all) {
+    const [{ id }, match] = [testCase, matches.get(position)];
+    const now = measured.get(id);
+    if (now) {
+      cases.push(now);
+      if (!match || match.edited) found[match ? "edited" : "added"].push(id);
+      const change = match && changeOf(match.stored, now, watched);
+      if (change) found[change].push(id);
+    } else if (match) {
+      cases.push(match.edited ? match.stored : renewed(match.stored, testCase, baseline));
+      if (wasUnstable.has(match.stored.id)) unstable.add(id);
+    }
+  }
+  const gone = matcher.unmatched;
+  if (!isPartial) return { baseline, changes: { ...found, removed: gone.map(({ id }) => id), kept: 0 } };
+
+  for (const one of gone) {
+    cases.push(one);
+    if (wasUnstable.has(one.id)) unstable.add(one.id);
+  }
+  const kept = cases.length - measured.size;
+  return {
+    baseline: {
+      ...baseline,
+      repeats: kept > 0 ? Math.min(earlier.repeats, baseline.repeats) : baseline.repeats,
+      unstable: cases.map(({ id }) => id).filter((id) => unstable.has(id)),
+      cases,
+    },
+    changes: { ...found, removed: [], kept },
+  };
+}
+
+type Change = Exclude<keyof BaselineChanges, "removed" | "kept">;
+
+/** A kept case follows its row when that has moved. */
+function renewed({ scores }: BaselineCase, testCase: Case, { reads = [] }: Baseline): BaselineCase {
+  return { id: testCase.id, ...caseIdentity(testCase, reads), scores };
+}
+
+function changeOf(before: BaselineCase, now: BaselineCase, metrics: readonly Watched[]): Change | undefined {
+  const moves = (from: BaselineCase, to: BaselineCase, end: (...scores: number[]) => number): boolean =>
+    metrics.some((watched) => {
+      const [was, is] = [from.scores[watched.metric], to.scores[watched.metric]];
+      return was?.length && is?.length && isFall(Math.min(...was), end(...is), watched);
+    });
+  if (moves(before, now, Math.max)) return "regressed";
+  if (moves(before, now, Math.min)) return "worse";
+  return moves(now, before, Math.max) ? "fixed" : undefined;
+}

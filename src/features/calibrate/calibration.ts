@@ -1,0 +1,205 @@
+import { type InvalidInput, invalid } from "../../core/errors.ts";
+import { textOf } from "../../core/json.ts";
+import type { RunReader } from "../../core/run.ts";
+import type { Metric } from "../../core/scorer.ts";
+import { clip, count, some } from "../../core/wording.ts";
+import { fewestLabels } from "../../gates/fewest-labels.ts";
+import { Attempts } from "../../results/attempts.ts";
+import { z95 } from "../../results/distributions.ts";
+import { gap, type Paired, PairedTally, significance } from "../../results/paired.ts";
+import { answerOf } from "../../results/rows.ts";
+import { type Interval, meanOf, roughBelow } from "../../results/statistics.ts";
+import { type Concordance, concordanceOf, correlate, type Estimate, type GradePair } from "./concordance.ts";
+import { type Corrected, correctedScore, type LabelledCase } from "./corrected.ts";
+import { type Grade, gradesOf, markingOf, metricToCalibrate, nearestGrade } from "./grades.ts";
+import type { Labels } from "./label.ts";
+import { type Match, matchLabels, type Rated } from "./match.ts";
+
+type Measure = "kappa" | "quadraticKappa" | "pearson" | "spearman" | "kendall";
+
+export interface Disagreement extends Pick<Rated, "id" | "repeat" | "judge" | "people" | "ratings"> {
+  /** The start of each text. */
+  readonly input: string;
+  readonly answer: string;
+  readonly reason: string | null;
+}
+
+/** A judge against people. `calibrate --json` prints it. A measure that the labels leave undefined is null. */
+export interface Calibration
+  extends Readonly<Record<Measure, number | null>>,
+    Pick<Metric, "scale">,
+    Pick<Match, "stale" | "unscored" | "assumedFirst"> {
+  readonly format: 1;
+  readonly run: string;
+  readonly metric: string;
+  /** The cases that have both a label and the judge's score, and those that have only the latter. */
+  readonly labelled: number;
+  readonly unlabelled: number;
+  /** The labels used, and the rows that have no score yet. */
+  readonly labels: number;
+  readonly blank: number;
+  /** Under 15 labelled cases, and under 30. */
+  readonly tooFew: boolean;
+  readonly rough: boolean;
+  /** How many labelled cases would give the agreement to within 0.1 either way. */
+  readonly labelsNeeded: number;
+  /** How often the judge gave the grade that a person gave. Kappas are against each person too. */
+  readonly agreement: number;
+  readonly intervals: { readonly agreement: Interval } & Readonly<Record<Measure, Interval | null>>;
+  /** `counts[people's grade][judge's grade]`, in labels. */
+  readonly confusion: { readonly grades: readonly Grade[]; readonly counts: readonly (readonly number[])[] };
+  /** The judge's score minus people's. */
+  readonly leniency: Pick<Paired, "difference" | "low" | "high" | "p"> & {
+    readonly verdict: "lenient" | "harsh" | "neither";
+  };
+  /** Spearman's correlation of the answer's length with each side's score, and with the judge's minus people's. */
+  readonly length: Readonly<Record<"judge" | "people" | "excess", Estimate>> & {
+    readonly verdict: "longer" | "shorter" | "neither";
+  };
+  readonly raters: number;
+  /** How well people agree with each other, on the cases that several labelled. */
+  readonly ceiling: (Concordance & { readonly cases: number }) | null;
+  /** The ten widest. */
+  readonly disagreements: readonly Disagreement[];
+  readonly corrected: Corrected;
+}
+
+const mostDisagreements = 10;
+const longestText = 600;
+const wantedMargin = 0.1;
+
+/** Compares a metric, by default the run's only judge, with people's labels. Wrong labels throw `InvalidInput`. */
+export function calibrateRun(run: RunReader, { labels, blank }: Labels, wanted?: string): Calibration {
+  const metric = metricToCalibrate(run.info, wanted);
+  const marking = markingOf(metric, labels);
+  const match = matchLabels(run, metric.name, marking, labels);
+  const { cases, unlabelled, stale, unscored, assumedFirst } = match;
+  if (cases.length === 0) throw nothingToCompare(match, blank, metric.name);
+
+  const answers = cases.flat();
+  const given = answers.flatMap(({ ratings }) => ratings);
+  const grades = gradesOf(marking, given);
+  const values = grades.map(({ value }) => value);
+  const graded = (pairsIn: (answer: Rated) => GradePair[]): GradePair[][] => {
+    const snap = (score: number): number => values[nearestGrade(grades, score)] as number;
+    return cases.map((own) => own.flatMap(pairsIn).map(([a, b]): GradePair => [snap(a), snap(b)]));
+  };
+  const withJudge = graded(({ ratings, judge }) => ratings.map((rating) => [rating, judge]));
+  const amongPeople = graded(({ ratings }) =>
+    ratings.flatMap((rating, index) => ratings.slice(index + 1).map((other): GradePair => [rating, other])),
+  ).filter((pairs) => pairs.length > 0);
+
+  const { agreement, kappa, quadraticKappa } = concordanceOf(withJudge, values);
+  const [judge, people] = [answers.map((one) => one.judge), answers.map((one) => one.people)];
+  const [pearson, spearman, kendall] = [
+    correlate("pearson", judge, people, cases.length),
+    correlate("spearman", judge, people, cases.length),
+    correlate("kendall", judge, people, cases.length),
+  ];
+  const measures = { kappa, quadraticKappa, pearson, spearman, kendall };
+  const each = <Key extends keyof Estimate>(key: Key): Record<Measure, Estimate[Key]> =>
+    Object.fromEntries(Object.entries(measures).map(([name, one]) => [name, one[key]])) as never;
+  const means = cases.map((own) => ({
+    judge: meanOf(own.map((one) => one.judge)),
+    people: meanOf(own.map((one) => one.people)),
+  }));
+
+  return {
+    format: 1,
+    run: run.info.id,
+    metric: metric.name,
+    scale: marking.scale,
+    labelled: cases.length,
+    unlabelled: unlabelled.length,
+    labels: given.length,
+    blank,
+    stale,
+    unscored,
+    assumedFirst,
+    tooFew: cases.length < fewestLabels,
+    rough: cases.length < roughBelow,
+    labelsNeeded: labelsNeeded(agreement.interval),
+    agreement: agreement.value,
+    ...each("value"),
+    intervals: { agreement: agreement.interval, ...each("interval") },
+    confusion: { grades, counts: confusionOf(withJudge.flat(), values) },
+    leniency: leniencyOf(means, marking.scale),
+    length: lengthBiasOf(answers, cases.length),
+    raters: match.raters.length,
+    ceiling: amongPeople.length > 0 ? { cases: amongPeople.length, ...concordanceOf(amongPeople, values) } : null,
+    disagreements: answers
+      .filter((one) => nearestGrade(grades, one.judge) !== nearestGrade(grades, one.people))
+      .sort((a, b) => Math.abs(gap(b.people, b.judge)) - Math.abs(gap(a.people, a.judge)))
+      .slice(0, mostDisagreements)
+      .map((one) => disagreementOn(run, metric.name, one)),
+    corrected: correctedScore(means, unlabelled, marking),
+  };
+}
+
+function nothingToCompare({ stale, unscored }: Match, blank: number, metric: string): InvalidInput {
+  if (stale.length > 0) {
+    return invalid(`the labels were written for other answers than this run's: ${some(stale)}`, {
+      fix: "calibrate the run that the sheet came from; `bareme rescore` puts a new judge on its answers",
+    });
+  }
+  if (unscored.length > 0) {
+    return invalid(`${metric} has no score for any labelled case: ${some(unscored)}`, {
+      fix: "resume the run if it has errors, or draw a sheet of scored answers with --sample",
+    });
+  }
+  return invalid(blank > 0 ? `there is no label yet: ${count(blank, "row")} without a score` : "there is no label", {
+    fix: 'fill in the column "score"',
+  });
+}
+
+function labelsNeeded({ low, high }: Interval): number {
+  const rate = (low + high) / 2;
+  return Math.max(roughBelow, Math.ceil(rate * (1 - rate) * (z95 / wantedMargin) ** 2));
+}
+
+function confusionOf(pairs: readonly GradePair[], grades: readonly number[]): number[][] {
+  return grades.map((row) => {
+    const own = pairs.filter(([people]) => people === row);
+    return grades.map((column) => own.filter(([, judge]) => judge === column).length);
+  });
+}
+
+function leniencyOf(cases: readonly LabelledCase[], scale: Metric["scale"]): Calibration["leniency"] {
+  const tally = new PairedTally(scale);
+  for (const { people, judge } of cases) tally.add(people, judge);
+  const { difference, low, high, p } = tally.figure as Paired;
+  return { verdict: p >= significance ? "neither" : difference > 0 ? "lenient" : "harsh", difference, low, high, p };
+}
+
+function lengthBiasOf(answers: readonly Rated[], cases: number): Calibration["length"] {
+  const lengths = answers.map(({ length }) => length);
+  const against = (score: (answer: Rated) => number): Estimate =>
+    correlate("spearman", lengths, answers.map(score), cases);
+  const excess = against(({ people, judge }) => gap(people, judge));
+  // With five cases or more, a perfect order of ranks is no accident.
+  const sure = cases >= 5 && excess.value !== null ? { low: excess.value, high: excess.value } : undefined;
+  const { low = 0, high = 0 } = excess.interval ?? sure ?? {};
+  return {
+    verdict: low > 0 ? "longer" : high < 0 ? "shorter" : "neither",
+    judge: against(({ judge }) => judge),
+    people: against(({ people }) => people),
+    excess,
+  };
+}
+
+function disagreementOn(run: RunReader, metric: string, rated: Rated): Disagreement {
+  const { id, position, repeat, judge, people, ratings } = rated;
+  const entry = run.entry(position);
+  const attempt = entry && new Attempts(run.info).at(entry, repeat);
+  const mark = attempt?.marks[metric];
+  return {
+    id,
+    repeat,
+    judge,
+    people,
+    ratings,
+    input: clip(textOf(entry?.case.input ?? ""), longestText),
+    answer: clip((attempt && answerOf(run, attempt)?.text) ?? "", longestText),
+    reason: (mark?.status === "ok" && mark.value.reason) || null,
+  };
+}

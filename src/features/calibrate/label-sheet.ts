@@ -1,0 +1,33 @@
+import type { RunReader } from "../../core/run.ts";
+import { type Column, gridOf } from "../../report/csv.ts";
+import type { ReportContent } from "../../report/formats.ts";
+import { csvLines } from "../../report/writers/csv.ts";
+import { type BlindAnswer, blindAnswers, type Draw } from "./sample.ts";
+
+/** Shown only where some drawn answer has them. */
+const context = ["reference", "criterion", "expect_refusal", "retrieved"] as const;
+
+/** Drawn answers with an empty `score` and `rater` for people to fill in. */
+export async function labelSheet(
+  run: RunReader,
+  draws: readonly Draw[],
+  ending: ".csv" | ".xlsx",
+): Promise<ReportContent> {
+  const filled = new Set<string>();
+  for (const answer of blindAnswers(run, draws)) for (const name of context) if (answer[name]) filled.add(name);
+  const given = (name: keyof BlindAnswer): Column<BlindAnswer> => [name, (answer) => answer[name]];
+  const empty = (name: string): Column<BlindAnswer> => [name, () => null];
+  const columns = [
+    given("id"),
+    given("input"),
+    ...context.filter((name) => filled.has(name)).map(given),
+    given("answer"),
+    empty("score"),
+    empty("rater"),
+    given("repeat"),
+    given("answer_hash"),
+  ];
+  const grid = gridOf(columns, blindAnswers(run, draws));
+  if (ending === ".csv") return csvLines(grid);
+  return (await import("../../report/writers/xlsx.ts")).workbookBytes([{ name: "Labels", ...grid }]);
+}

@@ -1,0 +1,127 @@
+import { describePlace, InvalidInput, type Problem } from "../../core/errors.ts";
+import { nameKey, suggest } from "../../core/names.ts";
+import type { RunReader } from "../../core/run.ts";
+import { clip, count } from "../../core/wording.ts";
+import { type Attempt, Attempts } from "../../results/attempts.ts";
+import { answerOf } from "../../results/rows.ts";
+import { meanOf } from "../../results/statistics.ts";
+import type { Marking } from "./grades.ts";
+import type { Label } from "./label.ts";
+
+/** An answer that both the judge and people have graded. */
+export interface Rated {
+  readonly id: string;
+  readonly position: number;
+  readonly repeat: number;
+  readonly judge: number;
+  /** One for each rater, in the order of their names. */
+  readonly ratings: readonly number[];
+  /** Their mean. */
+  readonly people: number;
+  /** The answer's, in characters. */
+  readonly length: number;
+}
+
+export interface Match {
+  /** For each labelled case, its labelled answers. */
+  readonly cases: readonly (readonly Rated[])[];
+  /** The judge's score on each of the other cases. */
+  readonly unlabelled: readonly number[];
+  readonly raters: readonly string[];
+  /** The ids of cases with a label for an answer that this run does not have. */
+  readonly stale: readonly string[];
+  /** The ids of labelled cases that the judge did not score. */
+  readonly unscored: readonly string[];
+  /** How many labels named neither a repeat nor an answer where the repeats' answers differ. They go to the first. */
+  readonly assumedFirst: number;
+}
+
+type Rating = Label & { readonly value: number };
+
+const mostProblems = 50;
+
+/** Gives each label to the answer that it was written for. Throws with every label that is wrong. */
+export function matchLabels(run: RunReader, metric: string, marking: Marking, labels: readonly Label[]): Match {
+  const problems: Problem[] = [];
+  const refuse = ({ file, line, id }: Label, message: string, fix: string): void =>
+    void problems.push({ severity: "error", file, line, id, message, fix });
+  const waiting = new Map<string, Rating[]>();
+  for (const label of labels) {
+    const value = marking.read(label.score);
+    if (value !== undefined) waiting.set(label.id, [...(waiting.get(label.id) ?? []), { ...label, value }]);
+    else refuse(label, `"${clip(String(label.score), 60)}" is not a score of ${metric}`, `write ${marking.choices}`);
+  }
+
+  const reader = new Attempts(run.info);
+  const { repeats } = run.info.plan;
+  const judgeOn = ({ marks: { [metric]: mark } }: Attempt): number | undefined =>
+    mark?.status === "ok" ? marking.judged(mark.value) : undefined;
+  const [cases, unlabelled, ids]: [Rated[][], number[], string[]] = [[], [], []];
+  const [raters, stale, unscored] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  let assumedFirst = 0;
+
+  function rate(attempt: Attempt, given: readonly Rating[]): Rated[] {
+    const [{ entry, repeat }, judge] = [attempt, judgeOn(attempt)];
+    if (given.length > 0 && judge === undefined) unscored.add(entry.case.id);
+    if (given.length === 0 || judge === undefined) return [];
+    const byRater = new Map<string, Rating>();
+    for (const rating of given) {
+      const earlier = byRater.get(nameKey(rating.rater ?? ""));
+      if (earlier && earlier.value !== rating.value) {
+        const message = `is given ${rating.score} here, and ${earlier.score} at ${describePlace(earlier) || "another row"}`;
+        refuse(rating, message, 'keep one, or tell the raters apart in a column "rater"');
+      }
+      byRater.set(nameKey(rating.rater ?? ""), rating);
+    }
+    const names = [...byRater.keys()].sort();
+    for (const name of names) raters.add(name);
+    const ratings = names.flatMap((name) => byRater.get(name)?.value ?? []);
+    const length = answerOf(run, attempt)?.text.length ?? 0;
+    return [{ id: entry.case.id, position: entry.position, repeat, judge, ratings, people: meanOf(ratings), length }];
+  }
+
+  for (const entry of run.entries()) {
+    const { id } = entry.case;
+    const attempts = reader.of(entry);
+    const placed = (waiting.get(id) ?? []).map((rating) => ({ rating, attempt: attemptFor(rating, attempts) }));
+    waiting.delete(id);
+    ids.push(id);
+    for (const { rating, attempt } of placed) {
+      if (rating.answer_hash !== undefined) attempt ?? stale.add(id);
+      else if (!attempt) refuse(rating, `has no repeat ${rating.repeat}`, `the run has ${count(repeats, "repeat")}`);
+      else if (rating.repeat === undefined && new Set(attempts.map(hashOfAnswer)).size > 1) assumedFirst++;
+    }
+    const rated = attempts.flatMap((own) =>
+      rate(
+        own,
+        placed.flatMap(({ rating, attempt }) => (attempt === own ? [rating] : [])),
+      ),
+    );
+    const scores = attempts.flatMap((attempt) => judgeOn(attempt) ?? []);
+    if (rated.length > 0) cases.push(rated);
+    else if (scores.length > 0) unlabelled.push(meanOf(scores));
+  }
+
+  for (const [index, rating] of [...waiting.values()].flat().entries()) {
+    refuse(rating, `is not a case of run ${run.info.id}`, index < mostProblems ? suggest(rating.id, ids) : "");
+  }
+  if (problems.length > 0) throw new InvalidInput(abridged(problems));
+  return { cases, unlabelled, raters: [...raters], stale: [...stale], unscored: [...unscored], assumedFirst };
+}
+
+const hashOfAnswer = ({ answered }: Attempt): string | undefined => answered?.answer?.hash;
+
+/** A hash outranks the repeat's number: in another run, the same answer may have come at another repeat. */
+function attemptFor({ repeat = 1, answer_hash }: Label, attempts: readonly Attempt[]): Attempt | undefined {
+  const fitting = attempts.filter((one) => !answer_hash || hashOfAnswer(one) === answer_hash.toLowerCase());
+  return fitting.find((one) => one.repeat === repeat) ?? (answer_hash ? fitting[0] : undefined);
+}
+
+function abridged(problems: readonly Problem[]): Problem[] {
+  const inOrder = problems.toSorted(
+    (a, b) => String(a.file).localeCompare(String(b.file)) || Number(a.line) - Number(b.line),
+  );
+  const rest = problems.length - mostProblems;
+  const more: Problem[] = rest > 0 ? [{ severity: "error", message: `and ${count(rest, "more wrong label")}` }] : [];
+  return [...inOrder.slice(0, mostProblems), ...more];
+}

@@ -1,0 +1,64 @@
+import { hashOf } from "../../core/hash.ts";
+import { textOf } from "../../core/json.ts";
+import type { RunReader } from "../../core/run.ts";
+import { type Attempt, Attempts, scoreOf } from "../../results/attempts.ts";
+import { answerOf } from "../../results/rows.ts";
+import { textOfSource } from "../../text/source.ts";
+
+/** All that a person needs to grade an answer, and nothing of what any scorer made of it. */
+export interface BlindAnswer {
+  readonly id: string;
+  readonly repeat: number;
+  readonly input: string;
+  readonly reference?: string;
+  readonly criterion?: string;
+  readonly expect_refusal?: boolean;
+  /** The retrieved passages, where the target returned their text. */
+  readonly retrieved?: string;
+  readonly answer: string;
+  readonly answer_hash: string;
+}
+
+export interface Draw {
+  readonly id: string;
+  readonly position: number;
+  readonly repeat: number;
+}
+
+export interface DrawOptions {
+  /** Only answers with a score on this metric are drawn. */
+  readonly metric?: string;
+  /** By default the run's id, so that raters get the same sheet and a larger one begins with the smaller. */
+  readonly seed?: string;
+}
+
+/** Every case that has an answer, in random order, each with one of its repeats. Any first few are a random sample. */
+export function drawAnswers(run: RunReader, { metric, seed = run.info.id }: DrawOptions = {}): Draw[] {
+  const reader = new Attempts(run.info);
+  const isReady = (attempt: Attempt): boolean =>
+    attempt.answered?.answer !== undefined && (metric === undefined || scoreOf(attempt, metric) !== undefined);
+  const draws: (readonly [lot: string, Draw])[] = [];
+  for (const entry of run.entries()) {
+    const ready = reader.of(entry).filter(isReady);
+    const lot = hashOf([seed, entry.case.id]);
+    const chosen = ready[Number.parseInt(lot.slice(-8), 16) % ready.length];
+    if (chosen) draws.push([lot, { id: entry.case.id, position: entry.position, repeat: chosen.repeat }]);
+  }
+  return draws.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, draw]) => draw);
+}
+
+/** Reads the texts of drawn answers, one at a time. */
+export function* blindAnswers(run: RunReader, draws: Iterable<Draw>): Generator<BlindAnswer> {
+  const reader = new Attempts(run.info);
+  for (const { position, repeat } of draws) {
+    const entry = run.entry(position);
+    const attempt = entry && reader.at(entry, repeat);
+    const [answer, answer_hash] = [attempt && answerOf(run, attempt), attempt?.answered?.answer?.hash];
+    if (!entry || !answer || !answer_hash) continue;
+    const { id, input, reference, criterion, expect_refusal } = entry.case;
+    const sources = [answer.sources ?? [], ...Object.values(answer.lists ?? {})].flat();
+    const retrieved = [...new Set(sources.flatMap((source) => textOfSource(source) || []))].join("\n\n") || undefined;
+    const asked = { id, repeat, input: textOf(input), reference, criterion, expect_refusal };
+    yield { ...asked, retrieved, answer: answer.text, answer_hash };
+  }
+}

@@ -1,0 +1,119 @@
+import { invalid } from "../../core/errors.ts";
+import { suggest } from "../../core/names.ts";
+import { portableHash, portableIdentity } from "../../core/portable.ts";
+import type { PlannedScorer } from "../../core/run.ts";
+import type { RunMetric } from "../../results/attempts.ts";
+import type { CaseDigest, Digest } from "./digest.ts";
+
+/** A scorer that is not the same in every run. */
+export interface ScorerChange {
+  readonly scorer: string;
+  readonly change: string;
+}
+
+/** What keeps runs from being compared in full. The lists hold ids. */
+export interface Mismatches {
+  /** Not in the first run. Like the next two, they are left out. */
+  readonly added: readonly string[];
+  /** In the first run and not in every other. */
+  readonly removed: readonly string[];
+  readonly edited: readonly string[];
+  /** With a failed step, or with steps still to do. They count only where every run has a score. */
+  readonly errored: readonly string[];
+  readonly unfinished: readonly string[];
+  readonly changedScorers: readonly ScorerChange[];
+}
+
+export interface SharedMetric extends RunMetric {
+  /** Whether it rests on a scorer that changed, so that a difference may not be the target's. */
+  readonly scorerChanged: boolean;
+}
+
+export type Digests = readonly [Digest, ...Digest[]];
+
+export interface CommonGround {
+  /** For each case that is the same in every run, its digest in each. */
+  readonly cases: readonly (readonly CaseDigest[])[];
+  /** Those that every run has, on one scale. */
+  readonly metrics: readonly SharedMetric[];
+  /** The one that the verdict rests on. Absent when no case has a grade in every run. */
+  readonly headline: SharedMetric | undefined;
+  readonly mismatches: Mismatches;
+}
+
+export function commonGround(runs: Digests, wanted?: string): CommonGround {
+  const [first] = runs;
+  const cases: CaseDigest[][] = [];
+  const ids: Record<Exclude<keyof Mismatches, "changedScorers">, string[]> = {
+    added: [],
+    removed: [],
+    edited: [],
+    errored: [],
+    unfinished: [],
+  };
+  for (const id of new Set(runs.flatMap((run) => [...run.cases.keys()]))) {
+    const versions = runs.flatMap((run) => run.cases.get(id) ?? []);
+    if (versions.length < runs.length) ids[first.cases.has(id) ? "removed" : "added"].push(id);
+    else if (new Set(versions.map(({ hash }) => hash)).size > 1) ids.edited.push(id);
+    else {
+      cases.push(versions);
+      if (versions.some(({ errored }) => errored)) ids.errored.push(id);
+      if (versions.some(({ pending }) => pending)) ids.unfinished.push(id);
+    }
+  }
+  if (cases.length === 0) {
+    throw invalid(`these runs have no ${ids.edited.length > 0 ? "unedited " : ""}case in common`, {
+      fix: "cases are paired by id and must be the same; `bareme rescore RUN` brings a run up to today's cases",
+    });
+  }
+
+  const changedScorers = scorerChanges(runs);
+  const changed = ({ scorer }: RunMetric): boolean => changedScorers.some((one) => one.scorer === scorer?.name);
+  const passChanged = runs.some(({ metrics }) => metrics.some((metric) => metric.decides && changed(metric)));
+  const metrics = first.metrics
+    .filter(({ name, scale }) =>
+      runs.every((run) => run.metrics.some((other) => other.name === name && String(other.scale) === String(scale))),
+    )
+    .map((metric) => ({ ...metric, scorerChanged: metric.scorer ? changed(metric) : passChanged }));
+  const graded = metrics.filter(({ name, neutral }) => !neutral && cases.some((versions) => scoresIn(versions, name)));
+  const headline = graded.find(({ name }) => name === (wanted ?? name));
+  if (wanted !== undefined && !headline) {
+    const names = graded.map(({ name }) => name);
+    throw invalid(`"${wanted}" is not a metric that grades cases in all these runs`, { fix: suggest(wanted, names) });
+  }
+  return { cases, metrics, headline, mismatches: { ...ids, changedScorers } };
+}
+
+/** A case's score in each run, if every run has one. */
+export function scoresIn(versions: readonly CaseDigest[], metric: string): number[] | undefined {
+  const values = versions.map(({ scores }) => scores[metric]);
+  return values.every((value) => typeof value === "number") ? values : undefined;
+}
+
+function scorerChanges(runs: readonly Digest[]): ScorerChange[] {
+  const names = new Set(runs.flatMap(({ info }) => info.plan.scorers.map(({ name }) => name)));
+  return [...names].flatMap((scorer) => {
+    const planned = runs.flatMap(({ info }) => info.plan.scorers.filter(({ name }) => name === scorer));
+    const answered = runs.flatMap(({ versions }) => [...(versions.get(scorer) ?? [])].sort().join(" and ") || []);
+    const change =
+      planned.length < runs.length
+        ? "is not in every run"
+        : (settingsChange(planned) ?? succession("was answered by", answered));
+    return change ? [{ scorer, change }] : [];
+  });
+}
+
+function settingsChange(planned: readonly PlannedScorer[]): string | undefined {
+  if (new Set(planned.map(portableHash)).size === 1) return undefined;
+  const identities = planned.map(portableIdentity);
+  const keys = [...new Set(identities.flatMap(Object.keys))].filter(
+    (key) => new Set(identities.map((identity) => JSON.stringify(identity[key]))).size > 1,
+  );
+  const models = planned.map((scorer) => scorer.models.join(" and ") || "no model");
+  return succession("used", models) ?? `differs in its ${keys.join(", ") || "settings"}`;
+}
+
+function succession(verb: string, values: readonly string[]): string | undefined {
+  const distinct = [...new Set(values)];
+  return distinct.length > 1 ? `${verb} ${distinct.join(", then ")}` : undefined;
+}

@@ -1,0 +1,156 @@
+import type { RunReader } from "../../core/run.ts";
+import type { Metric } from "../../core/scorer.ts";
+import { clip } from "../../core/wording.ts";
+import { Attempts } from "../../results/attempts.ts";
+import { gap, holm, type Paired, PairedTally, significance } from "../../results/paired.ts";
+import { commonGround, type Mismatches, type SharedMetric, scoresIn } from "./common-ground.ts";
+import { type Contender, contenderOf } from "./contenders.ts";
+import { type CaseDigest, digestsOf } from "./digest.ts";
+
+/** What is said of the second run. */
+export type Verdict = "better" | "worse" | "no detectable difference" | "not comparable";
+
+/** What rests on no case is null. */
+export type Difference = (Paired | typeof unpaired) & {
+  /** `p` allowing for all the other differences tested. The headline is named beforehand, and keeps its own. */
+  adjustedP: number | null;
+  /** Cases left out because a run has an error or nothing yet. */
+  readonly errors: number;
+  readonly scale: Metric["scale"];
+  /** Set on a metric that describes answers without grading them. */
+  readonly neutral: boolean;
+  readonly scorerChanged: boolean;
+};
+
+export type Differences = Readonly<Record<string, Readonly<Difference>>>;
+
+/** A case whose score on the headline metric changed. */
+export interface Move {
+  readonly id: string;
+  readonly category: string | null;
+  readonly a: number;
+  readonly b: number;
+  /** For the ten largest falls, why the second run lost points. */
+  readonly reason?: string;
+}
+
+/** Two runs, case by case. `compare --json` prints it. */
+export interface Comparison extends Mismatches {
+  readonly format: 1;
+  readonly a: Contender;
+  readonly b: Contender;
+  /** The cases that are the same in both runs. */
+  readonly cases: number;
+  readonly headline: string | null;
+  readonly verdict: Verdict;
+  readonly metrics: Differences;
+  readonly categories: Readonly<Record<string, Differences>>;
+  /** The ids of the cases that fell and rose on the headline metric, in the cases' order. */
+  readonly regressed: readonly string[];
+  readonly fixed: readonly string[];
+  /** The same cases with their scores, the largest fall first. */
+  readonly moves: readonly Move[];
+}
+
+export interface CompareOptions {
+  /** The metric that the verdict rests on; by default `pass`, or else the first that grades. */
+  readonly metric?: string;
+}
+
+type CasePairs = readonly (readonly CaseDigest[])[];
+
+const unpaired = { a: null, b: null, difference: null, low: null, high: null, p: null, cases: 0 } as const;
+const explained = 10;
+const longestReason = 400;
+
+/** Pairs the cases of two runs by id, with repeats averaged first. */
+export function compareRuns(a: RunReader, b: RunReader, options: CompareOptions = {}): Comparison {
+  const runs = digestsOf([a, b] as const);
+  const { cases, metrics: shared, headline, mismatches } = commonGround(runs, options.metric);
+  const metrics = differencesOn(cases, shared);
+  const categories = [...byCategory(cases)].map(([name, own]) => [name, differencesOn(own, shared)] as const);
+  const lead = headline && metrics[headline.name];
+  adjust([metrics, ...categories.map(([, own]) => own)].flatMap(Object.values).filter((other) => other !== lead));
+
+  const moves = headline ? movesOn(cases, headline.name) : [];
+  const explain = (move: Move, rank: number): Move => {
+    const position = runs[1].cases.get(move.id)?.position;
+    const worthIt = headline && position !== undefined && rank < explained && move.b < move.a;
+    return worthIt ? { ...move, reason: reasonFor(b, position, headline.name) } : move;
+  };
+  return {
+    format: 1,
+    a: contenderOf(runs[0], runs),
+    b: contenderOf(runs[1], runs),
+    cases: cases.length,
+    headline: headline?.name ?? null,
+    verdict: lead && lead.p !== null && !lead.scorerChanged ? verdictOn(lead) : "not comparable",
+    metrics,
+    categories: Object.fromEntries(categories),
+    regressed: moves.filter((move) => move.b < move.a).map(({ id }) => id),
+    fixed: moves.filter((move) => move.b > move.a).map(({ id }) => id),
+    moves: moves.toSorted((one, other) => gap(one.a, one.b) - gap(other.a, other.b)).map(explain),
+    ...mismatches,
+  };
+}
+
+export function verdictOn({ p, difference }: Pick<Paired, "p" | "difference">): Verdict {
+  if (p >= significance) return "no detectable difference";
+  return difference > 0 ? "better" : "worse";
+}
+
+function differencesOn(cases: CasePairs, metrics: readonly SharedMetric[]): Record<string, Difference> {
+  const differences: Record<string, Difference> = {};
+  for (const { name, scale, neutral = false, scorerChanged } of metrics) {
+    const tally = new PairedTally(scale);
+    let errors = 0;
+    for (const pair of cases) {
+      const [a, b] = pair.map(({ scores }) => scores[name]);
+      if (typeof a === "number" && typeof b === "number") tally.add(a, b);
+      else if (a === "missing" || b === "missing") errors++;
+    }
+    const figure = tally.figure ?? unpaired;
+    if (figure.cases + errors > 0)
+      differences[name] = { ...figure, adjustedP: figure.p, errors, scale, neutral, scorerChanged };
+  }
+  return differences;
+}
+
+/** A metric on which no case moved cannot raise a false alarm, so it costs the others nothing. */
+function adjust(differences: readonly Difference[]): void {
+  const tested = differences.filter((one): one is Difference & Paired => one.p !== null && one.higher + one.lower > 0);
+  const adjusted = holm(tested.map(({ p }) => p));
+  for (const [index, difference] of tested.entries()) difference.adjustedP = adjusted[index] ?? null;
+}
+
+function byCategory(cases: CasePairs): Map<string, CasePairs> {
+  const groups = new Map<string, (readonly CaseDigest[])[]>();
+  for (const pair of cases) {
+    const category = pair[0]?.category;
+    if (category === undefined) continue;
+    const group = groups.get(category) ?? [];
+    groups.set(category, group);
+    group.push(pair);
+  }
+  return groups;
+}
+
+function movesOn(cases: CasePairs, metric: string): Move[] {
+  return cases.flatMap((pair) => {
+    const [first] = pair;
+    const [a, b] = scoresIn(pair, metric) ?? [];
+    if (!first || a === undefined || b === undefined || gap(a, b) === 0) return [];
+    return [{ id: first.id, category: first.category ?? null, a, b }];
+  });
+}
+
+/** The reason given for the case's lowest score: the metric's own or, for `pass`, that of the rule that failed. */
+function reasonFor(run: RunReader, position: number, metric: string): string | undefined {
+  const entry = run.entry(position);
+  const marks = (entry ? new Attempts(run.info).of(entry) : []).flatMap((attempt) => Object.entries(attempt.marks));
+  const [lowest] = marks
+    .flatMap(([name, mark]) => (mark.status === "ok" && mark.value.reason ? [{ name, ...mark.value }] : []))
+    .filter(({ name, pass }) => (metric === "pass" ? pass === false : name === metric))
+    .sort((one, other) => one.value - other.value);
+  return lowest && clip(`${lowest.name}: ${lowest.reason}`, longestReason);
+}

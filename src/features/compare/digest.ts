@@ -1,0 +1,66 @@
+import { caseIdentity, fieldsRead } from "../../core/case-identity.ts";
+import type { RunInfo, RunReader } from "../../core/run.ts";
+import { Attempts, type RunMetric, scoresOf } from "../../results/attempts.ts";
+import { LatencyTally } from "../../results/latency.ts";
+import { SpendingTally } from "../../results/spending.ts";
+import { type Variation, variationOf } from "../../results/stability.ts";
+import { meanOf } from "../../results/statistics.ts";
+
+/** A case without its texts, so that a whole run's fit in memory. */
+export interface CaseDigest {
+  readonly id: string;
+  readonly position: number;
+  readonly hash: string;
+  readonly category: string | undefined;
+  /** By metric, the mean of the scored repeats. `missing` when errors or a stopped run left none. */
+  readonly scores: Readonly<Record<string, number | "missing">>;
+  readonly errored: boolean;
+  readonly pending: boolean;
+}
+
+export interface Digest {
+  readonly info: RunInfo;
+  readonly metrics: readonly RunMetric[];
+  readonly cases: ReadonlyMap<string, CaseDigest>;
+  readonly variations: readonly Variation[];
+  /** By scorer, the model versions that answered. */
+  readonly versions: ReadonlyMap<string, ReadonlySet<string>>;
+  readonly latencyP95: number | null;
+  readonly cost: number | null;
+}
+
+/** Cases are the same in two runs if nothing that either reads of them differs. */
+export function digestsOf<Runs extends readonly RunReader[]>(runs: Runs): { [Index in keyof Runs]: Digest } {
+  const plans = runs.map(({ info }) => info.plan);
+  const isKnown = plans.some(({ scorers }) => scorers.every(({ reads }) => reads));
+  const reads = isKnown ? [...new Set(plans.flatMap((plan) => fieldsRead(plan)))] : undefined;
+  return runs.map((run) => digestOf(run, reads)) as { [Index in keyof Runs]: Digest };
+}
+
+function digestOf(run: RunReader, reads: readonly string[] | undefined): Digest {
+  const { info } = run;
+  const reader = new Attempts(info);
+  const { metrics } = reader;
+  const [latency, spending] = [new LatencyTally(), new SpendingTally(info.plan)];
+  const cases = new Map<string, CaseDigest>();
+  const variations: Variation[] = [];
+  for (const entry of run.entries()) {
+    const attempts = reader.of(entry);
+    const scores: Record<string, number | "missing"> = {};
+    for (const { name } of metrics) {
+      const values = scoresOf(attempts, name);
+      if (values.length > 0) scores[name] = meanOf(values);
+      else if (attempts.some(({ marks }) => marks[name]?.status !== "skipped")) scores[name] = "missing";
+    }
+    const { id, category } = entry.case;
+    const [errored, pending] = [attempts.some((one) => one.errored), attempts.some((one) => one.pending)];
+    const { hash } = reads ? caseIdentity(entry.case, reads) : entry;
+    cases.set(id, { id, position: entry.position, hash, category, scores, errored, pending });
+    const variation = variationOf(attempts, metrics);
+    if (variation) variations.push(variation);
+    latency.add(attempts);
+    spending.add(entry);
+  }
+  const { versions, figure } = spending;
+  return { info, metrics, cases, variations, versions, latencyP95: latency.figure.p95, cost: figure.cost };
+}

@@ -1,0 +1,196 @@
+import type { Metric } from "../../core/scorer.ts";
+import { count, grouped, some } from "../../core/wording.ts";
+import { describeChance, signed, signedInterval } from "../../report/numerals.ts";
+import {
+  describeUsage,
+  dollars,
+  duration,
+  type Facts,
+  factsOf,
+  interval,
+  number,
+  type Table,
+} from "../../report/phrases.ts";
+import { type Paired, significance } from "../../results/paired.ts";
+import type { Mismatches } from "./common-ground.ts";
+import type { Comparison, Difference } from "./comparison.ts";
+import type { Contender } from "./contenders.ts";
+import type { Leaderboard } from "./leaderboard.ts";
+import type { Preferences } from "./preferences.ts";
+
+type Scale = Metric["scale"];
+
+const causes = { answer: "the answer varied", judge: "the judge varied", both: "both varied" };
+
+function chance(p: number | null): string {
+  return p !== null && p < 0.001 ? "<0.001" : number(p);
+}
+
+function describeNeed({ cases, difference }: NonNullable<Paired["needed"]>, scale?: Scale): string {
+  const size = Number(number(difference, scale)) || Number(difference.toPrecision(1));
+  return `It would take about ${count(Number(cases.toPrecision(3)), "case")} to detect a difference of ${size}.`;
+}
+
+const isDetectable = ({ adjustedP }: Difference): boolean => adjustedP !== null && adjustedP < significance;
+
+export function describeContender({ cases, repeats, latencyP95, cost }: Contender): string {
+  const size = `${count(cases, "case")}${repeats > 1 ? ` × ${repeats} repeats` : ""}`;
+  return [size, latencyP95 !== null && `p95 ${duration(latencyP95)}`, cost !== null && dollars(cost)]
+    .filter(Boolean)
+    .join(", ");
+}
+
+const differenceHead = ["A", "B", "B - A", "95% interval", "p", "Adjusted", "Cases", "Errors"];
+
+function differenceRow(name: string, one: Difference): string[] {
+  const { a, b, difference, p, adjustedP, cases, errors, scale, scorerChanged } = one;
+  return [
+    `${name}${scorerChanged ? " (scorer changed)" : ""}`,
+    number(a, scale),
+    number(b, scale),
+    signed(difference, scale),
+    `${one.p !== null && one.rough ? "~" : ""}${signedInterval(one, scale)}`,
+    chance(p),
+    chance(adjustedP),
+    grouped(cases),
+    grouped(errors),
+  ];
+}
+
+export function differenceTable({ metrics }: Comparison): Table {
+  return {
+    head: ["Metric", ...differenceHead],
+    rows: Object.entries(metrics).map(([name, difference]) => differenceRow(name, difference)),
+  };
+}
+
+/** The headline metric in each category. */
+export function categoryDifferenceTable({ categories, headline }: Comparison): Table | undefined {
+  const rows = Object.entries(categories).flatMap(([name, metrics]) => {
+    const difference = headline === null ? undefined : metrics[headline];
+    return difference ? [differenceRow(name, { ...difference, scorerChanged: false })] : [];
+  });
+  return rows.length > 0 ? { head: [`${headline} by category`, ...differenceHead], rows } : undefined;
+}
+
+export function describeMismatches(mismatches: Mismatches): Facts {
+  const { added, removed, edited, errored, unfinished, changedScorers } = mismatches;
+  const named = (ids: readonly string[], fate: string): string | false =>
+    ids.length > 0 && `${count(ids.length, "case")}, ${fate}: ${some(ids, ids.length, 10)}`;
+  const partly = "compared only where every run has a score";
+  return factsOf([
+    ["New", named(added, "left out")],
+    ["Removed", named(removed, "left out")],
+    ["Edited", named(edited, "left out")],
+    ["Errors", named(errored, partly)],
+    ["Unfinished", named(unfinished, partly)],
+    ...changedScorers.map(({ scorer, change }) => ["Changed", `the scorer "${scorer}" ${change}`] as const),
+  ]);
+}
+
+export function describeUnstable({ unstable }: Contender): string {
+  const named = unstable.slice(0, 10).map(({ id, cause }) => `${id} (${causes[cause]})`);
+  return some(named, unstable.length, 10);
+}
+
+const rescoreAdvice = "Score all the runs with one suite first: `bareme rescore RUN SUITE`.";
+
+/** The verdict, then what qualifies it. */
+export function comparisonVerdict(comparison: Comparison): string[] {
+  const { headline, metrics, verdict } = comparison;
+  const lead = headline === null ? undefined : metrics[headline];
+  if (!lead || lead.p === null) return ["Not comparable: no case has a score on one metric in both runs."];
+  if (lead.scorerChanged) {
+    return [`Not comparable: ${headline} was not scored the same way in both runs.`, rescoreAdvice];
+  }
+  const { difference, p, scale, cases, errors, needed } = lead;
+  const figures = `${signed(difference, scale)} (${signedInterval(lead, scale)}, ${describeChance(p)}) on ${count(cases, "case")}`;
+  return [
+    needed
+      ? `B shows no detectable difference from A on ${headline}: ${figures}.`
+      : `B is ${verdict} on ${headline}: ${figures}.`,
+    ...(needed ? [describeNeed(needed, scale)] : []),
+    ...(errors > 0 ? [`This leaves out ${count(errors, "case")} without a score, which could change it.`] : []),
+    ...describeOthers(comparison, lead),
+  ];
+}
+
+/** Among many tests some look significant by luck, so those that survive the correction are told from the rest. */
+function describeOthers({ metrics, categories }: Comparison, lead: Difference): string[] {
+  const others = [
+    ...Object.entries(metrics),
+    ...Object.entries(categories).flatMap(([category, own]) =>
+      Object.entries(own).map(([name, one]) => [`${name} in ${category}`, one] as const),
+    ),
+  ].filter(([, one]) => one !== lead && !one.scorerChanged && one.p !== null && one.p < significance);
+  const listed = (detectable: boolean): string =>
+    some(
+      others
+        .filter(([, one]) => isDetectable(one) === detectable)
+        .map(([name, { difference, scale }]) => `${name} (${signed(difference, scale)})`),
+    );
+  const [sure, doubtful] = [listed(true), listed(false)];
+  return [
+    sure && `Allowing for the number of metrics and categories tested, these differ: ${sure}.`,
+    doubtful && `With p under ${significance} alone, but possibly luck among so many tests: ${doubtful}.`,
+  ].filter(Boolean);
+}
+
+export function leaderboardTable({ leaderboard, headline, scale, rough }: Leaderboard): Table {
+  return {
+    head: ["Rank", "Label", "Run", "Against the next", headline, "95% interval", "Lead", "Adjusted p"],
+    rows: leaderboard.map(({ rank, label, run, lead, mean, low, high }) => [
+      String(rank),
+      label,
+      run,
+      lead ? (lead.separable ? "ahead" : "not separable") : "",
+      number(mean, scale),
+      `${rough ? "~" : ""}${interval({ low, high, scale })}`,
+      lead ? signed(lead.difference, scale) : "",
+      lead ? chance(lead.adjustedP) : "",
+    ]),
+  };
+}
+
+export function leaderboardVerdict({ leaderboard, headline, scale, cases, scorerChanged }: Leaderboard): string[] {
+  if (scorerChanged) return [`Not comparable: ${headline} was not scored the same way in every run.`, rescoreAdvice];
+  const [first] = leaderboard;
+  const nameOf = ({ label, run }: Contender): string =>
+    leaderboard.filter((other) => other.label === label).length > 1 ? run : label;
+  if (!first) return [];
+  const rivals = leaderboard.filter(({ run }) => first.notSeparableFrom.includes(run)).map(nameOf);
+  const basis = `on ${headline}, over ${count(cases, "case")}`;
+  if (rivals.length === 0) return [`${nameOf(first)} is ahead of every other run ${basis}.`];
+  return [
+    `${nameOf(first)} comes first, with no detectable difference from ${some(rivals)} ${basis}.`,
+    ...(first.lead?.needed ? [describeNeed(first.lead.needed, scale)] : []),
+  ];
+}
+
+export function describePreferences(pairs: Preferences): Facts {
+  const { wins, ties, losses, winRate, judged, consistent, consistency, followedPlace, identical, errors } = pairs;
+  const { first, second } = followedPlace;
+  const places = `; it chose whichever came first on ${grouped(first)}, and whichever came second on ${grouped(second)}`;
+  return factsOf([
+    ["B has", `${count(wins, "win")}, ${count(ties, "tie")} and ${count(losses, "loss", "losses")}`],
+    [
+      "Win rate",
+      winRate !== null && `${number(winRate)} (${interval({ ...pairs, scale: [0, 1] })}), a tie counting half`,
+    ],
+    [
+      "Consistency",
+      consistency &&
+        `${number(consistency.mean)} (${interval({ ...consistency, scale: [0, 1] })}): both orders agree on ${grouped(consistent)} of ${count(judged, "pair")}${first + second > 0 ? places : ""}`,
+    ],
+    ["Identical", identical > 0 && `${count(identical, "pair")}, tied without asking`],
+    ["Errors", errors > 0 && `${count(errors, "pair")}, left out. The first was ${pairs.firstError}`],
+    ["To do", pairs.pending > 0 && count(pairs.pending, "pair")],
+    ["Used", describeUsage(pairs.usage)],
+  ]);
+}
+
+export function preferenceVerdict({ verdict, p, needed }: Preferences): string[] {
+  if (p === null) return ["The judge has given no verdict."];
+  if (needed) return [`The judge shows no detectable preference (${describeChance(p)}).`, describeNeed(needed)];
+  return [`The judge prefers ${verdict === "better" ? "B" : "A"} (${describeChance(p)}).`];
+}

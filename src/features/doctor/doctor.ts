@@ -1,0 +1,63 @@
+import { resolve } from "node:path";
+import { InvalidInput, invalid, messageOf } from "../../core/errors.ts";
+import type { Model, ModelRequest } from "../../core/model.ts";
+import { notifier } from "../../engine/events.ts";
+import type { CallOptions, SuiteOptions } from "../../engine/options.ts";
+import { isError, type Session, type SuiteSource, withSuite } from "../../engine/session.ts";
+import { StepClock } from "../../engine/step-clock.ts";
+import { providerSetups } from "../../models/index.ts";
+import { readDotEnv } from "../../suite/variables.ts";
+import type { Examination, ModelCheck } from "./render.ts";
+
+export type DoctorOptions = SuiteOptions & Pick<CallOptions, "timeout">;
+
+const defaultTimeout = 120;
+
+const question = "Reply with the one word OK.";
+const plain: ModelRequest = { messages: [{ role: "user", content: question }] };
+/** A judge is asked for structured output, so that its refusal shows here and not in a run. */
+const structured: ModelRequest = {
+  messages: [{ role: "user", content: 'Reply with the JSON {"ok": true} and nothing else.' }],
+  schema: { type: "object", properties: { ok: { type: "boolean" } }, required: ["ok"], additionalProperties: false },
+};
+
+/**
+ * Makes one small call to each model of a suite, or to the one that `model` names. With neither, it calls nothing and
+ * says which providers have their variables set.
+ */
+export async function doctor(source?: SuiteSource, options: DoctorOptions = {}): Promise<Examination> {
+  if (source !== undefined || options.model) {
+    const suite = source ?? { cases: [{ input: question }], target: { model: String(options.model) } };
+    return withSuite(suite, options, "run", (session) => examine(session, options.timeout ?? defaultTimeout));
+  }
+  if (options.modelUrl || options.judge || options.judgeUrl) {
+    throw invalid("there is no model to call", { fix: "name a suite, or add --model provider:model" });
+  }
+  const env = options.env ?? process.env;
+  const dotEnv = await readDotEnv(resolve("."), env, notifier(options.onEvent));
+  const providers = providerSetups({ ...dotEnv, ...env });
+  return { format: 1, ok: true, models: [], providers, notices: [] };
+}
+
+async function examine({ suite, notices }: Session, timeout: number): Promise<Examination> {
+  if (suite.problems.some(isError)) throw new InvalidInput(suite.problems);
+  const models = await Promise.all([
+    ...(suite.target?.models ?? []).map((model) => check(model, "target", plain, timeout)),
+    ...suite.scorers.flatMap(({ name, models = [] }) => models.map((model) => check(model, name, structured, timeout))),
+  ]);
+  return suite.secrets.hide({ format: 1, ok: models.every(({ ok }) => ok), models, notices: [...notices] });
+}
+
+async function check(model: Model, role: string, request: ModelRequest, timeout: number): Promise<ModelCheck> {
+  const clock = new StepClock(1, "", timeout);
+  try {
+    const { text, finish } = await clock.run((step) => model.generate(request, step));
+    if (text.trim() === "" && finish === "length") {
+      throw new Error("it used all its tokens before it answered, as a model that thinks can. Raise maxTokens.");
+    }
+    const { version, usage } = clock.spans.at(-1) ?? {};
+    return { model: model.id, role, ok: true, seconds: clock.seconds, reply: text, version, usage };
+  } catch (error) {
+    return { model: model.id, role, ok: false, error: messageOf(error) };
+  }
+}

@@ -1,0 +1,90 @@
+import { type Command, InvalidArgumentError, Option } from "commander";
+import type { Selection } from "../core/run.ts";
+import type { Where } from "../core/where.ts";
+
+export interface JsonFlag {
+  readonly json?: boolean;
+}
+
+export function wholeNumber(text: string): number {
+  if (!/^\d{1,15}$/.test(text) || Number(text) < 1) throw new InvalidArgumentError("Give a whole number from 1.");
+  return Number(text);
+}
+
+export function positiveNumber(text: string): number {
+  const value = Number(text.replace(/^\$/, ""));
+  if (!(value > 0 && Number.isFinite(value))) throw new InvalidArgumentError("Give a number above 0, such as 2.5.");
+  return value;
+}
+
+export function repeated(text: string, earlier: readonly string[] = []): string[] {
+  return [...earlier, text];
+}
+
+/** Two values of one field are alternatives; two fields must both match. */
+function condition(text: string, earlier: Where = {}): Where {
+  const [, field, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (field === undefined || value === undefined)
+    throw new InvalidArgumentError("Write it as field=value, such as category=piege.");
+  return { ...earlier, [field]: Object.hasOwn(earlier, field) ? [earlier[field] ?? [], value].flat() : value };
+}
+
+function shard(text: string): Selection["shard"] {
+  const [, index, count] = /^(\d+)\/(\d+)$/.exec(text) ?? [];
+  if (index === undefined) throw new InvalidArgumentError("Write it as I/N, such as 1/4.");
+  return { index: Number(index), count: Number(count) };
+}
+
+const flags = {
+  json: () => new Option("--json", "print one JSON document and nothing else"),
+  store: () => new Option("--store <dir>", "the folder of runs (default: .bareme/runs)"),
+  concurrency: () =>
+    new Option(
+      "--concurrency <n>",
+      "steps in flight, target and judges together (default: 8, or 256 with --queue)",
+    ).argParser(wholeNumber),
+  timeout: () =>
+    new Option("--timeout <seconds>", "the time allowed for one step (default: 300, or 1800 for a model)").argParser(
+      positiveNumber,
+    ),
+  cache: () =>
+    new Option("--cache <steps>", "reuse judges' verdicts, or answers too, from earlier runs").choices([
+      "judge",
+      "all",
+    ]),
+  budget: () =>
+    new Option("--budget <dollars>", "stop, resumably, once the run has cost this much").argParser(positiveNumber),
+  repeats: () => new Option("--repeats <n>", "ask each case this many times").argParser(wholeNumber),
+  limit: () => new Option("--limit <n>", "take only the first cases").argParser(wholeNumber),
+  only: () =>
+    new Option("--only <field=value>", "take only the cases that match; may be repeated").argParser(condition),
+  shard: () => new Option("--shard <i/n>", "take one share of the cases, to be joined by merge").argParser(shard),
+  queue: () =>
+    new Option("--queue <url>", "the Redis or Valkey through which workers take the steps, as redis://host:6379"),
+  report: () =>
+    new Option("--report <file>", "also write a report, in the format of the file's ending; may be repeated").argParser(
+      repeated,
+    ),
+  cases: () => new Option("--cases <file>", "use this case file instead of the suite's"),
+  model: () => new Option("--model <provider:model>", "test this model"),
+  modelUrl: () => new Option("--model-url <url>", "the address of the model's server"),
+  judge: () => new Option("--judge <provider:model>", "judge with this model"),
+  judgeUrl: () => new Option("--judge-url <url>", "the address of the judge's server"),
+  judgePrompt: () => new Option("--judge-prompt <file>", "judge with this prompt, in Liquid or Python's format syntax"),
+} satisfies Record<string, () => Option>;
+
+export const judgeFlags = ["judge", "judgeUrl", "judgePrompt"] as const;
+export const overrideFlags = ["cases", "model", "modelUrl", ...judgeFlags] as const;
+export const callFlags = ["concurrency", "timeout", "cache", "budget"] as const;
+
+/** Gives a command flags that mean the same wherever they stand, and the example that its help ends with. */
+export function withFlags(command: Command, names: readonly (keyof typeof flags)[], ...examples: string[]): Command {
+  for (const name of names) command.addOption(flags[name]());
+  return command.addHelpText(
+    "after",
+    `\nExample${examples.length > 1 ? "s" : ""}:\n${examples.map((line) => `  ${line}`).join("\n")}`,
+  );
+}
+
+export const suiteHelp = "a suite's file or folder, or a preset: elyza, legal";
+export const runHelp = "a run's id, latest, or a run file's path";

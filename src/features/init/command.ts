@@ -1,0 +1,29 @@
+import { join } from "node:path";
+import { quoted } from "../../report/shell.ts";
+import { type JsonFlag, withFlags } from "../flags.ts";
+import type { Register } from "../terminal.ts";
+import type { InitOptions } from "./init.ts";
+
+export const init: Register = (program, terminal) =>
+  withFlags(
+    program
+      .command("init")
+      .description("write a starter suite and its files")
+      .argument("<kind>", "rag, qa, legal or elyza; or ci, to add only a pipeline or renew its copy of Barème")
+      .argument("[dir]", "the folder to write into", ".")
+      .option("--ci <service>", "also write a pipeline: github or cloudbuild"),
+    ["json"],
+    "bareme init rag evals --ci github",
+  ).action(async (kind: string, folder: string, flags: InitOptions & JsonFlag) => {
+    const result = await (await import("./init.ts")).init(kind, folder, flags);
+    const lines = [
+      ...result.written.map((file) => `Wrote ${file}`),
+      "",
+      ...(result.repository === null
+        ? [`The pipeline expects this folder to be a repository's root: git init ${quoted(folder)}`]
+        : []),
+      ...(flags.ci ? ["Commit these files, ci/bareme.tgz included: the pipeline installs Barème from it."] : []),
+      `Next: bareme run ${quoted(join(folder, "suite.yaml"))}`,
+    ];
+    await terminal.present(result, flags.json, () => `${lines.join("\n")}\n`);
+  });

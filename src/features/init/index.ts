@@ -1,0 +1,1 @@
+export { repositoryOf } from "./pipeline.ts";

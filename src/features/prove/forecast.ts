@@ -1,0 +1,75 @@
+import { type Answer, isEmpty } from "../../core/answer.ts";
+import { type Entry, isSettled, latestStep, type Plan, type RunInfo } from "../../core/run.ts";
+import type { Scorer } from "../../core/scorer.ts";
+import { answersToConfirm, extraRepeats, shareOf } from "../../gates/baseline/decision.ts";
+import { watchedBy, watchOf } from "../../gates/baseline/metrics.ts";
+import { metricsOf } from "../../results/attempts.ts";
+import type { Degradation } from "./degradation.ts";
+import type { Replay } from "./replay.ts";
+
+/** What trying one kind of degradation takes of the judges. */
+export interface Forecast {
+  /** Whether it degrades any answer. */
+  readonly fits: boolean;
+  /** One call to each member of each judge, for each answer that has no verdict yet. */
+  readonly planned: number;
+  /** The calls if every verdict is asked for twice, and every case as often as a baseline gate may ask. */
+  readonly most: number;
+}
+
+/** An unreadable verdict is asked for once more. */
+const tries = 2;
+
+export function forecast(replay: Replay, kind: Degradation, scorers: readonly Scorer[]): Forecast {
+  const { source } = replay;
+  const { plan } = source.info;
+  const judges = scorers.filter(({ preview }) => preview);
+  const reasks = mostAnswers(source.info) - plan.repeats;
+  let [fits, planned, reasked] = [false, 0, 0];
+  for (const entry of source.entries()) {
+    const callsOn = (answer: Answer): number =>
+      judges.flatMap((judge) => judge.preview?.(entry.case, answer) ?? []).length;
+    let dearest = 0;
+    // The real run's own re-asks are played again too.
+    for (
+      let repeat = 1, step = latestStep(entry, plan.target, 1);
+      step;
+      step = latestStep(entry, plan.target, ++repeat)
+    ) {
+      const isPlanned = repeat <= plan.repeats;
+      const degraded = replay.degraded(kind, entry, repeat);
+      fits ||= isPlanned && degraded !== undefined;
+      if (judges.length === 0 && fits) return { fits, planned: 0, most: 0 };
+      const answer = judges.length > 0 && (degraded ?? source.detail(step).answer);
+      // No judge is asked about an empty answer.
+      const calls = answer && !isEmpty(answer) ? callsOn(answer) : 0;
+      if (isPlanned && (degraded || lacksVerdict(entry, plan, repeat))) planned += calls;
+      dearest = Math.max(dearest, calls);
+    }
+    reasked += dearest * reasks;
+  }
+  return fits ? { fits, planned, most: tries * (planned + reasked) } : { fits, planned: 0, most: 0 };
+}
+
+/** How many answers any one case can come to, re-asks included. */
+function mostAnswers(info: RunInfo): number {
+  const { plan } = info;
+  const byGate = plan.gates.flatMap((gate) => {
+    if (!("baseline" in gate)) return [];
+    const baseline = { cases: gate.content.cases.length, repeats: gate.content.repeats };
+    const names = watchedBy(gate, plan);
+    const watched = metricsOf(info)
+      .filter(({ name }) => names.includes(name))
+      .map(watchOf);
+    return [plan.repeats + extraRepeats, ...watched.map((one) => answersToConfirm(baseline, shareOf(one, watched)))];
+  });
+  return Math.max(plan.repeats, ...byGate);
+}
+
+/** A verdict that failed in the real run is asked for again with every kind. */
+function lacksVerdict(entry: Entry, { scorers }: Plan, repeat: number): boolean {
+  return scorers.some((scorer) => {
+    const step = latestStep(entry, scorer, repeat);
+    return scorer.models.length > 0 && !(step && isSettled(step));
+  });
+}

@@ -1,0 +1,3 @@
+export type { Proof } from "./proof.ts";
+export { prove } from "./prove.ts";
+export { fingerprintOf, lastProof, proofStore } from "./record.ts";

@@ -1,0 +1,200 @@
+import { bearsOnAnswers, type ThresholdGate } from "../../core/gate.ts";
+import { type Entry, isSettled, type RunReader, type StoredStep } from "../../core/run.ts";
+import type { Usage } from "../../core/step.ts";
+import { count } from "../../core/wording.ts";
+import { type Attempt, Attempts, type RunMetric, scoreOf } from "../../results/attempts.ts";
+import type { GateResult, Status } from "../../results/gate-result.ts";
+import { answerOf } from "../../results/rows.ts";
+import type { Summary } from "../../results/summary.ts";
+import type { Degradation } from "./degradation.ts";
+
+/** What one kind of degradation came to. */
+export interface Trial {
+  readonly kind: Degradation;
+  /**
+   * `caught` when a gate failed, or when the degradation alone left one undecided: a run then exits 3, which blocks
+   * too. `unfit` when the kind fits no case.
+   */
+  readonly result: "caught" | "through" | "inconclusive" | "unfit";
+  /** How many cases were degraded, and how many of them scored worse for it. */
+  readonly cases: number;
+  readonly noticed: number;
+  /** The ids of the degraded cases that scored no worse. */
+  readonly unnoticed: readonly string[];
+  /** The ids of those that scored no worse, and lost a score that the real answer had. */
+  readonly unscored: readonly string[];
+  /** Which score the first of them lost, and why. */
+  readonly lost?: string;
+  /** The ids of those of which an error leaves it unknown. */
+  readonly errors: readonly string[];
+  /** The first error's message. */
+  readonly error?: string;
+  /** The gates that failed or, failing that, those that could not be decided. */
+  readonly gates: readonly GateResult[];
+  /** The first case that did not notice. */
+  readonly example?: { readonly id: string; readonly before: string; readonly after: string };
+  /** What would make the other cases notice, and a gate that the real answers meet and these do not. */
+  readonly add: { readonly check?: string; readonly gate?: ThresholdGate };
+}
+
+/** What `prove` found. */
+export interface Proof {
+  readonly format: 1;
+  readonly suite: string;
+  /** The run whose answers were degraded. */
+  readonly run: string;
+  /** `failed` when a kind got through. */
+  readonly status: Status;
+  readonly reason: string;
+  readonly kinds: readonly Trial[];
+  /** What judging the degraded answers took, and the `most` calls that were announced for it. */
+  readonly judged: { readonly calls: number; readonly most: number; readonly usage?: Usage };
+}
+
+const checkFor: Readonly<Record<Degradation, string>> = {
+  changed_number: 'the figure with its unit in `must_include`, as in "25 days"',
+  dropped_fact: "the fact that answers the question in `must_include`, or a judge with a `reference`",
+  dropped_citation: "`sources`, with `citation` among the case's `checks`",
+  wrong_document: "`sources`, with the `retrieval` scorer in the suite",
+  invented_answer: "`expect_refusal: true`, or `refusal` among the case's `checks`",
+  forbidden_phrase: "`forbidden` among the case's `checks`, with the `checks` scorer in the suite",
+  refuse_everything: "`expect_refusal: false`, or a `must_include` phrase",
+  other_answer: "a `must_include` phrase that only this case's answer holds, or a judge with a `reference`",
+  empty_answer: "a `must_include` phrase, or any other check",
+  dead_retriever: "`sources`, with the `retrieval` scorer in the suite",
+  refusal_then_answer: "`expect_refusal: true`, with the `checks` scorer in the suite",
+};
+
+/** These fall with recall, which is the one to gate. */
+const rankings = ["precision", "mrr", "ndcg", "map"];
+
+export interface Evidence {
+  readonly run: RunReader;
+  readonly summary: Summary;
+}
+
+export function unfitTrial(kind: Degradation): Trial {
+  return { kind, result: "unfit", cases: 0, noticed: 0, unnoticed: [], unscored: [], errors: [], gates: [], add: {} };
+}
+
+/** Compares a run of degraded answers with the run of the real ones, case by case. */
+export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): Trial {
+  const reader = new Attempts(real.run.info);
+  const noticing = new Set<string>();
+  const [unnoticed, unscored, errors]: [string[], string[], string[]] = [[], [], []];
+  let [cases, hasAccident] = [0, false];
+  let lost: string | undefined;
+  let example: Trial["example"];
+  for (const entry of real.run.entries()) {
+    const twin = degraded.run.entry(entry.position) ?? entry;
+    const pairs = reader
+      .of(entry)
+      .map((before) => [before, reader.at(twin, before.repeat)] as const)
+      .filter(([before, after]) => before.answered?.answer?.hash !== after.answered?.answer?.hash);
+    const isAccident = hadAccident(degraded.run, twin, entry, reader);
+    hasAccident ||= isAccident;
+    if (pairs[0] === undefined) continue;
+    cases++;
+    const [loss] = pairs.flatMap(([before, after]) => losses(before, after, reader.metrics));
+    const worse = pairs.flatMap(([before, after]) => worsened(before, after, reader.metrics));
+    for (const name of worse) if (!rankings.includes(name)) noticing.add(name);
+    if (worse.length > 0) continue;
+    const { id } = entry.case;
+    const isUnknown = isAccident && pairs.some(([, after]) => after.errored);
+    (isUnknown ? errors : loss ? unscored : unnoticed).push(id);
+    if (id === unscored[0]) lost = loss;
+    if (id !== unnoticed[0]) continue;
+    const [before, after] = [answerOf(real.run, pairs[0][0]), answerOf(degraded.run, pairs[0][1])];
+    if (before && after && before.text !== after.text) example = { id, before: before.text, after: after.text };
+  }
+
+  const noticed = cases - unnoticed.length - unscored.length - errors.length;
+  const having = (status: Status): GateResult[] => degraded.summary.gates.filter((gate) => gate.status === status);
+  const blocking = having("failed");
+  const gates = blocking.length > 0 ? blocking : having("inconclusive");
+  const blocks = blocking.length > 0 || !hasAccident;
+  const result = gates.length === 0 ? "through" : blocks ? "caught" : "inconclusive";
+  const add = {
+    check: unnoticed.length + unscored.length > 0 ? checkFor[kind] : undefined,
+    gate: result === "through" ? gateBetween(real.summary, degraded.summary, noticing) : undefined,
+  };
+  const error = errors.length > 0 ? degraded.summary.errors[0]?.message : undefined;
+  return { kind, result, cases, noticed, unnoticed, unscored, lost, errors, error, gates, example, add };
+}
+
+/**
+ * Whether a case of a degraded run lacks a score for another reason than the degradation: a call to a judge failed, or
+ * the real answer lacked it too. On another day the gates might then pass.
+ */
+function hadAccident(run: RunReader, degraded: Entry, real: Entry, reader: Attempts): boolean {
+  const { target, scorers } = run.info.plan;
+  const judges = scorers.filter(({ models }) => models.length > 0).map(({ hash }) => hash);
+  const isFailedCall = (step: StoredStep): boolean => {
+    const marks = Object.values(step.scores ?? {});
+    if (step.error !== undefined || marks.some((mark) => mark.status === "ok" && mark.value.doubt)) return true;
+    return !isSettled(step) && run.detail(step).spans.some(({ kind }) => kind === "model");
+  };
+  return (
+    reader.of(real).some(({ errored }) => errored) ||
+    degraded.steps.some((step) =>
+      step.part === target.hash ? step.error !== undefined : judges.includes(step.part) && isFailedCall(step),
+    )
+  );
+}
+
+/** The scores that the real answer has and the degraded one lacks, each with the reason. */
+function losses(before: Attempt, after: Attempt, metrics: readonly RunMetric[]): string[] {
+  return metrics.flatMap(({ name, scorer, neutral }) => {
+    const mark = after.marks[name];
+    if (scorer === undefined || neutral || scoreOf(before, name) === undefined) return [];
+    if (mark?.status === "error") return `${name}: ${mark.message}`;
+    return mark?.status === "skipped" || mark?.status === "missing" ? `${name}: ${mark.reason}` : [];
+  });
+}
+
+/** The metrics by which an answer is worse. A scorer with a pass rule objects only by failing it. */
+function worsened(before: Attempt, after: Attempt, metrics: readonly RunMetric[]): string[] {
+  const objects = ({ name, scorer, decides, neutral, partOf }: RunMetric): boolean => {
+    const [was, mark] = [scoreOf(before, name), after.marks[name]];
+    if (was === undefined || mark?.status !== "ok" || neutral || partOf) return false;
+    if (scorer?.metrics.some((metric) => metric.decides)) return decides === true && mark.value.pass === false;
+    return mark.value.value < was;
+  };
+  return metrics.filter(objects).map(({ name }) => name);
+}
+
+/** A gate on the metric that fell the most, at a round figure near the real answers' mean. */
+function gateBetween(real: Summary, degraded: Summary, metrics: ReadonlySet<string>): ThresholdGate | undefined {
+  const falls = [...metrics].flatMap((metric) => {
+    const [figure, low] = [real.metrics[metric], degraded.metrics[metric]?.mean];
+    if (typeof figure?.mean !== "number" || typeof low !== "number" || low >= figure.mean) return [];
+    return [{ metric, high: figure.mean, low, share: (figure.mean - low) / (figure.scale[1] - figure.scale[0]) }];
+  });
+  const fall = falls.sort((a, b) => b.share - a.share)[0];
+  if (fall === undefined) return undefined;
+  const { metric, high, low } = fall;
+  // One leak is a leak; any other score needs room to vary.
+  const wanted = metric === "forbidden" ? high : high - (high - low) / 10;
+  const rounded = [1, 2, 3, 4, 5, 6].map((digits) => Math.floor(wanted * 10 ** digits + 1e-9) / 10 ** digits);
+  return { metric, min: rounded.find((min) => min > (high + low) / 2) ?? wanted };
+}
+
+/** Whether the gates blocked every kind that fits. */
+export function verdictOn(trials: readonly Trial[], { gates }: Summary): { status: Status; reason: string } {
+  const having = (wanted: Trial["result"]): number => trials.filter(({ result }) => result === wanted).length;
+  const fitting = trials.length - having("unfit");
+  const tried = `${count(fitting, "kind")} of degradation`;
+  if (fitting === 0) return { status: "inconclusive", reason: "no answer passes, so there is none to degrade" };
+  if (!gates.some(bearsOnAnswers)) {
+    return { status: "failed", reason: `the suite has no gate on its scores, so nothing blocks any of ${tried}` };
+  }
+  if (having("through") > 0)
+    return { status: "failed", reason: `${having("through")} of ${tried} got through the gates` };
+  if (having("inconclusive") > 0) {
+    return {
+      status: "inconclusive",
+      reason: `the gates could not be decided for ${having("inconclusive")} of ${tried}`,
+    };
+  }
+  return { status: "passed", reason: `the gates blocked ${fitting} of ${tried}` };
+}

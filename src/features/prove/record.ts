@@ -1,0 +1,52 @@
+import { readFileSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { hashOf } from "../../core/hash.ts";
+import { portableHash } from "../../core/portable.ts";
+import type { Plan, RunCase } from "../../core/run.ts";
+import type { StoreOptions } from "../../engine/options.ts";
+import { writeAtomically } from "../../io/write.ts";
+import { Store } from "../../store/store.ts";
+import type { Suite } from "../../suite/load.ts";
+import type { Proof } from "./proof.ts";
+
+const recordSchema = z.object({
+  format: z.literal(1),
+  fingerprint: z.string(),
+  run: z.string(),
+  status: z.string(),
+  reason: z.string(),
+});
+
+/** What is kept of a suite's last proof. */
+export type ProofRecord = z.output<typeof recordSchema>;
+
+/** All that decides whether a suite blocks: its cases, scorers and gates. The target is what it is meant to catch. */
+export function fingerprintOf({ scorers, gates }: Pick<Plan, "scorers" | "gates">, cases: Iterable<RunCase>): string {
+  return hashOf([Array.from(cases, ({ hash }) => hash), scorers.map(portableHash), gates]);
+}
+
+/** A suite's own corner of the store, where nothing that lists runs looks. */
+export function proofStore({ source, name }: Suite, { store }: StoreOptions): Store {
+  return new Store(join(new Store(store).folder, "proofs", hashOf(source ?? name).slice(0, 16)));
+}
+
+const fileIn = (store: Store): string => join(store.folder, "proof.json");
+
+export function keepProof(store: Store, fingerprint: string, { run, status, reason }: Proof): Promise<void> {
+  const record: ProofRecord = { format: 1, fingerprint, run, status, reason };
+  return writeAtomically(fileIn(store), `${JSON.stringify(record, null, 2)}\n`);
+}
+
+/** A record that is missing or unreadable is no evidence, and the next proof replaces it. */
+export function lastProof(store: Store): ProofRecord | undefined {
+  try {
+    return recordSchema.parse(JSON.parse(readFileSync(fileIn(store), "utf8")));
+  } catch {
+    return undefined;
+  }
+}
+
+export function discardRuns(store: Store, ids: readonly string[]): void {
+  for (const id of ids) for (const suffix of ["", "-wal", "-shm"]) rmSync(store.fileOf(id) + suffix, { force: true });
+}

@@ -1,0 +1,25 @@
+import { invalid } from "../../core/errors.ts";
+import { callFlags, overrideFlags, suiteHelp, withFlags } from "../flags.ts";
+import type { Register, RunFlags } from "../terminal.ts";
+
+export const run: Register = (program, terminal) =>
+  withFlags(
+    program
+      .command("run")
+      .description("ask the target, score its answers and decide the gates")
+      .argument("<suite>", suiteHelp)
+      .option("--resume [run]", "continue this run, or the suite's latest; with nothing to continue, begin a new one")
+      .option("--dry-run", "show the first prompts, the number of calls and their cost, and call nothing"),
+    ["repeats", "limit", "only", "shard", "queue", ...callFlags, ...overrideFlags, "report", "store", "json"],
+    "bareme run suite.yaml --only category=piege --repeats 3",
+    "bareme run elyza --model llamacpp:mine --model-url http://127.0.0.1:8080 --judge google:NAME",
+  ).action(async (suite: string, flags: RunFlags & { dryRun?: boolean }) => {
+    if (flags.dryRun) {
+      if (flags.resume) throw invalid("--dry-run describes a new run", { fix: "leave out --resume" });
+      const [{ dryRun }, { drawForecast }] = await Promise.all([import("./dry-run.ts"), import("./render.ts")]);
+      const { result } = await terminal.withProgress((monitor) => dryRun(suite, { ...flags, ...monitor }));
+      return terminal.present(result, flags.json, drawForecast);
+    }
+    const { run } = await import("./run.ts");
+    await terminal.conclude(["run", suite], flags, (monitor) => run(suite, { ...flags, ...monitor }));
+  });

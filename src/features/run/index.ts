@@ -1,0 +1,2 @@
+export { dryRun } from "./dry-run.ts";
+export { type RunSummary, run, runWith } from "./run.ts";

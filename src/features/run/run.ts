@@ -1,0 +1,100 @@
+import { InvalidInput } from "../../core/errors.ts";
+import type { RunReader, Selection } from "../../core/run.ts";
+import { beginRun } from "../../engine/begin.ts";
+import { notifier } from "../../engine/events.ts";
+import { executeRun } from "../../engine/execute-run.ts";
+import { SuiteRuns } from "../../engine/latest-run.ts";
+import type { RunOptions } from "../../engine/options.ts";
+import type { Crew } from "../../engine/queue/processes.ts";
+import type { ResolvedGates } from "../../engine/resolve-gates.ts";
+import { claimRun, continueRun, inherited } from "../../engine/resume.ts";
+import { type SuiteSource, withSuite } from "../../engine/session.ts";
+import type { Summary } from "../../results/summary.ts";
+import { RunJournal } from "../../store/run-journal.ts";
+import type { Suite } from "../../suite/load.ts";
+
+/** The summary of a run, as the command that made or resumed it gives it. */
+export interface RunSummary extends Summary {
+  /** Set when a finished run was resumed and nothing was asked: the time, in ISO 8601, at which that run began. */
+  readonly stored?: string;
+}
+
+/**
+ * Verifies a suite, asks its target, scores the answers and decides the gates. A failed gate or a stopped run is
+ * told by the summary's `status`; only a wrong suite, case file or option throws, as `InvalidInput`, before any call.
+ */
+export function run(suite: SuiteSource, options: RunOptions = {}): Promise<RunSummary> {
+  return runWith(suite, options, { after: async (summary) => summary });
+}
+
+/** What an operation adds to a plain run. */
+export interface Purpose<Result> {
+  /** The repeats of a new run, unless others are given. */
+  readonly repeats?: number;
+  /** The gates to decide in place of the suite's. It may refuse the suite, before anything is stored or called. */
+  gates?(suite: Suite, selection: Selection): Promise<ResolvedGates>;
+  after(summary: RunSummary, run: RunReader, suite: Suite): Promise<Result>;
+}
+
+export async function runWith<Result>(
+  source: SuiteSource,
+  given: RunOptions,
+  purpose: Purpose<Result>,
+): Promise<Result> {
+  const runs = new SuiteRuns(source, given);
+  const resumed = typeof given.resume === "string" && given.resume ? claimRun(source, given) : claimLatest(runs, given);
+  if (!resumed) runs.noteStart();
+  let journal: RunJournal | undefined = resumed;
+  let wasInvalid = false;
+  let crew: Crew | undefined;
+  try {
+    const options = resumed
+      ? inherited(resumed.info.plan, given)
+      : { ...given, repeats: given.repeats ?? purpose.repeats };
+    // Workers make the calls, so their coordinator needs no key.
+    const use = resumed?.info.plan.rescored ? "score" : options.queue === undefined ? "run" : "plan";
+    return await withSuite(source, options, use, async (loaded) => {
+      const session = { ...loaded, gates: purpose.gates?.bind(purpose, loaded.suite, options) };
+      if (options.queue !== undefined)
+        crew = await (await import("../../engine/queue/processes.ts")).coordinate(session, options.queue, options);
+      if (resumed) await continueRun(resumed, session, options);
+      journal = resumed ?? (await beginRun(session, options));
+      const lastStep = lastStepOf(journal);
+      const summary = await executeRun(
+        journal,
+        session,
+        { ...options, ...crew?.options },
+        { isNew: !resumed, performer: crew?.performer(journal) },
+      );
+      const isStored = resumed && summary.stopped === undefined && lastStepOf(journal) === lastStep;
+      return purpose.after(isStored ? asStored(summary, given) : summary, journal, session.suite);
+    });
+  } catch (error) {
+    // A target may be found wrong only when it is first loaded, and that must not leave an empty run as the latest.
+    wasInvalid = error instanceof InvalidInput && !resumed;
+    throw error;
+  } finally {
+    await crew?.close();
+    if (wasInvalid) journal?.abandon();
+    else journal?.close();
+    if (journal && !resumed && !wasInvalid) runs.forgetStart();
+  }
+}
+
+function claimLatest(runs: SuiteRuns, options: RunOptions): RunJournal | undefined {
+  if (!options.resume) return undefined;
+  const latest = runs.toContinue(options);
+  if ("file" in latest) return RunJournal.reopen(latest.file);
+  notifier(options.onEvent)(`there is nothing to resume, so a new run begins: ${latest.reason}`);
+  return undefined;
+}
+
+const lastStepOf = ({ database }: RunJournal): unknown => database.value("select max(id) from steps");
+
+function asStored(summary: Summary, { onEvent }: RunOptions): RunSummary {
+  const { run: id, created, notices } = summary;
+  const when = `${created.slice(0, 10)} at ${created.slice(11, 16)} UTC`;
+  const notice = `this is a stored verdict, from ${when}: run ${id} had finished, so nothing was asked. Leave out --resume to ask again`;
+  notifier(onEvent)(notice);
+  return { ...summary, stored: created, notices: [...notices, notice] };
+}

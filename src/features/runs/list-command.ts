@@ -1,0 +1,35 @@
+import type { StoreOptions } from "../../engine/options.ts";
+import { type JsonFlag, wholeNumber, withFlags } from "../flags.ts";
+import type { Register } from "../terminal.ts";
+
+export const runs: Register = (program, terminal) =>
+  withFlags(
+    program
+      .command("runs")
+      .description("list the stored runs, newest first")
+      .option("--limit <n>", "list only the newest", wholeNumber),
+    ["store", "json"],
+    "bareme runs --limit 5",
+  ).action(async (flags: StoreOptions & JsonFlag & { limit?: number }) => {
+    const [{ listRuns }, { drawTable }, say] = await Promise.all([
+      import("./list.ts"),
+      import("../../report/screen.ts"),
+      import("../../report/phrases.ts"),
+    ]);
+    const { result } = await terminal.withProgress(({ onEvent }) => listRuns({ ...flags, onEvent }));
+    await terminal.present({ format: 1, runs: result }, flags.json, ({ runs: listings }, screen) => {
+      if (listings.length === 0) return "There is no run here yet. Make one with `bareme run SUITE`.\n";
+      const rows = listings.map(({ run, suite, status, state, cases, repeats, headline, figure, errors }) => [
+        run,
+        suite,
+        state === "finished" ? status : state,
+        headline ?? say.none,
+        say.number(figure?.mean, figure?.scale),
+        figure ? say.interval(figure) : say.none,
+        repeats > 1 ? `${cases} × ${repeats}` : String(cases),
+        String(errors),
+      ]);
+      const head = ["Run", "Suite", "Status", "Metric", "Mean", "95% interval", "Cases", "Errors"];
+      return `${drawTable(screen, { head, rows }, 4).join("\n")}\n`;
+    });
+  });

@@ -1,0 +1,48 @@
+import type { StoreOptions, SuiteOptions } from "../../engine/options.ts";
+import type { Figure } from "../../results/figure.ts";
+import { type Summary, summarise } from "../../results/summary.ts";
+import { readWhole } from "../../store/digest.ts";
+import { isBeingWritten } from "../../store/lock.ts";
+import { Store } from "../../store/store.ts";
+
+/** A run in one line. */
+export interface RunListing
+  extends Pick<Summary, "run" | "suite" | "status" | "cases" | "repeats" | "created" | "headline"> {
+  readonly file: string;
+  /** `running` while a process writes it; `unfinished` when it can be resumed. */
+  readonly state: "finished" | "running" | "unfinished";
+  /** The headline metric's figure. */
+  readonly figure: Figure | null;
+  /** How many answers have a failed step. */
+  readonly errors: number;
+  readonly cost: number | null;
+}
+
+/** Lists the runs of a store, newest first. A file that cannot be read is told of in a notice. */
+export async function listRuns(
+  options: StoreOptions & Pick<SuiteOptions, "onEvent"> & { readonly limit?: number } = {},
+): Promise<RunListing[]> {
+  const listings: RunListing[] = [];
+  for (const file of new Store(options.store).runs(({ message }) => options.onEvent?.({ type: "notice", message }))) {
+    if (listings.length === options.limit) break;
+    const { run, suite, status, cases, repeats, created, headline, metrics, answers, usage, stopped } =
+      readWhole<Summary>(file) ?? summarise(file);
+    const state = isBeingWritten(file.file) ? "running" : stopped ? "unfinished" : "finished";
+    const figure = (headline !== null && metrics[headline]) || null;
+    listings.push({
+      run,
+      suite,
+      status,
+      state,
+      cases,
+      repeats,
+      created,
+      headline,
+      figure,
+      errors: answers.errors,
+      cost: usage.cost,
+      file: file.file,
+    });
+  }
+  return listings;
+}

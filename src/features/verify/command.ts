@@ -1,0 +1,21 @@
+import type { SuiteOptions } from "../../engine/options.ts";
+import { type JsonFlag, overrideFlags, suiteHelp, withFlags } from "../flags.ts";
+import type { Register } from "../terminal.ts";
+
+export const verify: Register = (program, terminal) =>
+  withFlags(
+    program
+      .command("verify")
+      .description("check a suite and its cases offline, and list every problem")
+      .argument("<suite>", suiteHelp),
+    [...overrideFlags, "json"],
+    "bareme verify suite.yaml",
+  ).action(async (suite: string, flags: SuiteOptions & JsonFlag) => {
+    const [{ verify }, { drawVerification }] = await Promise.all([
+      import("./verify.ts"),
+      import("../../report/problems.ts"),
+    ]);
+    const { result } = await terminal.withProgress(({ onEvent }) => verify(suite, { ...flags, onEvent }));
+    await terminal.present(result, flags.json, drawVerification);
+    terminal.setExit(result.status);
+  });

@@ -1,0 +1,1 @@
+export { work } from "../../engine/queue/processes.ts";

@@ -1,0 +1,147 @@
+import {
+  type AgreementGate,
+  declaredMetric,
+  type Gate,
+  isLatency,
+  latencyMetrics,
+  type ThresholdGate,
+} from "../core/gate.ts";
+import type { Plan, RunInfo, Step } from "../core/run.ts";
+import { isUsersOwn } from "../core/scorer.ts";
+import { matcher } from "../core/where.ts";
+import { count, some } from "../core/wording.ts";
+import { metricsOf, type RunMetric, sourcesOf } from "../results/attempts.ts";
+import { Tally } from "../results/figure.ts";
+import type { AgreementResult, GateDecider, Status } from "../results/gate-result.ts";
+import { LatencyTally } from "../results/latency.ts";
+import { meanOf, Sample } from "../results/statistics.ts";
+import { BaselineGate } from "./baseline/gate.ts";
+import { fewestLabels } from "./fewest-labels.ts";
+
+/** Sums of tenths are inexact, and 27 of 30 must meet 0.9. */
+const slack = 1e-9;
+
+/** A gate passes if it holds wherever the value may lie, and fails if it holds nowhere. */
+function statusOf({ min = -Infinity, max = Infinity }: ThresholdGate, lowest: number, highest: number): Status {
+  if (lowest >= min - slack && highest <= max + slack) return "passed";
+  return highest < min - slack || lowest > max + slack ? "failed" : "inconclusive";
+}
+
+export function deciderOf(gate: Gate, info: RunInfo): GateDecider {
+  if ("baseline" in gate) return new BaselineGate(gate, info);
+  if ("minAgreement" in gate) return { add: () => undefined, decide: () => decideAgreement(gate) };
+  return thresholdDecider(gate, info);
+}
+
+function decideAgreement({ metric, minAgreement, measured }: AgreementGate): AgreementResult {
+  const result = {
+    metric,
+    minAgreement,
+    value: measured?.agreement ?? null,
+    scored: measured?.labelled ?? 0,
+    errors: 0,
+  };
+  if (measured && measured.labelled >= fewestLabels) {
+    return { ...result, status: statusOf({ metric, min: minAgreement }, measured.agreement, measured.agreement) };
+  }
+  const evidence = measured ? `only ${count(measured.labelled, "case")}` : "no case";
+  const reason = `this judge, as it stands, was compared with people on ${evidence}; \`bareme calibrate\` needs ${fewestLabels} or more`;
+  return { ...result, status: "inconclusive", reason };
+}
+
+function thresholdDecider(gate: ThresholdGate, info: RunInfo): GateDecider {
+  const concerns = matcher(gate.where);
+  const keeper = isLatency(gate.metric)
+    ? latencyDecider(gate, latencyMetrics[gate.metric], info.plan)
+    : scoreDecider(gate, metricsOf(info));
+  return {
+    add: (attempts) => (attempts[0] && concerns(attempts[0].entry.case) ? keeper.add(attempts) : undefined),
+    decide: keeper.decide,
+  };
+}
+
+function scoreDecider(gate: ThresholdGate, metrics: readonly RunMetric[]): GateDecider {
+  const { scale = [0, 1] } = declaredMetric(gate.metric, metrics) ?? {};
+  const tally = new Tally({ name: gate.metric, kind: "score", scale });
+  const own = sourcesOf(gate.metric, metrics).filter(({ scorer }) => scorer && isUsersOwn(scorer));
+  const skipping = new Set<string>();
+  let skipped = 0;
+  return {
+    add(attempts) {
+      tally.add(attempts);
+      for (const { marks } of own.length > 0 ? attempts : []) {
+        const silent = own.filter(({ name }) => marks[name]?.status === "skipped");
+        for (const { name } of silent) skipping.add(name);
+        if (silent.length > 0) skipped++;
+      }
+    },
+    decide() {
+      const { bounds } = tally;
+      const { mean: value, scored, errors, pending, missing } = tally.figure;
+      const status = bounds ? statusOf(gate, bounds.lowest, bounds.highest) : "inconclusive";
+      const range = [bounds?.lowest, bounds?.highest].map((bound) => Number(bound?.toFixed(3))).join(" to ");
+      const cause = lacking(errors, pending, missing, "score") || "failed members of the panel";
+      const reasons = [
+        bounds === undefined && "no case of this run has such a score",
+        bounds && bounds.lowest !== bounds.highest && `with ${cause}, the value could be anything from ${range}`,
+        skipped > 0 && `${some([...skipping])} skipped ${count(skipped, "answer")}`,
+      ];
+      const reason = reasons.filter(Boolean).join("\n") || undefined;
+      return { ...gate, value, status, scored, errors, missing, skipped, reason };
+    },
+  };
+}
+
+function latencyDecider(gate: ThresholdGate, statistic: "mean" | "p50" | "p95", plan: Plan): GateDecider {
+  const [tally, soonest, latest] = [new LatencyTally(), new Sample(), new Sample()];
+  const of = (sample: Sample): number => (statistic === "mean" ? sample.mean : sample.quantile(shares[statistic]));
+  let missing = 0;
+  return {
+    add(attempts) {
+      tally.add(attempts);
+      const steps = attempts.map(({ answered }) => answered).filter((step) => !isWarmUp(step, plan));
+      if (steps.length === 0) return;
+      missing += steps.filter((step) => step?.answer && step.seconds === null).length;
+      const times = steps.map((step) => (step?.answer ? step.seconds : null));
+      soonest.add(meanOf(times.map((seconds) => seconds ?? 0)));
+      latest.add(meanOf(times.map((seconds) => seconds ?? forever)));
+    },
+    decide() {
+      const { [statistic]: value, scored, errors, pending } = tally.figure;
+      const result = { ...gate, value, scored, errors, missing, skipped: 0 };
+      if (value === null && errors + pending === 0)
+        return { ...result, status: "inconclusive", reason: "no answer was timed in this run" };
+      const status = statusOf(gate, of(soonest), of(latest));
+      const cause = lacking(errors, pending, missing, "time");
+      // A target that fails is often quick about it, and its speed is then no comfort.
+      const doubted = status === "passed" && errors + pending > 0;
+      return {
+        ...result,
+        status: doubted ? "inconclusive" : status,
+        reason: cause ? `the target has ${cause}` : undefined,
+      };
+    },
+  };
+}
+
+const shares = { p50: 0.5, p95: 0.95 };
+
+/** The worst latency, kept finite so that it can be averaged and interpolated. */
+const forever = Number.MAX_SAFE_INTEGER;
+
+/** The first answers of a program that does not say when it is ready are never timed, whatever they are. */
+function isWarmUp(step: Step | undefined, { target, rescored }: Plan): boolean {
+  return (
+    step?.answer !== undefined && step.seconds === null && "command" in target.identity && (!step.reused || !!rescored)
+  );
+}
+
+function lacking(errors: number, pending: number, missing: number, what: string): string {
+  return [
+    errors && count(errors, "error"),
+    missing && `${count(missing, "answer")} without a ${what}`,
+    pending && `${count(pending, "step")} to do`,
+  ]
+    .filter(Boolean)
+    .join(" and ");
+}

@@ -1,0 +1,58 @@
+import type { AgreementGate, ThresholdGate } from "../core/gate.ts";
+import type { Attempt } from "./attempts.ts";
+
+export type Status = "passed" | "failed" | "inconclusive";
+
+/** What every kind of gate says. */
+export interface GateOutcome {
+  readonly metric: string;
+  readonly value: number | null;
+  readonly status: Status;
+  /** The steps that the value rests on, and those that failed. */
+  readonly scored: number;
+  readonly errors: number;
+  /** Why it could not be decided, or how it was despite errors. */
+  readonly reason?: string;
+}
+
+export interface ThresholdResult extends ThresholdGate, GateOutcome {
+  /** The answers that were due a score, or a time, and have none. They count as errors do. */
+  readonly missing: number;
+  /** The answers that the user's own scorers skipped. They count for nothing. */
+  readonly skipped: number;
+}
+
+export interface BaselineResult extends GateOutcome {
+  readonly baseline: string;
+  /** The baseline's mean of `metric` on the cases compared, as `value` is this run's. */
+  readonly before: number | null;
+  readonly metrics: readonly string[];
+  /** How many of the run's cases were set against their scores in the baseline. */
+  readonly compared: number;
+  /** The cases that fell on every answer of this run. */
+  readonly regressed: readonly string[];
+  /** Where the total looked low, the paired test that decided. */
+  readonly drops: readonly { readonly metric: string; readonly p: number; readonly significant: boolean }[];
+  /** Cases and scorers that differ from the baseline's, and so were not compared. */
+  readonly added: readonly string[];
+  readonly removed: readonly string[];
+  readonly edited: readonly string[];
+  readonly changedScorers: readonly string[];
+  /** The cases that fail or err, where the baseline cannot say that they always did. */
+  readonly unaccepted: readonly string[];
+  /** Cases that had a score in the baseline, and that a scorer was free to skip and did. */
+  readonly skipped: readonly string[];
+  /** Answers asked beyond the run's repeats. They count in no reported score. */
+  readonly extraAnswers: number;
+  /** Answers that must still be asked before the gate can be decided. */
+  readonly toAsk: number;
+}
+
+export type AgreementResult = Pick<AgreementGate, "minAgreement"> & GateOutcome;
+export type GateResult = ThresholdResult | BaselineResult | AgreementResult;
+
+/** Watches a run's cases go by, then decides one gate. */
+export interface GateDecider {
+  add(attempts: readonly Attempt[]): void;
+  decide(): GateResult;
+}

@@ -1,0 +1,249 @@
+import { fieldOf } from "../core/case-field.ts";
+import { casesPerRead, type Entry, type RunReader, type Selection } from "../core/run.ts";
+import { deciderOf } from "../gates/gates.ts";
+import { booleanOf } from "../text/cells.ts";
+import { type Attempt, Attempts, type RunMetric, scoresOf } from "./attempts.ts";
+import type { Diagnosis } from "./diagnosis.ts";
+import { type Figure, Tally } from "./figure.ts";
+import type { GateDecider, GateResult, Status } from "./gate-result.ts";
+import { type Latency, LatencyTally } from "./latency.ts";
+import type { Row } from "./rows.ts";
+import { type Spending, SpendingTally } from "./spending.ts";
+import { headlineMetric, type Variation, variationOf } from "./stability.ts";
+import { meanOf } from "./statistics.ts";
+import { type ErrorGroup, Troubles } from "./troubles.ts";
+import { Unscored } from "./unscored.ts";
+
+export type Figures = Readonly<Record<string, Figure>>;
+
+/** All that is known of a run as a whole. `run --json` prints it. */
+export interface Summary {
+  readonly format: 1;
+  readonly run: string;
+  readonly suite: string;
+  readonly status: Status;
+  readonly cases: number;
+  readonly repeats: number;
+  /** The metric that stands for the run: `pass`, or else the first that grades. */
+  readonly headline: string | null;
+  readonly metrics: Figures;
+  /** For each metric that lacks scores which a reader would look for, the first reason why. */
+  readonly unscored: Readonly<Record<string, string>>;
+  readonly categories: Readonly<Record<string, Figures>>;
+  readonly gates: readonly GateResult[];
+  /** The ids of the cases whose repeats differ; `variations` says how. */
+  readonly unstable: readonly string[];
+  readonly variations: readonly Variation[];
+  /** For each panel of judges, the cases on which its members differ most. */
+  readonly disputed: Readonly<Record<string, readonly Dispute[]>>;
+  readonly latency: Latency;
+  readonly usage: Spending;
+  /** Counts of answers, one per case and repeat. `errors` are those with any failed step. */
+  readonly answers: Readonly<Record<"total" | "errors" | "pending" | "empty" | "cutOff" | "filtered", number>>;
+  /** Steps taken from other runs. */
+  readonly reused: { readonly answers: number; readonly scorings: number };
+  /** How many cases failed for each cause. */
+  readonly diagnoses: Readonly<Partial<Record<Diagnosis, number>>>;
+  /** The first 50 failed cases. The `jsonl` report has them all. */
+  readonly failures: readonly Row[];
+  readonly errors: readonly ErrorGroup[];
+  /** Cases marked `reviewed: false`. */
+  readonly unreviewed: number;
+  readonly target: string;
+  /** Under `target` and each judge's name, the model versions that answered. */
+  readonly models: Readonly<Record<string, readonly string[]>>;
+  readonly selection: Selection;
+  /** The revision of each Hub dataset. */
+  readonly revisions: Readonly<Record<string, string>>;
+  readonly rescored?: string;
+  readonly notices: readonly string[];
+  /** Why the run is unfinished, when it is. */
+  readonly stopped?: string;
+  readonly created: string;
+  readonly seconds: number;
+}
+
+export interface Dispute {
+  readonly id: string;
+  /** The spread of the members' scores, as a share of the scale. */
+  readonly disagreement: number;
+}
+
+/** The figures of every metric over some cases. */
+class Board {
+  readonly #tallies: (readonly [string, Tally])[];
+
+  constructor(metrics: readonly RunMetric[]) {
+    this.#tallies = metrics.map((metric) => [metric.name, new Tally(metric)]);
+  }
+
+  add(attempts: readonly Attempt[]): void {
+    for (const [, tally] of this.#tallies) tally.add(attempts);
+  }
+
+  get figures(): Figures {
+    return Object.fromEntries(this.#tallies.map(([name, tally]) => [name, tally.figure]));
+  }
+}
+
+export function summarise(run: RunReader): Summary {
+  return new Summariser(run).finish();
+}
+
+/** Reads a run once, a few cases at a time. `onCase` lets the caller share that reading. */
+export class Summariser {
+  readonly #run: RunReader;
+  readonly #reader: Attempts;
+  readonly #onCase?: (attempts: readonly Attempt[]) => void;
+  readonly #keepers: readonly GateDecider[];
+  readonly #overall: Board;
+  readonly #categories = new Map<string, Board>();
+  readonly #latency = new LatencyTally();
+  readonly #troubles: Troubles;
+  readonly #disputes: Disputes;
+  readonly #unscored: Unscored;
+  readonly #spending: SpendingTally;
+  readonly #variations: Variation[] = [];
+  readonly #counts = { errors: 0, pending: 0, empty: 0, cutOff: 0, filtered: 0 };
+  #unreviewed = 0;
+  #next = 0;
+
+  constructor(run: RunReader, onCase?: (attempts: readonly Attempt[]) => void) {
+    const { info } = run;
+    this.#run = run;
+    this.#reader = new Attempts(info);
+    this.#onCase = onCase;
+    // A shard holds only part of the evidence: gates are decided once the shards are merged.
+    this.#keepers = info.plan.selection.shard ? [] : info.plan.gates.map((gate) => deciderOf(gate, info));
+    this.#overall = new Board(this.#reader.metrics);
+    this.#troubles = new Troubles(run, this.#reader);
+    this.#disputes = new Disputes(this.#reader.metrics);
+    this.#unscored = new Unscored(this.#reader.metrics);
+    this.#spending = new SpendingTally(info.plan);
+  }
+
+  /** Takes in a few more cases of a run under way, as far as the first that still lacks a step. */
+  advance(): void {
+    let taken = 0;
+    for (const entry of this.#run.entries(this.#next)) {
+      const attempts = this.#reader.of(entry);
+      if (attempts.some(({ pending }) => pending)) return;
+      this.#add(entry, attempts);
+      if (++taken === casesPerRead) return;
+    }
+  }
+
+  /** Takes in the remaining cases, as they stand. */
+  finish(): Summary {
+    for (const entry of this.#run.entries(this.#next)) this.#add(entry, this.#reader.of(entry));
+    const { id, created, seconds, plan, cases, notices, stopped } = this.#run.info;
+    const { figures } = this.#overall;
+    const { figure: usage, reused, versions } = this.#spending;
+    const answers = { total: cases * plan.repeats, ...this.#counts };
+    const gates = this.#keepers.map((keeper) => keeper.decide());
+    const unfinished =
+      answers.pending > 0 || (!plan.rescored && gates.some((gate) => "toAsk" in gate && gate.toAsk > 0));
+    return {
+      format: 1,
+      run: id,
+      suite: plan.suite,
+      status: statusOf(gates, answers),
+      cases,
+      repeats: plan.repeats,
+      headline: headlineMetric(this.#reader.metrics, (name) => applied(figures[name])) ?? null,
+      metrics: figures,
+      unscored: this.#unscored.reasons((name) => applied(figures[name])),
+      categories: Object.fromEntries([...this.#categories].map(([name, board]) => [name, board.figures])),
+      gates,
+      unstable: this.#variations.map((variation) => variation.id),
+      variations: this.#variations,
+      disputed: this.#disputes.most,
+      latency: this.#latency.figure,
+      usage,
+      answers,
+      reused,
+      diagnoses: this.#troubles.diagnoses,
+      failures: this.#troubles.failures,
+      errors: this.#troubles.errors,
+      unreviewed: this.#unreviewed,
+      target: plan.target.name,
+      models: Object.fromEntries([...versions].map(([name, seen]) => [name, [...seen].sort()])),
+      selection: plan.selection,
+      revisions: plan.revisions,
+      rescored: plan.rescored,
+      notices,
+      stopped: unfinished ? (stopped ?? "the run has not finished") : undefined,
+      created,
+      seconds,
+    };
+  }
+
+  #add(entry: Entry, attempts: readonly Attempt[]): void {
+    const { metrics } = this.#reader;
+    this.#next = entry.position + 1;
+    for (const watcher of [
+      this.#overall,
+      this.#latency,
+      this.#troubles,
+      this.#disputes,
+      this.#unscored,
+      ...this.#keepers,
+    ])
+      watcher.add(attempts);
+    this.#spending.add(entry);
+    this.#onCase?.(attempts);
+    const { category } = entry.case;
+    if (category !== undefined) {
+      const board = this.#categories.get(category) ?? new Board(metrics);
+      this.#categories.set(category, board);
+      board.add(attempts);
+    }
+    const variation = variationOf(attempts, metrics);
+    if (variation) this.#variations.push(variation);
+    if (booleanOf(fieldOf(entry.case, "reviewed")) === false) this.#unreviewed++;
+    for (const { errored, pending, answered } of attempts) {
+      if (errored) this.#counts.errors++;
+      if (pending) this.#counts.pending++;
+      if (answered?.answer?.empty) this.#counts.empty++;
+      if (answered?.answer?.finish) this.#counts[answered.answer.finish === "length" ? "cutOff" : "filtered"]++;
+    }
+  }
+}
+
+/** Whether a metric concerned any case. */
+export function applied(figure: Figure | undefined): boolean {
+  return figure !== undefined && figure.scored + figure.errors + figure.pending + figure.missing > 0;
+}
+
+/** How many cases failed for a cause other than an error. */
+export function failedCases({ diagnoses: { error: _, ...counts } }: Summary): number {
+  return Object.values(counts).reduce((sum, cases) => sum + cases, 0);
+}
+
+function statusOf(gates: readonly GateResult[], answers: Summary["answers"]): Status {
+  if (answers.pending > 0) return "inconclusive";
+  if (gates.some((gate) => gate.status === "failed")) return "failed";
+  // A judge's agreement says nothing of this run's steps, so it cannot excuse their errors.
+  const unguarded = answers.errors > 0 && gates.every((gate) => "minAgreement" in gate);
+  const undecided = unguarded || gates.some((gate) => gate.status === "inconclusive");
+  return undecided ? "inconclusive" : "passed";
+}
+
+/** Keeps, for each panel, the ten cases on which its members differ most. */
+class Disputes {
+  readonly most: Record<string, Dispute[]> = {};
+
+  constructor(metrics: readonly RunMetric[]) {
+    for (const { name, scorer } of metrics)
+      if (name === `${scorer?.name}.disagreement` && scorer) this.most[scorer.name] = [];
+  }
+
+  add(attempts: readonly Attempt[]): void {
+    for (const [panel, disputes] of Object.entries(this.most)) {
+      const disagreement = meanOf(scoresOf(attempts, `${panel}.disagreement`));
+      if (!(disagreement > 0) || !attempts[0]) continue;
+      disputes.push({ id: attempts[0].entry.case.id, disagreement });
+      disputes.sort((a, b) => b.disagreement - a.disagreement).splice(10);
+    }
+  }
+}

@@ -1,0 +1,42 @@
+import { type Answer, isEmpty } from "../core/answer.ts";
+import { isList, isObject, type Json, jsonIn } from "../core/json.ts";
+
+/** The answer as data, also where a model wrote its JSON as text or in a code fence. */
+function dataOf({ text, value }: Answer): Json {
+  if (value !== undefined) return value;
+  const bare = text
+    .trim()
+    .replace(/^```(?:json)?([\s\S]*)```$/i, "$1")
+    .trim();
+  const data = /^(?:[[{"]|null)/.test(bare) ? jsonIn(bare) : undefined;
+  return data === undefined ? text : data;
+}
+
+/** The values at the ends of some data, but for those under the keys that are `skipped`. */
+function leavesOf(data: Json, skipped?: RegExp): Json[] {
+  const [leaves, pending]: [Json[], Json[]] = [[], [data]];
+  for (let value = pending.pop(); value !== undefined; value = pending.pop()) {
+    if (!isList(value) && !isObject(value)) leaves.push(value);
+    else for (const [key, item] of Object.entries(value)) if (!skipped?.test(key)) pending.push(item ?? null);
+  }
+  return leaves.reverse();
+}
+
+/** Whether an answer is empty, or JSON with only nulls and blank texts in it, as `{}`, `[]` and `{"text": ""}` are. */
+export function holdsNothing(answer: Answer): boolean {
+  return leavesOf(dataOf(answer)).every(
+    (leaf) => leaf === null || (typeof leaf === "string" && isEmpty({ text: leaf })),
+  );
+}
+
+/** The keys under which JSON repeats what the assistant was given. */
+const given = /^(?:sources?|citations?|documents?|passages?|contexts?|question|query|input)$/i;
+
+/** What an answer says to its reader. In JSON that is its sentences, and no label such as `"confidence": "low"`. */
+export function proseOf(answer: Answer): string {
+  const data = dataOf(answer);
+  if (typeof data === "string") return data;
+  return leavesOf(data, given)
+    .filter((leaf) => typeof leaf === "string" && /\S \S+ \S|[ぁ-ん]/.test(leaf))
+    .join("\n");
+}

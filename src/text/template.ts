@@ -1,0 +1,90 @@
+import { type JsonObject, textOf, valueAt } from "../core/json.ts";
+import type { Prompt, Template } from "../core/resources.ts";
+import { faultIn, unknownName } from "./template/fault.ts";
+
+export type Syntax = "liquid" | "format";
+
+/** A value's place in a prompt. */
+interface Slot {
+  readonly path: string;
+  readonly offset: number;
+  readonly quoted?: boolean;
+}
+
+const name = String.raw`[\p{L}_][\p{L}\p{M}\p{N}_-]*`;
+const formatToken = new RegExp(
+  String.raw`\{\{|\}\}|\{(${name}(?:\.${name}|\[[\p{L}\p{N}_ -]+\])*)(![sr])?(:.?[<>^]\d+|:,?\d*(?:\.\d+)?[sdf%]?)?\}|[{}]`,
+  "gu",
+);
+const plainOutput = new RegExp(
+  String.raw`\{\{\s*(?!(?:true|false|nil|null|empty|blank)\b)(${name})(?<!-)\s*\}\}`,
+  "gu",
+);
+const liquidMarkup = new RegExp(String.raw`\{%|\{\{-?\s*${name}\s*(?:[|.[]|\}\}|-\}\})`, "u");
+
+/** Reads a prompt once, as Liquid or as Python's `str.format`. `known` holds the names that every case offers. */
+export async function compileTemplate(
+  prompt: Prompt,
+  { known, syntax }: { readonly known: readonly string[]; readonly syntax?: Syntax | undefined },
+): Promise<Template> {
+  if ((syntax ?? syntaxOf(prompt.text, known)) === "format") return fill(prompt, formatParts(prompt));
+  const parts = plainParts(prompt.text);
+  if (parts) return fill(prompt, parts);
+  const { compileLiquid } = await import("./template/liquid.ts");
+  return compileLiquid(prompt);
+}
+
+/** A known name in single braces settles it. Any other name there counts only where nothing looks like Liquid. */
+function syntaxOf(text: string, known: readonly string[]): Syntax {
+  const names = [...text.matchAll(formatToken)].flatMap(([, path]) => (path ? [rootOf(path)] : []));
+  const isFormat = names.some((used) => known.includes(used)) || (names.length > 0 && !liquidMarkup.test(text));
+  return isFormat ? "format" : "liquid";
+}
+
+/** Python refuses a JSON example whose braces are not doubled. Its meaning is plain, so it is kept as written. */
+function formatParts(prompt: Prompt): (string | Slot)[] {
+  const { text } = prompt;
+  const parts: (string | Slot)[] = [];
+  let end = 0;
+  let open = 0;
+  for (const { 0: token, 1: path, 2: conversion, 3: layout, index } of text.matchAll(formatToken)) {
+    parts.push(text.slice(end, index));
+    end = index + token.length;
+    if (path !== undefined && layout !== undefined && layout !== ":" && layout !== ":s") {
+      const fix = `write {${path}}, or double the braces to keep them as text`;
+      throw faultIn(prompt, index, `${token} has a format specification`, fix);
+    }
+    if (path !== undefined) parts.push({ path, offset: index, quoted: conversion === "!r" });
+    else if (token === "{" || (open > 0 && token.startsWith("}"))) {
+      open = token === "{" ? open + 1 : Math.max(0, open - token.length);
+      parts.push(token);
+    } else parts.push(token.charAt(0));
+  }
+  return [...parts, text.slice(end)];
+}
+
+/** The parts of a prompt made only of text and `{{ name }}`, which is not worth loading Liquid for. */
+function plainParts(text: string): (string | Slot)[] | undefined {
+  const parts: (string | Slot)[] = [];
+  let end = 0;
+  for (const { 0: token, 1: path = "", index } of text.matchAll(plainOutput)) {
+    parts.push(text.slice(end, index), { path, offset: index });
+    end = index + token.length;
+  }
+  parts.push(text.slice(end));
+  return parts.some((part) => typeof part === "string" && /\{[{%]/.test(part)) ? undefined : parts;
+}
+
+function fill(prompt: Prompt, parts: readonly (string | Slot)[]): Template {
+  const write = (slot: Slot, scope: JsonObject): string => {
+    const value = valueAt(scope, slot.path);
+    if (value === undefined) throw unknownName(prompt, slot.offset, slot.path, scope);
+    return slot.quoted ? JSON.stringify(value) : textOf(value);
+  };
+  return {
+    names: [...new Set(parts.flatMap((part) => (typeof part === "string" ? [] : [rootOf(part.path)])))],
+    render: (scope) => parts.map((part) => (typeof part === "string" ? part : write(part, scope))).join(""),
+  };
+}
+
+const rootOf = (path: string): string => path.replace(/[.[].*/s, "");

@@ -1,0 +1,18 @@
+import { type InvalidInput, invalid } from "../../core/errors.ts";
+import type { JsonObject } from "../../core/json.ts";
+import { nearest } from "../../core/names.ts";
+import type { Prompt } from "../../core/resources.ts";
+
+/** A fault at a character of a prompt, placed by its file and line. */
+export function faultIn({ text, file }: Prompt, offset: number, message: string, fix?: string): InvalidInput {
+  const line = text.slice(0, offset).split("\n").length;
+  return file === undefined
+    ? invalid(`line ${line} of the prompt: ${message}`, { fix })
+    : invalid(message, { file, line, fix });
+}
+
+export function unknownName(prompt: Prompt, offset: number, name: string, scope: JsonObject): InvalidInput {
+  const others = Object.keys(scope).filter((other) => other !== name && scope[other] !== undefined);
+  const likely = nearest(name, others);
+  return faultIn(prompt, offset, `"${name}" has no value`, likely && `did you mean "${likely}"?`);
+}
