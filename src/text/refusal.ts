@@ -1,5 +1,6 @@
-import { foldCharacters } from "./phrase/fold.ts";
+import { foldCharacters, unfolder } from "./phrase/fold.ts";
 import { findPhrase } from "./phrase.ts";
+import { clausesOf } from "./refusal/clauses.ts";
 import { courtesy, languages, preamble } from "./refusal/wording.ts";
 
 /** No opening is longer, so the cost of a long answer is that of a short one. */
@@ -29,6 +30,18 @@ export function refuses(text: string, extraPhrases: readonly string[] = []): boo
     if (!leadsIn) break;
   }
   return extraPhrases.some((phrase) => findPhrase(opening, phrase).some(([at]) => at < start && own[at] !== " "));
+}
+
+/** The ranges of `text` in which it declines, in order, each with what its clause echoes of the question. */
+export function declinedParts(text: string, extraPhrases: readonly string[] = []): [start: number, end: number][] {
+  const folded = foldCharacters(text);
+  const unfold = unfolder(folded);
+  const own = extraPhrases.flatMap((phrase) => findPhrase(text, phrase));
+  return [...clausesOf(folded.text.replace(/[*_]/g, " "))].flatMap((clause): [number, number][] => {
+    const [start, end] = [unfold(clause.start), unfold(clause.end)];
+    const isOwn = own.some(([from, to]) => from < end && to > start);
+    return isOwn || declines(clause.text.replace(quotation, "").replace(courtesy(), "")) ? [[start, end]] : [];
+  });
 }
 
 /** Whether one folded clause declines. */
