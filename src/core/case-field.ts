@@ -2,7 +2,7 @@ import type { Case } from "./case.ts";
 import { type Json, valueAt } from "./json.ts";
 import { nameKey } from "./names.ts";
 
-export type FieldName = Exclude<keyof Case, "fields">;
+export type FieldName = Exclude<keyof Case, "fields" | "references" | "choices">;
 
 /** The other names under which each field is read, as `nameKey` gives them. */
 export const fieldAliases: Readonly<Record<FieldName, readonly string[]>> = {
@@ -34,6 +34,7 @@ export function fieldOf(testCase: Case, name: string): Json | undefined {
   if (Object.hasOwn(testCase.fields, name)) return testCase.fields[name];
   const known = knownField(name);
   if (known) return testCase[known];
+  if ((name === "references" || name === "choices") && testCase[name]) return testCase[name];
   const key = nameKey(name);
   const spelling = Object.keys(testCase.fields).find((other) => nameKey(other) === key);
   return valueAt(testCase.fields, spelling ?? name);

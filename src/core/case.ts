@@ -11,6 +11,10 @@ export interface Case {
   readonly id: string;
   readonly input: Json;
   readonly reference?: string;
+  /** Every acceptable reference, where there are several. `reference` is the first. */
+  readonly references?: readonly string[];
+  /** The options of a multiple-choice question, shown to a model as A, B, C. */
+  readonly choices?: readonly string[];
   /** One spelling per category: that of the first case which has it. */
   readonly category?: string;
   readonly must_include: readonly string[];
@@ -50,5 +54,7 @@ export function caseHash(testCase: Case): string {
     criterion,
     checks,
     fields,
+    references: testCase.references,
+    choices: testCase.choices,
   });
 }
