@@ -1,7 +1,7 @@
 import { existsSync, mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { importsOf } from "../src/targets/imports/index.ts";
+import { importsOf } from "../src/io/imports/index.ts";
 import { bareme, folder, write } from "./support/command.ts";
 import { describePython, runIn, suiteFor } from "./support/target.ts";
 

@@ -17,6 +17,12 @@ export function textOf(value: Json): string {
   return typeof value === "string" ? value : JSON.stringify(value);
 }
 
+/** Every text within a value, at any depth. */
+export function textsIn(value: Json | undefined): string[] {
+  if (typeof value === "string") return [value];
+  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
+}
+
 /** The value at `a.b.0.c` or `a.b[0].c`. A key that itself holds dots wins, and `$` is the whole value. */
 export function valueAt(root: Json | undefined, path: string): Json | undefined {
   if (isObject(root) && Object.hasOwn(root, path)) return root[path];

@@ -44,6 +44,8 @@ export interface Resources {
   readRecords(source: RecordSource): AsyncIterable<FileRecord>;
   /** Loads a JavaScript or TypeScript module. */
   importModule(path: string): Promise<Readonly<Record<string, unknown>>>;
+  /** The project's files that a source file imports, at any depth: their hashes, by path from the suite's folder. */
+  importsOf(path: string): Promise<Record<string, string>>;
   /** The path of a file in the package's `assets` folder. */
   asset(name: string): string;
   /** Builds a model offline. Its key is looked for at the first call. */

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { resolve } from "node:path";
 import type { SharedLimits } from "../core/limits.ts";
 import type { Environment, Resources } from "../core/resources.ts";
@@ -37,6 +37,10 @@ export function openResources(
       isPath(value, near) ? { text: await read(value), file: near(value) } : { text: value },
     readRecords: (source) => readRecords({ ...source, file: near(source.file) }, { notify }),
     importModule: (path) => importModule(near(path)),
+    async importsOf(path) {
+      const { importsOf } = await import("../io/imports/index.ts");
+      return importsOf([resolve(folder, path)].filter(existsSync), { folder, env });
+    },
     asset: (name) => packagePath("assets", name),
     model: (spec) => models.model(spec),
     service: (options) => models.service(options),

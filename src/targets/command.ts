@@ -24,7 +24,7 @@ export const commandKind = targetKind({
       await targetFile(program, folder);
     }
     const words = await Promise.all([program, ...args].map((word) => identify(word, folder)));
-    const { importsOf } = await import("./imports/index.ts");
+    const { importsOf } = await import("../io/imports/index.ts");
     const imports = importsOf(
       words.flatMap(({ path }) => path ?? []),
       { folder, env },

@@ -48,7 +48,7 @@ export async function functionTarget<Input>(
   file: string,
   resources: Resources,
 ): Promise<Target> {
-  const { importsOf } = await import("./imports/index.ts");
+  const { importsOf } = await import("../io/imports/index.ts");
   const imports = importsOf([file].filter(existsSync), resources);
   return {
     identity: { function: hashOfCode(fn), ...(Object.keys(imports).length > 0 && { imports }) },
@@ -66,7 +66,7 @@ export const moduleKind = targetKind({
   async build({ module }, resources) {
     const { file, name = "default" } = splitReference(module);
     const source = await targetFile(file, resources.folder);
-    const { importsOf } = await import("./imports/index.ts");
+    const { importsOf } = await import("../io/imports/index.ts");
     // Loading runs the user's code, which verifying and re-scoring must not do.
     let loading: Promise<TargetFunction<Json>> | undefined;
     let loaded: TargetFunction<Json> | undefined;

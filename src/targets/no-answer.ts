@@ -1,7 +1,6 @@
 import type { Answer } from "../core/answer.ts";
 import { excerpt, isBareError, isEventStream } from "../core/failed-reply.ts";
-import { isList, isObject, type Json, textOf } from "../core/json.ts";
-import { textsIn } from "./texts.ts";
+import { isList, isObject, type Json, textOf, textsIn } from "../core/json.ts";
 
 /** What JavaScript and Python write for a value that was put into a text without being awaited or read. */
 const placeholder = new RegExp(

@@ -21,7 +21,7 @@ export const pythonKind = targetKind({
       throw invalid(`the target "${python}" names no function`, { fix: `write it as ${python}:answer` });
     }
     const source = await targetFile(file, resources.folder);
-    const { importsOf } = await import("./imports/index.ts");
+    const { importsOf } = await import("../io/imports/index.ts");
     const identity = {
       python: source.name,
       function: name,

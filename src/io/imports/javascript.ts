@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { isObject, type Json, jsonIn, valueAt } from "../../core/json.ts";
-import { textsIn } from "../texts.ts";
+import { isObject, type Json, jsonIn, textsIn, valueAt } from "../../core/json.ts";
 import { isFile, isFolder, namesAt, realPath, upFrom } from "./files.ts";
 
 export const isJavaScript = (path: string): boolean => /\.[cm]?[jt]sx?$/i.test(path);

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { invalid, messageOf } from "../../core/errors.ts";
 import type { Resources } from "../../core/resources.ts";
-import { hashOfContent, portableName } from "../target-file.ts";
+import { hashOfContent, portableName } from "../source-hash.ts";
 import { namesAt, realPath, remembered } from "./files.ts";
 import { importsOfJavaScript, isJavaScript } from "./javascript.ts";
 import { addedPaths, importsOfPython, isPython, searchPath } from "./python.ts";
@@ -60,6 +60,6 @@ function read(path: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {
-    throw invalid(`a file that the target imports cannot be read: ${messageOf(error)}`);
+    throw invalid(`an imported file cannot be read: ${messageOf(error)}`);
   }
 }
