@@ -40,7 +40,7 @@ export class Census {
     });
   }
 
-  /** A gate on `piege` would leave out the cases filed under `pieges`. */
+  /** A gate on `refund` would leave out the cases filed under `refunds`. */
   #lookalikes(): Finding[] {
     const byKey = new Map([...this.#found.keys()].map((category) => [nameKey(category), category]));
     return [...byKey].flatMap(([key, category]) => {

@@ -1,7 +1,7 @@
 import { type Case, type CheckName, checkNames } from "../core/case.ts";
 import type { Problem } from "../core/errors.ts";
-import { nameKey } from "../core/names.ts";
 import { containsPhrase, foldText } from "../text/phrase.ts";
+import { categoryDefaults, inCategory } from "./category-defaults.ts";
 import type { Corpus } from "./corpus.ts";
 
 /** A problem with one case. Findings of one `kind`, by default their message, are counted when there are many. */
@@ -23,9 +23,6 @@ const needs: Readonly<Record<CheckName, { field: string; filled(testCase: Case):
   citation: { field: "sources", filled: (testCase) => testCase.sources.length > 0 },
   refusal: { field: "expect_refusal", filled: (testCase) => testCase.expect_refusal !== undefined },
 };
-
-/** Golden sets in JSON Lines give these to the cases that no document answers. */
-const unsourcedCategories = new Set(["sans_reponse", "hors_perimetre", "piege"]);
 
 function asks(testCase: Case, check: CheckName): boolean {
   return testCase.checks?.includes(check) ?? (check !== "citation" && needs[check].filled(testCase));
@@ -111,9 +108,10 @@ function howToScore(testCase: Case): string {
 }
 
 /** Whether a document should answer it, which a case checked only by what it must not say, or by a judge, need not be. */
-export function needsSource({ expect_refusal, category, must_include, must_not_include, ...rest }: Case): boolean {
-  if (expect_refusal || unsourcedCategories.has(nameKey(category ?? ""))) return false;
-  return must_include.length > 0 || (must_not_include.length === 0 && rest.criterion === undefined);
+export function needsSource(testCase: Case): boolean {
+  const { expect_refusal, must_include, must_not_include, criterion } = testCase;
+  if (expect_refusal || inCategory(testCase, categoryDefaults().withoutSource)) return false;
+  return must_include.length > 0 || (must_not_include.length === 0 && criterion === undefined);
 }
 
 /** Whether the case's sources exist and, if `phrases`, say what it requires. */

@@ -1,6 +1,6 @@
 import { distance } from "fastest-levenshtein";
 
-/** What two spellings of one name share: `Catégorie`, `categorie`; `Hors périmètre`, `hors-perimetre`. */
+/** What two spellings of one name share: `Catégorie`, `categorie`; `Mot de passe`, `mot-de-passe`. */
 export function nameKey(name: string): string {
   if (/^[a-z\d]+(?:_[a-z\d]+)*$/.test(name)) return name;
   return name

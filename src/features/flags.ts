@@ -25,7 +25,7 @@ export function repeated(text: string, earlier: readonly string[] = []): string[
 function condition(text: string, earlier: Where = {}): Where {
   const [, field, value] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
   if (field === undefined || value === undefined)
-    throw new InvalidArgumentError("Write it as field=value, such as category=piege.");
+    throw new InvalidArgumentError("Write it as field=value, such as category=billing.");
   return { ...earlier, [field]: Object.hasOwn(earlier, field) ? [earlier[field] ?? [], value].flat() : value };
 }
 

@@ -57,7 +57,7 @@ const thresholdGate = z.strictObject({
   where: z
     .record(z.string(), z.union([wanted, z.array(wanted)]))
     .optional()
-    .describe("Only the cases whose fields have these values, as in { category: piege }"),
+    .describe("Only the cases whose fields have these values, as in { category: billing }"),
 });
 
 const baselineGate = z.strictObject({

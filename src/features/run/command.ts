@@ -11,7 +11,7 @@ export const run: Register = (program, terminal) =>
       .option("--resume [run]", "continue this run, or the suite's latest; with nothing to continue, begin a new one")
       .option("--dry-run", "show the first prompts, the number of calls and their cost, and call nothing"),
     ["repeats", "limit", "only", "shard", "queue", ...callFlags, ...overrideFlags, "report", "store", "json"],
-    "bareme run suite.yaml --only category=piege --repeats 3",
+    "bareme run suite.yaml --only category=billing --repeats 3",
     "bareme run elyza --model llamacpp:mine --model-url http://127.0.0.1:8080 --judge google:NAME",
   ).action(async (suite: string, flags: RunFlags & { dryRun?: boolean }) => {
     if (flags.dryRun) {
