@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import * as z from "zod";
 import type { Case } from "../core/case.ts";
 import { nameKey } from "../core/names.ts";
-import { packagePath } from "../io/package.ts";
+import { packagePath } from "../io/paths.ts";
 import { parseYaml } from "../io/yaml.ts";
 
 const schema = z.strictObject({

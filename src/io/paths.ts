@@ -1,7 +1,16 @@
-import { isAbsolute, relative, resolve } from "node:path";
+import { existsSync } from "node:fs";
+import { dirname, isAbsolute, join, relative, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
 
 /** A path as a user would write it: relative when it is under the working folder. */
 export function shownPath(path: string): string {
   const near = relative(".", path);
   return near.startsWith("..") || isAbsolute(near) ? resolve(path) : near || ".";
+}
+
+/** A path inside the installed package, whether this code runs from `src/` or from the bundle in `dist/`. */
+export function packagePath(...parts: string[]): string {
+  let folder = dirname(fileURLToPath(import.meta.url));
+  while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder);
+  return join(folder, ...parts);
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { SuiteConfig } from "../index.ts";
-import { packagePath } from "../io/package.ts";
+import { packagePath } from "../io/paths.ts";
 import { parseYaml } from "../io/yaml.ts";
 import { judgeModel, type Mode, type NamedModel, testedModel } from "./models.ts";
 import type { Settings } from "./settings.ts";

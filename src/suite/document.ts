@@ -4,8 +4,7 @@ import { invalid, type Place } from "../core/errors.ts";
 import { isObject } from "../core/json.ts";
 import { nearest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
-import { packagePath } from "../io/package.ts";
-import { shownPath } from "../io/paths.ts";
+import { packagePath, shownPath } from "../io/paths.ts";
 import { readText } from "../io/text.ts";
 import { importModule } from "./modules.ts";
 

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { codeOf, invalid, messageOf } from "../core/errors.ts";
-import { packagePath } from "../io/package.ts";
+import { packagePath } from "../io/paths.ts";
 
 type Module = Readonly<Record<string, unknown>>;
 

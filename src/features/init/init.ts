@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { invalid } from "../../core/errors.ts";
 import { suggest } from "../../core/names.ts";
 import { some } from "../../core/wording.ts";
-import { packagePath } from "../../io/package.ts";
+import { packagePath } from "../../io/paths.ts";
 import { writeAtomically } from "../../io/write.ts";
 import { shippedFiles } from "./package.ts";
 import { pipelineFiles, repositoryOf } from "./pipeline.ts";

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, sep } from "node:path";
 import { gzipSync } from "node:zlib";
-import { packagePath } from "../../io/package.ts";
+import { packagePath } from "../../io/paths.ts";
 
 interface Manifest {
   readonly version: string;

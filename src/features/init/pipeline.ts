@@ -2,8 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { invalid } from "../../core/errors.ts";
 import { nameKey, suggest } from "../../core/names.ts";
-import { packagePath } from "../../io/package.ts";
-import { shownPath } from "../../io/paths.ts";
+import { packagePath, shownPath } from "../../io/paths.ts";
 import { packSelf } from "./package.ts";
 
 /** Each service's template, and where its pipeline goes under its usual name or, if that is taken, another. */

@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import { readFileSync } from "node:fs";
-import { packagePath } from "../../io/package.ts";
+import { packagePath } from "../../io/paths.ts";
 
 /** The pages as one document, with their script, styles and font inside it. Data may go between its two halves. */
 export interface PageDocument {

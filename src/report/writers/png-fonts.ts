@@ -1,6 +1,6 @@
 import { Resvg, type ResvgRenderOptions } from "@resvg/resvg-js";
 import { some } from "../../core/wording.ts";
-import { packagePath } from "../../io/package.ts";
+import { packagePath } from "../../io/paths.ts";
 
 type Fonts = NonNullable<ResvgRenderOptions["font"]>;
 
