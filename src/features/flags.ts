@@ -1,6 +1,8 @@
+import { readdirSync } from "node:fs";
 import { type Command, InvalidArgumentError, Option } from "commander";
 import type { Selection } from "../core/run.ts";
 import type { Where } from "../core/where.ts";
+import { packagePath } from "../io/paths.ts";
 
 export interface JsonFlag {
   readonly json?: boolean;
@@ -86,5 +88,5 @@ export function withFlags(command: Command, names: readonly (keyof typeof flags)
   );
 }
 
-export const suiteHelp = "a suite's file or folder, or a preset: elyza, legal";
+export const suiteHelp = `a suite's file or folder, or a preset: ${readdirSync(packagePath("presets")).join(", ")}`;
 export const runHelp = "a run's id, latest, or a run file's path";

@@ -12,7 +12,7 @@ export const baseline: Register = (program, terminal) =>
       .option("--resume [run]", "continue this run, or the suite's latest"),
     ["repeats", "limit", "only", ...callFlags, ...overrideFlags, "report", "store", "json"],
     "bareme baseline suite.yaml",
-    "bareme baseline suite.yaml --accept --only id=vpn-002",
+    "bareme baseline suite.yaml --accept --only id=case-002",
   ).action(async (suite: string, flags: RunFlags & BaselineOptions) => {
     const [{ baseline }, { drawUpdate }, { commandLine }] = await Promise.all([
       import("./baseline.ts"),

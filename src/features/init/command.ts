@@ -3,13 +3,17 @@ import { quoted } from "../../report/shell.ts";
 import { type JsonFlag, withFlags } from "../flags.ts";
 import type { Register } from "../terminal.ts";
 import type { InitOptions } from "./init.ts";
+import { readStarters } from "./starters.ts";
 
 export const init: Register = (program, terminal) =>
   withFlags(
     program
       .command("init")
       .description("write a starter suite and its files")
-      .argument("<kind>", "rag, qa, legal or elyza; or ci, to add only a pipeline or renew its copy of Barème")
+      .argument(
+        "<kind>",
+        `${Object.keys(readStarters()).join(", ")}; or ci, to add only a pipeline or renew its copy of Barème`,
+      )
       .argument("[dir]", "the folder to write into", ".")
       .option("--ci <service>", "also write a pipeline: github or cloudbuild"),
     ["json"],

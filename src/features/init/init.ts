@@ -7,14 +7,7 @@ import { packagePath } from "../../io/paths.ts";
 import { writeAtomically } from "../../io/write.ts";
 import { shippedFiles } from "./package.ts";
 import { pipelineFiles, repositoryOf } from "./pipeline.ts";
-
-/** Where the package keeps each starter. */
-const starters: Readonly<Record<string, readonly string[]>> = {
-  rag: ["examples", "hr-assistant"],
-  qa: ["examples", "qa"],
-  legal: ["presets", "legal"],
-  elyza: ["presets", "elyza"],
-};
+import { readStarters } from "./starters.ts";
 
 /** A project usually has these already, and the starter works without its own. */
 const optional = new Set(["README.md", ".env.example"]);
@@ -52,10 +45,11 @@ function checkSuiteIn(folder: string, ci?: string): void {
 }
 
 function starterFiles(kind: string, folder: string): Map<string, Uint8Array> {
+  const starters = readStarters();
   const starter = Object.hasOwn(starters, kind) ? starters[kind] : undefined;
   if (starter === undefined)
     throw invalid(`there is no starter "${kind}"`, { fix: suggest(kind, Object.keys(starters)) });
-  const from = packagePath(...starter);
+  const from = packagePath(starter.folder);
   const exists = (name: string): boolean => existsSync(join(folder, name));
   const names = shippedFiles(from).filter((name) => !(optional.has(name) && exists(name)));
   if (names.some(exists)) {
@@ -65,14 +59,6 @@ function starterFiles(kind: string, folder: string): Map<string, Uint8Array> {
     });
   }
   const files = new Map(names.map((name) => [join(folder, name), readFileSync(join(from, name))]));
-  const suite = join(folder, "suite.yaml");
-  return kind === "legal" ? files.set(suite, Buffer.from(onSamples(String(files.get(suite))))) : files;
-}
-
-/** The preset on its sample cases, with names for its models so that it verifies as it is. */
-function onSamples(preset: string): string {
-  const samples = "file: cases.yaml # ten samples that a model wrote and nobody has reviewed: not legal advice";
-  return preset
-    .replace(/(hub: .*)\s+(split: .*)/, `${samples}\n  # For the benchmark itself, write "$1" and "$2" in its place.`)
-    .replace(/^( +)model:$/gm, "$&\n$1  id: llamacpp:my-model");
+  if (starter.suite) files.set(join(folder, "suite.yaml"), readFileSync(packagePath(starter.suite)));
+  return files;
 }

@@ -14,8 +14,6 @@ const services = {
   },
 } satisfies Record<string, { template: string; file(name: string): string }>;
 
-export type Service = keyof typeof services;
-
 /** The root of the git repository that a folder is in, or will be in once it exists. */
 export function repositoryOf(folder: string): string | undefined {
   for (let path = resolve(folder); ; path = dirname(path)) {
@@ -29,27 +27,21 @@ export function pipelineFiles(service: string, folder: string): Map<string, stri
   if (!Object.hasOwn(services, service)) {
     throw invalid(`there is no pipeline for "${service}"`, { fix: suggest(service, Object.keys(services)) });
   }
-  const { template, file } = services[service as Service];
+  const { template, file } = services[service as keyof typeof services];
   const root = repositoryOf(folder) ?? resolve(folder);
   const inside = relative(root, folder).replaceAll(sep, "/") || ".";
   // Both services expand `$`, and GitHub reads the reports' path as a pattern.
   if (/[$*?[\]"\\\p{Cc}]|^[!#~]/u.test(inside)) {
     throw invalid("a pipeline would misread this folder's name", { file: folder, fix: "choose a plainer one" });
   }
-  const files = new Map<string, string | Uint8Array>([
-    [join(folder, "ci", "bareme.tgz"), packSelf()],
-    [join(folder, "ci", ".gitignore"), "# The pipeline installs this archive, so it must be committed.\n!bareme.tgz\n"],
-  ]);
-  if (existsSync(join(folder, "ci", ".gitignore"))) files.delete(join(folder, "ci", ".gitignore"));
+  const files = new Map<string, string | Uint8Array>([[join(folder, "ci", "bareme.tgz"), packSelf()]]);
+  const gitignore = join(folder, "ci", ".gitignore");
+  if (!existsSync(gitignore)) {
+    files.set(gitignore, "# The pipeline installs this archive, so it must be committed.\n!bareme.tgz\n");
+  }
 
-  const names = [
-    "bareme",
-    `bareme-${
-      nameKey(inside)
-        .match(/[a-z\d]+/g)
-        ?.join("-") ?? "suite"
-    }`,
-  ];
+  const words = nameKey(inside).match(/[a-z\d]+/g) ?? ["suite"];
+  const names = ["bareme", `bareme-${words.join("-")}`];
   const pathOf = (name: string): string => shownPath(join(root, file(name)));
   const isOwn = (text: string): boolean => text.includes("bareme.tgz") && text.includes(`: "${inside}"`);
   if (names.map(pathOf).some((path) => existsSync(path) && isOwn(readFileSync(path, "utf8")))) return files;

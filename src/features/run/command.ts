@@ -12,7 +12,7 @@ export const run: Register = (program, terminal) =>
       .option("--dry-run", "show the first prompts, the number of calls and their cost, and call nothing"),
     ["repeats", "limit", "only", "shard", "queue", ...callFlags, ...overrideFlags, "report", "store", "json"],
     "bareme run suite.yaml --only category=billing --repeats 3",
-    "bareme run elyza --model llamacpp:mine --model-url http://127.0.0.1:8080 --judge google:NAME",
+    "bareme run PRESET --model llamacpp:mine --model-url http://127.0.0.1:8080 --judge google:NAME",
   ).action(async (suite: string, flags: RunFlags & { dryRun?: boolean }) => {
     if (flags.dryRun) {
       if (flags.resume) throw invalid("--dry-run describes a new run", { fix: "leave out --resume" });
