@@ -3,7 +3,7 @@ import type { Baseline } from "../../core/baseline.ts";
 import type { Gate } from "../../core/gate.ts";
 import type { PlannedScorer, RunCase } from "../../core/run.ts";
 import type { Summary } from "../../results/summary.ts";
-import type { PipelineUse } from "./pipeline.ts";
+import type { PipelineUse } from "./pipeline-commands.ts";
 
 /** All that an audit reads from disk. */
 export interface AuditEvidence {

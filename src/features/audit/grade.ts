@@ -1,12 +1,12 @@
+import { checklist, type PointRule } from "./checklist.ts";
 import type { AuditEvidence } from "./evidence.ts";
-import { grid, type Point } from "./grid.ts";
 
 export interface AuditPoint {
   readonly topic: string;
   /** The first or the second point of its row. */
   readonly level: 1 | 2;
   readonly rule: string;
-  /** `declared` rests in part on the suite's word. `waiting` is met, and counts once its row's first point does. */
+  /** `declared` rests in part on the suite's `declared` key. `waiting` is met, and counts once its row's first point does. */
   readonly status: "earned" | "declared" | "waiting" | "missing";
   readonly earned: boolean;
   /** What was found on disk. */
@@ -32,12 +32,12 @@ export interface Audit {
 export const readyAt = 10;
 
 export function gradeSuite(evidence: AuditEvidence): Audit {
-  const points = Object.entries(grid).flatMap(([topic, [first, second]]) => {
+  const points = Object.entries(checklist).flatMap(([topic, [first, second]]) => {
     const one = pointOf({ topic, level: 1 }, first, evidence);
     return [one, pointOf({ topic, level: 2 }, second, evidence, one.earned)];
   });
   const score = points.filter(({ earned }) => earned).length;
-  // A first point also opens the way to a second.
+  // First points come first, since a second point counts only with its first.
   const next = points.filter(({ status }) => status === "missing").sort((a, b) => a.level - b.level)[0];
   return {
     format: 1,
@@ -53,14 +53,14 @@ export function gradeSuite(evidence: AuditEvidence): Audit {
 
 function pointOf(
   point: Pick<AuditPoint, "topic" | "level">,
-  [rule, examine]: Point,
+  [rule, check]: PointRule,
   found: AuditEvidence,
   mayCount = true,
 ): AuditPoint {
-  const findings = examine(found);
-  const missing = findings.filter(({ state }) => state === "missing").map(({ text }) => text);
-  const evidence = findings.filter(({ state }) => state !== "missing").map(({ text }) => text);
-  const met = findings.some(({ state }) => state === "declared") ? "declared" : "earned";
+  const conditions = check(found);
+  const missing = conditions.filter(({ state }) => state === "missing").map(({ text }) => text);
+  const evidence = conditions.filter(({ state }) => state !== "missing").map(({ text }) => text);
+  const met = conditions.some(({ state }) => state === "declared") ? "declared" : "earned";
   const status = missing.length > 0 ? "missing" : mayCount ? met : "waiting";
   return { ...point, rule, status, earned: status === met, evidence, missing };
 }

@@ -7,7 +7,7 @@ import { parseYaml } from "../../io/yaml.ts";
 import { locateSuite } from "../../suite/document.ts";
 import type { Suite } from "../../suite/load.ts";
 import { repositoryOf } from "../init/index.ts";
-import { type PipelineUse, type Surroundings, usesIn } from "./pipeline.ts";
+import { type PipelineUse, type RepositoryLookup, usesIn } from "./pipeline-commands.ts";
 
 /** Where pipelines run a suite. Outside a repository, the suite's folder stands for its root. */
 export function pipelinesOf(suite: Suite, home: string): PipelineUse[] {
@@ -21,7 +21,7 @@ export function pipelinesOf(suite: Suite, home: string): PipelineUse[] {
       return null;
     }
   }
-  const surroundings: Surroundings = {
+  const repository: RepositoryLookup = {
     isSuite: (folder, argument) =>
       argument === suite.source || sourceAt(resolve(root, folder, argument)) === suite.source,
     scriptOf(folder, name) {
@@ -38,7 +38,7 @@ export function pipelinesOf(suite: Suite, home: string): PipelineUse[] {
   // A Cloud Build trigger names its file, which may be anywhere.
   for (let folder = home; ; folder = dirname(folder)) {
     files.push(...filesIn(folder, /cloudbuild.*\.(?:ya?ml|json)$/));
-    if (folder === root) return files.flatMap((file) => usesIn(shownPath(file), read(file), surroundings));
+    if (folder === root) return files.flatMap((file) => usesIn(shownPath(file), read(file), repository));
   }
 }
 

@@ -5,12 +5,12 @@ import { isList, isObject, type Json } from "../../core/json.ts";
 export interface PipelineUse {
   readonly file: string;
   readonly verifiesFirst: boolean;
-  /** What keeps a failed gate from failing the pipeline, where something does. */
-  readonly excuse?: string;
+  /** The setting or shell construct that keeps a failed gate from failing the pipeline, if there is one. */
+  readonly ignoredBy?: string;
 }
 
 /** What a pipeline's commands refer to. Folders and paths are relative to the repository's root, with slashes. */
-export interface Surroundings {
+export interface RepositoryLookup {
   isSuite(folder: string, argument: string): boolean;
   /** The command of a script in a folder's `package.json`. */
   scriptOf(folder: string, name: string): string | undefined;
@@ -19,10 +19,10 @@ export interface Surroundings {
 interface Script {
   readonly text: string;
   readonly folder: string;
-  readonly excuse?: string;
+  readonly ignoredBy?: string;
 }
 
-const excusingKeys = ["continue-on-error", "continueOnError", "allowFailure", "allow_failure"];
+const failureIgnoringKeys = ["continue-on-error", "continueOnError", "allowFailure", "allow_failure"];
 
 /** The scripts of a pipeline in order. The services' files differ in shape, and hardly in their keys. */
 function* scriptsIn(node: Json | undefined, outer: Omit<Script, "text">): Generator<Script> {
@@ -31,8 +31,8 @@ function* scriptsIn(node: Json | undefined, outer: Omit<Script, "text">): Genera
   const defaults = isObject(node.defaults) && isObject(node.defaults.run) ? node.defaults.run : {};
   const folder = node["working-directory"] ?? node.dir ?? defaults["working-directory"];
   const allowsOne = isList(node.allowExitCodes) && node.allowExitCodes.map(Number).includes(1);
-  const excusing = allowsOne ? "allowExitCodes" : excusingKeys.find((key) => node[key] === true);
-  const scope = { folder: typeof folder === "string" ? folder : outer.folder, excuse: excusing ?? outer.excuse };
+  const ignoring = allowsOne ? "allowExitCodes" : failureIgnoringKeys.find((key) => node[key] === true);
+  const scope = { folder: typeof folder === "string" ? folder : outer.folder, ignoredBy: ignoring ?? outer.ignoredBy };
   // GitHub sets pipefail when bash is named, and not when it is only the default.
   const options = (node.shell ?? defaults.shell) === "bash" ? ["set -o pipefail"] : [];
   const command = isList(node.args) ? [[node.entrypoint ?? [], node.args].flat().join(" ")] : [];
@@ -46,7 +46,7 @@ const wordsOf = (text: string): string[] =>
   (text.match(/"[^"]*"|'[^']*'|\S+/g) ?? []).map((word) => word.replace(/^["']|["']$/g, ""));
 
 /** Each place where a parsed pipeline file runs the suite. It reads shell as people usually write it, and no more. */
-export function usesIn(file: string, pipeline: Json, { isSuite, scriptOf }: Surroundings): PipelineUse[] {
+export function usesIn(file: string, pipeline: Json, { isSuite, scriptOf }: RepositoryLookup): PipelineUse[] {
   const scripts = [...scriptsIn(pipeline, { folder: "." })];
   const exitsLater = scripts.some(({ text }) => /\bexit\s+"?\$/.test(text));
   const uses: PipelineUse[] = [];
@@ -68,7 +68,11 @@ export function usesIn(file: string, pipeline: Json, { isSuite, scriptOf }: Surr
         if (verb === "verify") verifiesFirst = true;
         else {
           const after = line.slice(line.indexOf(rest) + rest.length);
-          uses.push({ file, verifiesFirst, excuse: script.excuse ?? shellExcuse(after, script.text, exitsLater) });
+          uses.push({
+            file,
+            verifiesFirst,
+            ignoredBy: script.ignoredBy ?? ignoredByShell(after, script.text, exitsLater),
+          });
         }
       }
     }
@@ -77,11 +81,11 @@ export function usesIn(file: string, pipeline: Json, { isSuite, scriptOf }: Surr
 }
 
 /** `after` is what follows the command on its line. */
-function shellExcuse(after: string, script: string, exitsLater: boolean): string | undefined {
+function ignoredByShell(after: string, script: string, exitsLater: boolean): string | undefined {
   const fallback = /\|\|\s*(.*)/.exec(after)?.[1]?.trim();
   if (fallback !== undefined) {
-    const passesOn = /\bexit(?! 0)|^false/.test(fallback) || (exitsLater && /^\w+=/.test(fallback));
-    return passesOn ? undefined : `|| ${fallback}`;
+    const stillFails = /\bexit(?! 0)|^false/.test(fallback) || (exitsLater && /^\w+=/.test(fallback));
+    return stillFails ? undefined : `|| ${fallback}`;
   }
   if (after.startsWith("|") && !script.includes("pipefail")) return "the pipe without pipefail";
   if (/\bset \+e\b/.test(script) && !exitsLater) return "set +e";

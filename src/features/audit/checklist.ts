@@ -1,3 +1,4 @@
+import { categoryDefaults, inCategory } from "../../cases/category-defaults.ts";
 import { knownField } from "../../core/case-field.ts";
 import { bearsOnAnswers } from "../../core/gate.ts";
 import { nameKey } from "../../core/names.ts";
@@ -7,27 +8,27 @@ import { CaseMatcher } from "../../gates/baseline/matching.ts";
 import type { AuditEvidence } from "./evidence.ts";
 
 /** One condition of a point: what was seen, what was declared, or what to do. */
-export interface Finding {
+interface Condition {
   readonly state: "seen" | "declared" | "missing";
   readonly text: string;
 }
 
-export type Point = readonly [rule: string, examine: (evidence: AuditEvidence) => Finding[]];
+export type PointRule = readonly [rule: string, check: (evidence: AuditEvidence) => Condition[]];
 
-const seen = (text: string): Finding => ({ state: "seen", text });
-const missing = (text: string): Finding => ({ state: "missing", text });
-const either = (holds: unknown, found: string, todo: string): Finding => (holds ? seen(found) : missing(todo));
+const seen = (text: string): Condition => ({ state: "seen", text });
+const missing = (text: string): Condition => ({ state: "missing", text });
+const either = (holds: unknown, found: string, todo: string): Condition => (holds ? seen(found) : missing(todo));
 const idsOf = (cases: readonly RunCase[]): string => some(cases.map((runCase) => runCase.case.id));
 
-function onWord({ declared }: AuditEvidence, key: keyof AuditEvidence["declared"], what: string): Finding {
+function declaredOrMissing({ declared }: AuditEvidence, key: keyof AuditEvidence["declared"], what: string): Condition {
   if (declared[key]) return { state: "declared", text: `declared, not seen: ${what}` };
   return missing(`once ${what}, say so in the suite with \`declared: { ${key}: true }\``);
 }
 
-const inCategory = ({ cases }: AuditEvidence, ...names: string[]): RunCase[] =>
-  cases.filter((runCase) => names.map(nameKey).includes(nameKey(runCase.case.category ?? "")));
+const casesIn = ({ cases }: AuditEvidence, categories: readonly string[]): RunCase[] =>
+  cases.filter((runCase) => inCategory(runCase.case, categories));
 
-function enoughCases(evidence: AuditEvidence): Finding[] {
+function enoughCases(evidence: AuditEvidence): Condition[] {
   const { cases, counts } = evidence;
   const size = either(
     cases.length >= 30,
@@ -36,18 +37,20 @@ function enoughCases(evidence: AuditEvidence): Finding[] {
   );
   if (counts === undefined) return [size, missing("declare how many cases each category has, under `verify.counts`")];
   const unmet = Object.entries(counts).flatMap(([name, wanted]) => {
-    const found = inCategory(evidence, name).length;
+    const found = casesIn(evidence, [name]).length;
     return found === wanted ? [] : `${name} has ${found} of ${wanted}`;
   });
   return [size, either(unmet.length === 0, "the declared counts are met", `meet the declared counts: ${some(unmet)}`)];
 }
 
-function edgeCases(evidence: AuditEvidence): Finding[] {
-  const edges = inCategory(evidence, "limite", "edge");
+function edgeCases(evidence: AuditEvidence): Condition[] {
+  const { edge } = categoryDefaults();
+  const edges = casesIn(evidence, edge);
+  const names = edge.map((name) => `\`${name}\``).join(" or ");
   const bare = edges.filter(({ applies }) => !applies.includes("forbidden"));
   return [
     edges.length === 0
-      ? missing("add `limite` (or `edge`) cases, each forbidding the answer that it is easily confused with")
+      ? missing(`add ${names} cases, each forbidding the answer that it is easily confused with`)
       : either(
           bare.length === 0,
           `${count(edges.length, "edge case")} with forbidden phrases`,
@@ -55,7 +58,7 @@ function edgeCases(evidence: AuditEvidence): Finding[] {
         ),
     evidence.unreviewed > 0
       ? missing(`review the ${count(evidence.unreviewed, "case")} marked \`reviewed: false\``)
-      : onWord(evidence, "referencesReviewed", "a second person has reviewed the references"),
+      : declaredOrMissing(evidence, "referencesReviewed", "a second person has reviewed the references"),
   ];
 }
 
@@ -69,7 +72,7 @@ function gradedBy({ cases, scorers }: AuditEvidence, wanted: (scorer: PlannedSco
 
 const addJudge = "add a judge under `scorers`, for what code cannot check: `- judge: { model: provider:model }`";
 
-function bothScorers(evidence: AuditEvidence): Finding[] {
+function bothScorers(evidence: AuditEvidence): Condition[] {
   const [checked, judged] = [gradedBy(evidence, isCheck).length, gradedBy(evidence, isJudge).length];
   return [
     either(
@@ -84,7 +87,7 @@ function bothScorers(evidence: AuditEvidence): Finding[] {
 /** Past this length a reference is an essay, whose figures a right answer need not repeat. */
 const longestFact = 200;
 
-function codeFirst(evidence: AuditEvidence): Finding[] {
+function codeFirst(evidence: AuditEvidence): Condition[] {
   const byOtherCode = new Set(gradedBy(evidence, (scorer) => isCheck(scorer) && scorer.kind !== "checks"));
   const left = gradedBy(evidence, isJudge).filter((runCase) => {
     const { must_include, must_not_include, expect_refusal, reference = "" } = runCase.case;
@@ -105,14 +108,14 @@ function codeFirst(evidence: AuditEvidence): Finding[] {
   ];
 }
 
-function fixedJudges({ judges, scorers }: AuditEvidence): Finding[] {
+function fixedJudges({ judges, scorers }: AuditEvidence): Condition[] {
   if (judges.length === 0) return [missing(addJudge)];
   const aliases = judges.flatMap((judge) => judge.aliases);
   const models = [...new Set(scorers.flatMap((scorer) => scorer.models))];
   return [either(aliases.length === 0, some(models), `name a dated version in place of ${some(aliases)}`)];
 }
 
-function calibratedJudges({ judges }: AuditEvidence): Finding[] {
+function calibratedJudges({ judges }: AuditEvidence): Condition[] {
   if (judges.length === 0) return [missing("add a judge, then compare it with a person: `bareme calibrate`")];
   return judges.map(({ name, agreement }) =>
     agreement && agreement.labelled >= 15
@@ -125,7 +128,7 @@ function calibratedJudges({ judges }: AuditEvidence): Finding[] {
   );
 }
 
-function showsRecall({ cases, latest }: AuditEvidence): Finding[] {
+function showsRecall({ cases, latest }: AuditEvidence): Condition[] {
   const measured = cases.filter(({ applies }) => applies.includes("recall")).length;
   if (measured === 0) return [missing("use the `retrieval` scorer, and give cases their `sources`")];
   if (latest === undefined) return [seen(`recall applies to ${count(measured, "case")}`)];
@@ -139,18 +142,18 @@ function showsRecall({ cases, latest }: AuditEvidence): Finding[] {
   ];
 }
 
-function explainsFailures({ cases }: AuditEvidence): Finding[] {
-  const blind = cases.filter((runCase) => !runCase.case.expect_refusal && runCase.case.sources.length === 0);
+function explainsFailures({ cases }: AuditEvidence): Condition[] {
+  const unsourced = cases.filter((runCase) => !runCase.case.expect_refusal && runCase.case.sources.length === 0);
   return [
     either(
-      blind.length === 0,
+      unsourced.length === 0,
       "every answerable case names its sources, so each failure gets a cause",
-      `give \`sources\` to ${idsOf(blind)}`,
+      `give \`sources\` to ${idsOf(unsourced)}`,
     ),
   ];
 }
 
-function hasBaseline({ baseline: { file, content, fault }, cases }: AuditEvidence): Finding[] {
+function hasBaseline({ baseline: { file, content, fault }, cases }: AuditEvidence): Condition[] {
   if (content === undefined) return [missing(`run \`bareme baseline\` (${file}: ${fault})`)];
   const matcher = new CaseMatcher(content, []);
   for (const runCase of cases) matcher.add(runCase);
@@ -164,30 +167,30 @@ function hasBaseline({ baseline: { file, content, fault }, cases }: AuditEvidenc
   ];
 }
 
-function steadyBaseline({ baseline: { content } }: AuditEvidence): Finding[] {
+function repeatedBaseline({ baseline: { content } }: AuditEvidence): Condition[] {
   const found = content && `${count(content.repeats, "run")}, ${count(content.unstable.length, "unstable case")}`;
   return [found && content.repeats >= 3 ? seen(found) : missing("run `bareme baseline` with 3 repeats or more")];
 }
 
-function failsWithGate({ pipelines, gates }: AuditEvidence): Finding[] {
+function failsWithGate({ pipelines, gates }: AuditEvidence): Condition[] {
   if (!gates.some(bearsOnAnswers))
     return [missing("give the suite a gate on its scores, such as `{ metric: pass, min: 0.9 }`")];
   const [first] = pipelines;
   if (first === undefined)
     return [missing("run this suite in a pipeline: `bareme init ci DIR --ci github` writes one")];
-  const strict = pipelines.find(({ excuse }) => excuse === undefined);
+  const strict = pipelines.find(({ ignoredBy }) => ignoredBy === undefined);
   return [
     either(
       strict,
       `${strict?.file} runs the suite`,
-      `remove ${first.excuse} from ${first.file}: it hides a failed gate`,
+      `remove ${first.ignoredBy} from ${first.file}: it hides a failed gate`,
     ),
   ];
 }
 
-function guardsMerges(evidence: AuditEvidence): Finding[] {
+function guardsMerges(evidence: AuditEvidence): Condition[] {
   const { pipelines, gates } = evidence;
-  const verifies = pipelines.some(({ verifiesFirst, excuse }) => verifiesFirst && excuse === undefined);
+  const verifies = pipelines.some(({ verifiesFirst, ignoredBy }) => verifiesFirst && ignoredBy === undefined);
   const fields = gates.flatMap((gate) => Object.keys(("where" in gate && gate.where) || {}));
   return [
     either(verifies, "it verifies first", "run `bareme verify` in the pipeline, before `bareme run`"),
@@ -197,11 +200,11 @@ function guardsMerges(evidence: AuditEvidence): Finding[] {
       "add a gate with `where: { category: ... }`",
     ),
     seenToBlock(evidence),
-    onWord(evidence, "requiredCheck", "the check is required for merging"),
+    declaredOrMissing(evidence, "requiredCheck", "the check is required for merging"),
   ];
 }
 
-function seenToBlock({ proof, blocked }: AuditEvidence): Finding {
+function seenToBlock({ proof, blocked }: AuditEvidence): Condition {
   if (proof?.current && proof.status === "passed") return seen(`prove, on run ${proof.run}: ${proof.reason}`);
   if (blocked) return seen(`a gate blocked run ${blocked}`);
   if (proof === undefined) return missing("run `bareme prove`");
@@ -214,7 +217,7 @@ function seenToBlock({ proof, blocked }: AuditEvidence): Finding {
 
 const placeholder = /\b(?:TODO|TBD|FIXME)\b|[àÀ] (?:compléter|remplir)|\| *(?:_{2,}|\?+|\.{3}|…) *%? *\|/;
 
-function pageFilled({ page }: AuditEvidence): Finding[] {
+function pageFilled({ page }: AuditEvidence): Condition[] {
   if (page === undefined) return [missing("run `bareme baseline`, which writes BASELINE.md")];
   const blank = placeholder.exec(page)?.[0];
   if (blank) return [missing(`fill in BASELINE.md, which still says "${blank}"`)];
@@ -230,7 +233,7 @@ function pageFilled({ page }: AuditEvidence): Finding[] {
 const changing = /updat|chang|\badd|edit|maintain|a jour|modifi|ajout|evolu|更新|変更|追加/;
 const theCases = /golden|\b(?:cas|cases?|jeu|set|questions?)\b|ケース|セット/;
 
-function pageTellsHow({ page = "" }: AuditEvidence): Finding[] {
+function pageExplainsUpdates({ page = "" }: AuditEvidence): Condition[] {
   const section = [...page.matchAll(/^#+ +(.+)$\s+[^#\s]/gm)].find(([, title = ""]) => {
     const words = nameKey(title).replaceAll("_", " ");
     return changing.test(words) && theCases.test(words);
@@ -244,7 +247,8 @@ function pageTellsHow({ page = "" }: AuditEvidence): Finding[] {
   ];
 }
 
-export const grid: Readonly<Record<string, readonly [first: Point, second: Point]>> = {
+/** The two points of each topic. The second counts only with the first. */
+export const checklist: Readonly<Record<string, readonly [first: PointRule, second: PointRule]>> = {
   Cases: [
     ["At least 30, and the declared counts are met", enoughCases],
     ["Edge cases forbid a phrase, and references are reviewed", edgeCases],
@@ -263,7 +267,7 @@ export const grid: Readonly<Record<string, readonly [first: Point, second: Point
   ],
   Baseline: [
     ["There is one", hasBaseline],
-    ["Three runs, with the unstable cases", steadyBaseline],
+    ["Three runs, with the unstable cases", repeatedBaseline],
   ],
   Pipeline: [
     ["It fails when a gate does", failsWithGate],
@@ -271,6 +275,6 @@ export const grid: Readonly<Record<string, readonly [first: Point, second: Point
   ],
   Upkeep: [
     ["BASELINE.md is filled in", pageFilled],
-    ["It says how to change the cases", pageTellsHow],
+    ["It says how to change the cases", pageExplainsUpdates],
   ],
 };

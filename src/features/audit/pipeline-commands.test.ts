@@ -1,13 +1,13 @@
 import { posix } from "node:path";
 import { expect, test } from "vitest";
-import { usesIn } from "./pipeline.ts";
+import { usesIn } from "./pipeline-commands.ts";
 
-const surroundings = {
+const repository = {
   isSuite: (folder, argument) => posix.join(folder, argument) === "evals/suite.yaml",
   scriptOf: (_, name) =>
     name === "eval" ? "bareme verify evals/suite.yaml && bareme run evals/suite.yaml" : undefined,
 };
-const usesOf = (...steps) => usesIn("ci.yml", { jobs: { test: { steps } } }, surroundings);
+const usesOf = (...steps) => usesIn("ci.yml", { jobs: { test: { steps } } }, repository);
 const run = "npx bareme run evals/suite.yaml";
 
 test.each([
@@ -26,8 +26,8 @@ test.each([
   [{ script: [run], allow_failure: true }, "allow_failure"],
   [{ script: run, allowExitCodes: [1] }, "allowExitCodes"],
   [{ script: run, allowExitCodes: [3] }, undefined],
-])("what hides a failed gate in %j is %s", (step, excuse) => {
-  expect(usesOf(step)).toEqual([{ file: "ci.yml", verifiesFirst: false, excuse }]);
+])("what hides a failed gate in %j is %s", (step, ignoredBy) => {
+  expect(usesOf(step)).toEqual([{ file: "ci.yml", verifiesFirst: false, ignoredBy }]);
 });
 
 test.each([
