@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
 import { Secrets } from "../src/core/secrets.ts";
-import { personasFile } from "../src/features/generate/drafting/personas-file.ts";
+import { personasFile } from "../src/features/generate/from-personas/drafter.ts";
 import * as library from "../src/index.ts";
 import { locateSuite } from "../src/suite/document.ts";
 import { loadSuite } from "../src/suite/load.ts";

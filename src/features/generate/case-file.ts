@@ -6,8 +6,10 @@ import { Columns } from "../../cases/columns.ts";
 import { readCases } from "../../cases/read.ts";
 import type { ColumnOptions } from "../../cases/source.ts";
 import type { Case } from "../../core/case.ts";
+import { knownField } from "../../core/case-field.ts";
 import { InvalidInput, invalid, type Problem } from "../../core/errors.ts";
-import { isObject } from "../../core/json.ts";
+import { isList, isObject, type JsonObject } from "../../core/json.ts";
+import { nameKey } from "../../core/names.ts";
 import type { FileRecord, RecordSource } from "../../core/record.ts";
 import { isError } from "../../engine/session.ts";
 import { shownPath } from "../../io/paths.ts";
@@ -16,13 +18,12 @@ import { writeAtomically } from "../../io/write.ts";
 import type { Suite } from "../../suite/load.ts";
 import { caseWriter } from "./case-files/index.ts";
 import type { Content } from "./case-files/writer.ts";
-import type { Draft } from "./drafting/method.ts";
-import { type Holdings, rowsOf } from "./drafting/rows.ts";
+import type { DraftCase } from "./drafter.ts";
 
-type Source = RecordSource & ColumnOptions;
+type CaseFileSource = RecordSource & ColumnOptions;
 
 /** Where drafts go, and what to do with a file that is there. */
-export interface Destination {
+export interface OutputOptions {
   /** A JSON Lines, JSON, YAML, CSV or xlsx file. */
   readonly out: string;
   /** Keeps the file's cases, and drafts only what the counts still lack. */
@@ -32,11 +33,11 @@ export interface Destination {
 }
 
 /** A file of cases, as it stands now. */
-export interface CaseFile extends Holdings {
-  add(drafts: readonly Draft[]): Promise<void>;
+export interface CaseFile extends ExistingCases {
+  add(drafts: readonly DraftCase[]): Promise<void>;
 }
 
-export async function openCaseFile(suite: Suite, { out, append, force }: Destination): Promise<CaseFile> {
+export async function openCaseFile(suite: Suite, { out, append, force }: OutputOptions): Promise<CaseFile> {
   const file = shownPath(out);
   const writer = await caseWriter(file);
   const found = statSync(file, { throwIfNoEntry: false });
@@ -49,31 +50,32 @@ export async function openCaseFile(suite: Suite, { out, append, force }: Destina
   }
   const extending = Boolean(found?.size && append);
   const source = sourceOf(file, suite);
-  const held = extending ? await read(source, suite) : { cases: [], records: [] };
+  const existing = extending ? await read(source, suite) : { cases: [], records: [] };
   return {
-    ...held,
+    ...existing,
     async add(drafts) {
-      const rows = rowsOf(drafts, held, source);
+      const rows = rowsOf(drafts, existing, source);
       if (!extending) return writeAtomically(file, writer.create(rows));
       const columns = new Columns(source);
       const isHeader = (name: string): boolean => columns.isHeader(name);
       const content = await writer.extend({ ...source, isHeader, notify: suite.resources.notify }, rows);
-      if (await readsAs(content, source, held.cases.length + rows.length, suite)) return writeAtomically(file, content);
+      if (await readsAs(content, source, existing.cases.length + rows.length, suite))
+        return writeAtomically(file, content);
       throw invalid("cases cannot be added to a file of this layout, so it was left as it is", { file });
     },
   };
 }
 
 /** The file as the suite reads it if it is one of its own, or else as `--cases` would. */
-function sourceOf(file: string, { config, resources }: Suite): Source {
+function sourceOf(file: string, { config, resources }: Suite): CaseFileSource {
   const isThisFile = (source: unknown): boolean =>
     isObject(source) && typeof source.file === "string" && resolve(resources.folder, source.file) === resolve(file);
-  const own = [config.cases].flat().find(isThisFile) as Source | undefined;
+  const own = [config.cases].flat().find(isThisFile) as CaseFileSource | undefined;
   const { fields, optionalFields, keep }: ColumnOptions = isObject(config.cases) ? (config.cases as ColumnOptions) : {};
   return { fields, optionalFields, keep, ...own, file };
 }
 
-async function read(source: Source, { resources: { env, secrets } }: Suite): Promise<Holdings> {
+async function read(source: CaseFileSource, { resources: { env, secrets } }: Suite): Promise<ExistingCases> {
   const problems: Problem[] = [];
   const ignore = (): void => undefined;
   const options = { notify: ignore, onProblem: (problem: Problem) => void problems.push(problem) };
@@ -92,7 +94,7 @@ async function read(source: Source, { resources: { env, secrets } }: Suite): Pro
 }
 
 /** A reviewer's work is at stake, so the new content is read back before it replaces theirs. */
-async function readsAs(content: Content, source: Source, count: number, suite: Suite): Promise<boolean> {
+async function readsAs(content: Content, source: CaseFileSource, count: number, suite: Suite): Promise<boolean> {
   const file = join(tmpdir(), `bareme-${randomUUID()}${extname(source.file)}`);
   try {
     await writeAtomically(file, content, { isPrivate: true });
@@ -103,4 +105,48 @@ async function readsAs(content: Content, source: Source, count: number, suite: S
   } finally {
     rmSync(file, { force: true });
   }
+}
+
+/** The cases that a file holds already. */
+interface ExistingCases {
+  readonly cases: readonly Case[];
+  readonly records: readonly FileRecord[];
+}
+
+/** Drafts as entries of a file: each with an id that is free, under the column names of that file and of the suite. */
+function rowsOf(drafts: readonly DraftCase[], { cases, records }: ExistingCases, options: ColumnOptions): JsonObject[] {
+  const nextId = idMaker(cases);
+  const columnOf = columnNamer(records, options);
+  return drafts.map(({ category, input, evidence, fields, ...expected }) => {
+    const quotes = evidence.map(({ source, quote }) => `${source}: ${quote}`).join("\n");
+    const row = { id: nextId(category), category, question: input, ...expected, ...fields, evidence: quotes };
+    const entries = Object.entries({ ...row, origin: "model", reviewed: false });
+    return Object.fromEntries(entries.map(([name, value]) => [columnOf(name), isEmpty(value) ? undefined : value]));
+  });
+}
+
+const isEmpty = (value: unknown): boolean => value === "" || (isList(value) && value.length === 0);
+
+/** Numbers go on from the highest in use, so that the id of a deleted case is not reused. */
+function idMaker(cases: readonly Case[]): (category?: string) => string {
+  const last = new Map<string, number>();
+  for (const { id } of cases) {
+    const [, prefix, number] = /^(.*)-(\d{1,9})$/s.exec(id) ?? [];
+    if (prefix !== undefined) last.set(prefix, Math.max(last.get(prefix) ?? 0, Number(number)));
+  }
+  return (prefix = "case") => {
+    const number = (last.get(prefix) ?? 0) + 1;
+    last.set(prefix, number);
+    return `${prefix}-${String(number).padStart(3, "0")}`;
+  };
+}
+
+function columnNamer(records: readonly FileRecord[], options: ColumnOptions): (name: string) => string {
+  const keyOf = (name: string): string => knownField(name) ?? nameKey(name);
+  const names = new Map(Object.entries(options.fields ?? {}).map(([name, path]) => [keyOf(name), path]));
+  const columns = new Columns(options);
+  for (const { known, others } of new Set(records.map((record) => columns.layoutOf(record)))) {
+    for (const [name, { path }] of [...others, ...Object.entries(known)]) names.set(keyOf(name), path);
+  }
+  return (name) => names.get(keyOf(name)) ?? name;
 }

@@ -25,7 +25,7 @@ export const generate: Register = (program, terminal) =>
       .option("--resume [run]", "continue this drafting run, or the suite's latest"),
     ["modelUrl", "concurrency", "timeout", "budget", "store", "json"],
     "bareme generate suite.yaml --count 30 --model openai:NAME --out golden.xlsx",
-    "bareme generate legal --count 400 --model mistral:NAME --corpus codes --out legal.csv",
+    "bareme generate suite.yaml --count 400 --model mistral:NAME --corpus documents --out golden.csv --append",
   ).action(async (suite: string, flags: GenerateOptions & JsonFlag) => {
     const [{ generate }, { drawGeneration }, { inert }] = await Promise.all([
       import("./generate.ts"),

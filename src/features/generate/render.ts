@@ -1,27 +1,7 @@
-import type { Usage } from "../../core/step.ts";
 import { count, grouped, some } from "../../core/wording.ts";
 import { describeUsage, type Facts, factsOf } from "../../report/phrases.ts";
 import { drawLabelled, drawTable, joinBlocks, oneLine, paint, type Screen, wrap } from "../../report/screen.ts";
-import type { Tally } from "./yield.ts";
-
-/** What came of drafting. */
-export interface Generation extends Tally {
-  readonly format: 1;
-  readonly suite: string;
-  /** `passed` when every case that was wanted was kept. */
-  readonly status: "passed" | "inconclusive";
-  /** The run that holds every call, and its file. */
-  readonly run: string;
-  readonly runFile: string;
-  readonly out: string;
-  /** How many cases this invocation put in the file. */
-  readonly added: number;
-  /** The documents that are the source of no case. */
-  readonly unused: readonly string[];
-  /** Why drafting ended early. */
-  readonly stopped?: string;
-  readonly usage: Usage;
-}
+import type { Generation } from "./generate.ts";
 
 export function drawGeneration(generation: Generation, screen: Screen): string {
   const { suite, out, wanted, kept, dropped, drops, categories } = generation;
@@ -53,10 +33,10 @@ function describe({ stopped, errors, error, unchecked, unused, kept, usage, runF
 }
 
 function verdictOf({ status, out, added, wanted, kept }: Generation, screen: Screen): string {
-  const delivery =
+  const written =
     added > 0
       ? `${count(added, "case")} written to ${out}, which nobody has reviewed yet`
       : `nothing was written to ${out}`;
-  if (status === "passed") return `${paint(screen, "green", "✓")} ${oneLine(delivery)}`;
-  return `${paint(screen, "yellow", `? ${count(wanted - kept, "case")} short`)}: ${oneLine(delivery)}`;
+  if (status === "passed") return `${paint(screen, "green", "✓")} ${oneLine(written)}`;
+  return `${paint(screen, "yellow", `? ${count(wanted - kept, "case")} short`)}: ${oneLine(written)}`;
 }

@@ -1,9 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { languageOf } from "../../../text/language.ts";
-import { combinations } from "./grid.ts";
-import { KnownCases } from "./known-cases.ts";
-import { Library } from "./library.ts";
+import { languageOf } from "../../text/language.ts";
+import { SearchableCorpus } from "./corpus.ts";
+import { KnownCases } from "./duplicates.ts";
+import { combinations } from "./from-personas/grid.ts";
 import { scaled, sumOf } from "./quotas.ts";
 
 const seeded = { seed: 1, numRuns: 100 };
@@ -36,7 +36,9 @@ test("passages are bounded and lose no text, with or without spaces and line end
   const runs = fc.array(fc.tuple(fc.constantFrom("mot ", "Fin. ", "語", "。", "\n", "😀", "\u2028"), fc.nat(1500)));
   const property = fc.property(runs, (pieces) => {
     const text = `a${pieces.map(([piece, times]) => piece.repeat(times)).join("")}`;
-    const passages = new Library([{ path: "a.md", text }]).document("a").passages.map((passage) => passage.text);
+    const passages = new SearchableCorpus([{ path: "a.md", text }])
+      .document("a")
+      .passages.map((passage) => passage.text);
     expect(passages.join("").replace(/\s/g, "")).toBe(text.replace(/\s/g, ""));
     for (const passage of passages) expect([...passage].length).toBeLessThan(3300);
   });
@@ -44,7 +46,7 @@ test("passages are bounded and lose no text, with or without spaces and line end
 });
 
 test("two files of one stem keep their endings", () => {
-  const { documents } = new Library(["a.md", "a.pdf", "b.md", "v1.2"].map((path) => ({ path, text: "text" })));
+  const { documents } = new SearchableCorpus(["a.md", "a.pdf", "b.md", "v1.2"].map((path) => ({ path, text: "text" })));
   expect(documents.map(({ id }) => id)).toEqual(["a.md", "a.pdf", "b", "v1.2"]);
 });
 

@@ -1,13 +1,13 @@
-import type { Case } from "../../../core/case.ts";
-import { nameKey } from "../../../core/names.ts";
+import type { Case } from "../../core/case.ts";
+import { nameKey } from "../../core/names.ts";
 
 /** A number of cases for each category. */
-export type Counts = Readonly<Record<string, number>>;
+export type CategoryCounts = Readonly<Record<string, number>>;
 
-export const sumOf = (counts: Counts): number => Object.values(counts).reduce((sum, count) => sum + count, 0);
+export const sumOf = (counts: CategoryCounts): number => Object.values(counts).reduce((sum, count) => sum + count, 0);
 
-/** Whole counts in the same proportions, by the method of largest remainders. */
-export function scaled(counts: Counts, total: number): Counts {
+/** Whole counts in the same proportions, by the drafter of largest remainders. */
+export function scaled(counts: CategoryCounts, total: number): CategoryCounts {
   const whole = sumOf(counts);
   if (whole === 0) return counts;
   const shares = Object.entries(counts).map(([name, count]) => {
@@ -19,13 +19,13 @@ export function scaled(counts: Counts, total: number): Counts {
 }
 
 /** What each category still lacks. */
-export function lacking(counts: Counts, cases: readonly Case[]): Counts {
+export function lacking(counts: CategoryCounts, cases: readonly Case[]): CategoryCounts {
   const held = (name: string): number =>
     cases.filter(({ category = "" }) => nameKey(category) === nameKey(name)).length;
   return Object.fromEntries(Object.entries(counts).map(([name, count]) => [name, Math.max(0, count - held(name))]));
 }
 
 /** A category's name for each case to draft. */
-export function listed(counts: Counts): string[] {
+export function listed(counts: CategoryCounts): string[] {
   return Object.entries(counts).flatMap(([name, count]) => Array.from({ length: count }, () => name));
 }

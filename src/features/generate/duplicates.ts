@@ -1,13 +1,13 @@
-import type { Case } from "../../../core/case.ts";
-import { textOf } from "../../../core/json.ts";
-import { clip } from "../../../core/wording.ts";
-import { idKey } from "../../../text/source.ts";
-import { termsOf } from "./content-words.ts";
-import { type Drop, drop } from "./method.ts";
+import type { Case } from "../../core/case.ts";
+import { textOf } from "../../core/json.ts";
+import { clip } from "../../core/wording.ts";
+import { idKey } from "../../text/source.ts";
+import { termsOf } from "./corpus.ts";
+import { type Drop, drop } from "./drafter.ts";
 
-type Unnamed = Omit<Case, "id">;
+type CaseWithoutId = Omit<Case, "id">;
 
-interface Print {
+interface Fingerprint {
   readonly question: string;
   readonly words: ReadonlySet<string>;
   readonly figures: string;
@@ -18,22 +18,22 @@ interface Print {
 
 /** The cases that a draft must not repeat. */
 export class KnownCases {
-  readonly cases: Unnamed[] = [];
-  readonly #prints: Print[] = [];
+  readonly cases: CaseWithoutId[] = [];
+  readonly #fingerprints: Fingerprint[] = [];
 
-  add(testCase: Unnamed): void {
+  add(testCase: CaseWithoutId): void {
     this.cases.push(testCase);
-    this.#prints.push(printOf(testCase));
+    this.#fingerprints.push(fingerprintOf(testCase));
   }
 
-  repeatOf(testCase: Unnamed): Drop | undefined {
-    const print = printOf(testCase);
-    const twin = this.#prints.find((other) => repeats(print, other));
-    return twin && drop("repeat", `it repeats "${clip(twin.question, 200)}"`);
+  repeatOf(testCase: CaseWithoutId): Drop | undefined {
+    const fingerprint = fingerprintOf(testCase);
+    const original = this.#fingerprints.find((other) => repeats(fingerprint, other));
+    return original && drop("repeat", `it repeats "${clip(original.question, 200)}"`);
   }
 }
 
-function printOf({ input, sources, must_include }: Unnamed): Print {
+function fingerprintOf({ input, sources, must_include }: CaseWithoutId): Fingerprint {
   const phrases = must_include.map((phrase) => termsOf(phrase).join(" "));
   const words = new Set(termsOf(textOf(input)));
   return {
@@ -48,8 +48,8 @@ function printOf({ input, sources, must_include }: Unnamed): Print {
   };
 }
 
-/** The share of their words from which two questions are one. */
-function threshold(a: Print, b: Print): number {
+/** The Jaccard similarity of their words from which two questions count as duplicates. */
+function threshold(a: Fingerprint, b: Fingerprint): number {
   // "A major finding" and "a minor finding" differ by one word, and by their answers.
   if (a.answer && b.answer && a.answer !== b.answer) return 1;
   if (a.answer && a.answer === b.answer && a.sources === b.sources) return 0.5;
@@ -57,8 +57,8 @@ function threshold(a: Print, b: Print): number {
   return a.figures && b.figures && a.figures !== b.figures ? 1 : 0.85;
 }
 
-/** Every draft meets every case, so a comparison ends as soon as too many words differ. */
-function repeats(a: Print, b: Print): boolean {
+/** Every draft is compared with every case, so a comparison ends as soon as too many words differ. */
+function repeats(a: Fingerprint, b: Fingerprint): boolean {
   const least = threshold(a, b);
   let shared = a.words.size;
   for (const word of a.words) if (!b.words.has(word) && --shared < least * a.words.size) return false;

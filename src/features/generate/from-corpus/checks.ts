@@ -7,25 +7,25 @@ import { entryOf } from "../../../scorers/judge/reply.ts";
 import { booleanOf } from "../../../text/cells.ts";
 import { languageOf, nameOfLanguage } from "../../../text/language.ts";
 import { containsPhrase, foldText } from "../../../text/phrase.ts";
+import type { SearchableCorpus } from "../corpus.ts";
+import { type DraftCase, type Drop, drop } from "../drafter.ts";
+import { evidenceFault, independentSources } from "../evidence.ts";
+import { objectIn, passageTexts, queryOf, textAt, textSchema } from "../prompt.ts";
 import type { Category } from "./categories.ts";
-import { evidenceFault, independentSources } from "./evidence.ts";
-import type { Library } from "./library.ts";
-import { type Draft, type Drop, drop } from "./method.ts";
-import { objectIn, passageTexts, queryOf, textAt, textSchema } from "./query.ts";
 
 const passagesSearched = 4;
 
 /** The first thing that code can find wrong with a draft. */
-export function faultIn(draft: Draft, category: Category, library: Library): Drop | undefined {
+export function draftFault(draft: DraftCase, category: Category, corpus: SearchableCorpus): Drop | undefined {
   const { input, evidence, must_include, sources, fields } = draft;
-  const unproven = evidenceFault(evidence, library);
+  const unproven = evidenceFault(evidence, corpus);
   if (unproven) return unproven;
-  const gap = gapIn(draft, category);
-  if (gap) return drop("incomplete", `it has no ${gap}`);
+  const missing = missingPart(draft, category);
+  if (missing) return drop("incomplete", `it has no ${missing}`);
 
-  const unsupported = must_include.find((phrase) => !sources.some((id) => library.document(id).holds(phrase)));
+  const unsupported = must_include.find((phrase) => !sources.some((id) => corpus.document(id).holds(phrase)));
   if (unsupported) return drop("unsupported", `"${unsupported}" is not in ${sources.join(" or ")}`);
-  if (independentSources(evidence, library) < category.documents) {
+  if (independentSources(evidence, corpus) < category.documents) {
     return drop("narrow", `it must quote ${category.documents} documents, each for a fact of its own`);
   }
   const given = must_include.find((phrase) => containsPhrase(foldText(input), phrase));
@@ -39,21 +39,21 @@ export function faultIn(draft: Draft, category: Category, library: Library): Dro
   return drop("language", `the question is in ${nameOfLanguage(language)}, not ${nameOfLanguage(fields.lang)}`);
 }
 
-function gapIn(draft: Draft, { expects }: Category): string | undefined {
+function missingPart(draft: DraftCase, { expects }: Category): string | undefined {
   if (!draft.input) return "question";
   if (!draft.reference) return "reference";
   if (!draft.criterion) return "criterion";
   return expects === "answer" && draft.must_include.length === 0 ? "required phrase" : undefined;
 }
 
-/** Has the model read the passages of the whole corpus that best match a question that none should answer. */
-export async function answerTo(
-  { input }: Draft,
-  library: Library,
+/** Drops an unanswerable question if the model finds its answer in the corpus's best-matching passages. */
+export async function answerableFault(
+  { input }: DraftCase,
+  corpus: SearchableCorpus,
   model: Model,
   step: StepContext,
 ): Promise<Drop | undefined> {
-  const passages = library.search(input).slice(0, passagesSearched);
+  const passages = corpus.search(input).slice(0, passagesSearched);
   if (passages.length === 0) return undefined;
   const query = queryOf(
     [

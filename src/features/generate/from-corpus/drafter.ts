@@ -1,88 +1,80 @@
+import { categoryDefaults } from "../../../cases/category-defaults.ts";
 import { invalid } from "../../../core/errors.ts";
 import type { JsonObject } from "../../../core/json.ts";
 import { count } from "../../../core/wording.ts";
 import { foreignTo, languageOf, nameOfLanguage } from "../../../text/language.ts";
 import { containsPhrase, foldText } from "../../../text/phrase.ts";
+import type { CorpusPassage, SearchableCorpus } from "../corpus.ts";
+import type { Drafter, DraftingInputs } from "../drafter.ts";
+import { evidenceIn, evidenceRule, evidenceSchema, sourcesOf } from "../evidence.ts";
+import { askFor, listSchema, passageTexts, phrasesAt, queryOf, retryHints, textAt, textSchema } from "../prompt.ts";
+import { cyclic } from "../seeded.ts";
 import { type Category, describeCategories } from "./categories.ts";
-import { answerTo, faultIn } from "./corpus-checks.ts";
-import { evidenceIn, evidenceRule, evidenceSchema, sourcesOf } from "./evidence.ts";
-import type { Library, Passage } from "./library.ts";
-import type { Materials, Method } from "./method.ts";
-import { askFor, lessons, listSchema, passageTexts, phrasesAt, queryOf, textAt, textSchema } from "./query.ts";
-import type { Counts } from "./quotas.ts";
-import { inTurn } from "./seeded.ts";
-import { Spread, type Start } from "./spread.ts";
+import { answerableFault, draftFault } from "./checks.ts";
+import { PassagePicker, type Start } from "./passage-picker.ts";
 
-/** `rank` counts the slot's category, so that its kinds of question come in turn. */
-type CorpusSlot = Start & { readonly category: string; readonly rank: number };
+/** `rank` is the case's index within its category, which selects one of the category's prompts in rotation. */
+type CorpusSpec = Start & { readonly category: string; readonly rank: number };
 
-const usualShares: Counts = {
-  factual: 12,
-  reference_lookup: 4,
-  multi_hop: 4,
-  cross_lingual: 3,
-  acronym: 2,
-  unanswerable: 5,
-};
-
-const strayLanguage =
+const wrongLanguageNotice =
   "the model does not always write in its document's language: each case's `lang` says which, and generate.language drops such drafts";
 
 /** Drafts each case from passages of the suite's documents, which it must quote. */
-export async function fromCorpus(materials: Materials, library: Library): Promise<Method<CorpusSlot>> {
-  const { model, settings, resources, seed, instructions, counts } = materials;
+export async function corpusDrafter(inputs: DraftingInputs, corpus: SearchableCorpus): Promise<Drafter<CorpusSpec>> {
+  const { model, settings, resources, seed, instructions, counts } = inputs;
   const own = Object.keys(settings.categories ?? {}).map((name) => [name, 1] as const);
-  const shares = counts ?? (own.length > 0 ? Object.fromEntries(own) : usualShares);
+  const defaultShares = categoryDefaults().shares;
+  const shares = counts ?? (own.length > 0 ? Object.fromEntries(own) : defaultShares);
   const names = Object.keys(shares).filter((name) => shares[name] !== 0);
   const categories = await describeCategories(names, settings.categories, resources);
   const categoryOf = (name: string): Category => categories.get(name) as Category;
-  const spread = new Spread(library, seed);
-  const spoken = library.documents.map(({ language }) => language);
-  const suits = (category: Category): boolean =>
-    spread.fitting(category).length > 0 && category.documents <= library.documents.length;
+  const picker = new PassagePicker(corpus, seed);
+  const languages = corpus.documents.map(({ language }) => language);
+  const corpusSupports = (category: Category): boolean =>
+    picker.matching(category).length > 0 && category.documents <= corpus.documents.length;
 
-  function languageFor({ source }: Passage, { translated }: Category): string | undefined {
-    const written = library.document(source).language;
-    if (translated) return foreignTo(written, [settings.language, ...spoken]);
+  function languageFor({ source }: CorpusPassage, { translated }: Category): string | undefined {
+    const written = corpus.document(source).language;
+    if (translated) return foreignTo(written, [settings.language, ...languages]);
     return settings.language ?? written;
   }
 
   return {
-    identity: { corpus: library.hash, categories: Object.fromEntries(categories) as unknown as JsonObject },
+    identity: { corpus: corpus.hash, categories: Object.fromEntries(categories) as unknown as JsonObject },
     shares: Object.fromEntries(
-      Object.entries(shares).filter(([name]) => shares !== usualShares || suits(categoryOf(name))),
+      Object.entries(shares).filter(([name]) => shares !== defaultShares || corpusSupports(categoryOf(name))),
     ),
 
     plan(wanted, existing) {
       const listed = wanted.filter((name) => name !== undefined);
-      const tooWide = listed.find((name) => categoryOf(name).documents > library.documents.length);
+      const tooWide = listed.find((name) => categoryOf(name).documents > corpus.documents.length);
       if (tooWide !== undefined) {
         const needs = `"${tooWide}" needs ${categoryOf(tooWide).documents} documents`;
-        throw invalid(`${needs}, and the corpus has ${count(library.documents.length, "document")}`, {
+        throw invalid(`${needs}, and the corpus has ${count(corpus.documents.length, "document")}`, {
           fix: "add documents, or take the category out of verify.counts",
         });
       }
-      return spread.starts(listed.map(categoryOf), existing).map((start, index) => {
-        const category = inTurn(listed, index);
+      return picker.starts(listed.map(categoryOf), existing).map((start, index) => {
+        const category = cyclic(listed, index);
         const held = existing.filter((testCase) => testCase.category === category).length;
         return { ...start, category, rank: held + index - listed.indexOf(category) };
       });
     },
 
-    async draw(slot, { step, known, setback }) {
-      const category = categoryOf(slot.category);
+    async draft(spec, { step, known, lastDrop }) {
+      const category = categoryOf(spec.category);
       const answers = category.expects === "answer";
-      const { passages, focus } = spread.excerpt(slot, category, step.repeat);
+      const { passages, focus } = picker.excerpt(spec, category, step.repeat);
       const lang = languageFor(passages[0], category);
       const near = known.filter((other) =>
-        answers ? other.sources.includes(passages[0].source) : other.category === slot.category,
+        answers ? other.sources.includes(passages[0].source) : other.category === spec.category,
       );
       const asked = near.map(({ input }) => input);
-      const { advice, texts } = lessons(asked, setback, step);
+      const { advice, texts } = retryHints(asked, lastDrop, step);
       const query = queryOf(
         [
           "Write one test case for an assistant that answers from an organisation's documents.",
-          `Kind of case: ${inTurn(category.asks, slot.rank)}`,
+          `Kind of case: ${cyclic(category.asks, spec.rank)}`,
           `Write the question, the reference and the criterion in ${nameOfLanguage(lang)}. Start from the line under \`focus\` if it lends itself to this kind of case.`,
           rulesFor(answers),
           instructions,
@@ -102,12 +94,12 @@ export async function fromCorpus(materials: Materials, library: Library): Promis
       if (typeof reply === "string") return reply;
       const evidence = evidenceIn(reply, passages);
       const [input, reference] = [textAt(reply, "question"), textAt(reply, "reference")];
-      // A sound case in another language is worth one more draw, unless the language is its point.
-      const insists = step.repeat === 1 || category.translated || settings.language;
-      const written = insists ? lang : (languageOf(input) ?? lang);
-      if (lang && written !== lang) resources.notify(strayLanguage);
+      // The wrong language drops only a first draft, unless the category or the suite sets the language.
+      const enforcesLanguage = step.repeat === 1 || category.translated || settings.language;
+      const written = enforcesLanguage ? lang : (languageOf(input) ?? lang);
+      if (lang && written !== lang) resources.notify(wrongLanguageNotice);
       return {
-        category: slot.category,
+        category: spec.category,
         input,
         reference,
         must_include: answers ? phrasesAt(reply, "must_include") : [],
@@ -123,10 +115,10 @@ export async function fromCorpus(materials: Materials, library: Library): Promis
       };
     },
 
-    async check(slot, draft, step) {
-      const category = categoryOf(slot.category);
-      const fault = faultIn(draft, category, library);
-      return fault ?? (category.expects === "absence" ? answerTo(draft, library, model, step) : undefined);
+    async check(spec, draft, step) {
+      const category = categoryOf(spec.category);
+      const fault = draftFault(draft, category, corpus);
+      return fault ?? (category.expects === "absence" ? answerableFault(draft, corpus, model, step) : undefined);
     },
   };
 }

@@ -1,8 +1,8 @@
-import { hashOf } from "../../../core/hash.ts";
+import { hashOf } from "../../core/hash.ts";
 
 /** Choices are hashes of a seed and of what they are for, so that none depends on the order in which steps end. */
 export function pick<T>(items: readonly T[], ...seed: unknown[]): T {
-  return inTurn(items, Number.parseInt(hashOf(seed).slice(0, 8), 16));
+  return cyclic(items, Number.parseInt(hashOf(seed).slice(0, 8), 16));
 }
 
 export function shuffled<T>(items: readonly T[], ...seed: unknown[]): T[] {
@@ -12,7 +12,7 @@ export function shuffled<T>(items: readonly T[], ...seed: unknown[]): T[] {
     .map(({ item }) => item);
 }
 
-/** The item whose turn it is, going round a list that is not empty. */
-export function inTurn<T>(items: readonly T[], turn: number): T {
+/** The item at an index that wraps around. The list must not be empty. */
+export function cyclic<T>(items: readonly T[], turn: number): T {
   return items[turn % items.length] as T;
 }

@@ -43,8 +43,8 @@ export async function describeCategories(
   return categories;
 }
 
-/** A test of whether a line is one that the category seeks. */
-export function seeker({ seeks = "" }: Category): (line: string) => boolean {
+/** A test of whether a line matches the category's `seeks`. */
+export function linePattern({ seeks = "" }: Category): (line: string) => boolean {
   try {
     const pattern = new RegExp(seeks, "u");
     return (line) => pattern.test(line);
@@ -58,7 +58,7 @@ function named<T>(table: Readonly<Record<string, T>>, name: string): T | undefin
 }
 
 function unknown(name: string, known: readonly string[]): Problem {
-  const description = `{ like: ${nearest(name, known) ?? "factual"} }`;
+  const description = `{ like: ${nearest(name, known) ?? known[0]} }`;
   return {
     severity: "error",
     message: `nothing says what kind of question the category "${name}" holds`,

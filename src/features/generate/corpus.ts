@@ -1,26 +1,26 @@
 import MiniSearch from "minisearch";
-import { invalid } from "../../../core/errors.ts";
-import { hashOf } from "../../../core/hash.ts";
-import { type DocumentOptions, readDocuments } from "../../../io/documents.ts";
-import { quoteFinder } from "../../../scorers/judge/quote.ts";
-import { languageOf } from "../../../text/language.ts";
-import { containsPhrase, type Folded, foldText } from "../../../text/phrase.ts";
-import { documentTest, idKey } from "../../../text/source.ts";
-import { termsOf } from "./content-words.ts";
+import { invalid } from "../../core/errors.ts";
+import { hashOf } from "../../core/hash.ts";
+import { type DocumentOptions, readDocuments } from "../../io/documents.ts";
+import { quoteFinder } from "../../scorers/judge/quote.ts";
+import { languageOf } from "../../text/language.ts";
+import { foldCharacters } from "../../text/phrase/fold.ts";
+import { containsPhrase, type Folded, foldText } from "../../text/phrase.ts";
+import { documentTest, idKey } from "../../text/source.ts";
 
-export interface Document {
+export interface CorpusFile {
   /** What a case calls it among its sources. */
   readonly id: string;
   readonly text: string;
   readonly language: string | undefined;
-  readonly passages: readonly Passage[];
+  readonly passages: readonly CorpusPassage[];
   /** Whether it has these words in this order, whatever their case and punctuation. */
   quotes(quote: string): boolean;
   /** Whether it has a phrase, as `verify` looks for it. */
   holds(phrase: string): boolean;
 }
 
-export interface Passage {
+export interface CorpusPassage {
   /** Its document's id. */
   readonly source: string;
   readonly text: string;
@@ -32,11 +32,11 @@ const longestPassage = 2400;
 const piece = /.{0,800}(?:\n|$)|.{1,800}(?:[.!?] |[。！？])|.{1,800} |[\s\S]{1,800}/gu;
 
 /** A corpus, cut into passages that can be searched. */
-export class Library {
-  readonly documents: readonly Document[];
+export class SearchableCorpus {
+  readonly documents: readonly CorpusFile[];
   readonly hash: string;
-  readonly #byId: ReadonlyMap<string, Document>;
-  readonly #passages: readonly Passage[];
+  readonly #byId: ReadonlyMap<string, CorpusFile>;
+  readonly #passages: readonly CorpusPassage[];
   #index?: MiniSearch;
 
   constructor(files: readonly { readonly path: string; readonly text: string }[]) {
@@ -50,12 +50,12 @@ export class Library {
     this.#passages = this.documents.flatMap(({ passages }) => passages);
   }
 
-  static async read(folder: string, options: DocumentOptions): Promise<Library> {
+  static async read(folder: string, options: DocumentOptions): Promise<SearchableCorpus> {
     const files: { path: string; text: string }[] = [];
     for await (const { path, text } of readDocuments(folder, options)) {
       if (text && /[\p{L}\p{N}]/u.test(text)) files.push({ path, text: text.replace(/\r\n?/g, "\n") });
     }
-    if (files.length > 0) return new Library(files);
+    if (files.length > 0) return new SearchableCorpus(files);
     const fix = "give the folder that has the Markdown, text, HTML, PDF or docx files";
     throw invalid("the corpus holds no text to draft from", { file: folder, fix });
   }
@@ -64,7 +64,7 @@ export class Library {
     return this.#byId.has(id);
   }
 
-  document(id: string): Document {
+  document(id: string): CorpusFile {
     const found = this.#byId.get(id);
     if (!found) throw new Error(`the corpus has no document "${id}"`);
     return found;
@@ -77,7 +77,7 @@ export class Library {
   }
 
   /** The passages that share words with a query, best first. */
-  search(query: string): Passage[] {
+  search(query: string): CorpusPassage[] {
     if (!this.#index) {
       this.#index = new MiniSearch({ fields: ["source", "text"], tokenize: termsOf });
       this.#index.addAll(this.#passages.map((passage, id) => ({ id, ...passage })));
@@ -86,7 +86,7 @@ export class Library {
   }
 }
 
-function documentOf(id: string, text: string): Document {
+function documentOf(id: string, text: string): CorpusFile {
   let finder: ((quote: string) => boolean) | undefined;
   let folded: Folded | undefined;
   return {
@@ -111,7 +111,7 @@ function stemOf(path: string): string {
   return documentTest(path)(idKey(stem)) ? stem : path;
 }
 
-/** Passages of about equal length, so that the last is no stub. */
+/** Passages of about equal length, so that the last is not a fragment. */
 function cut(text: string): string[] {
   const length = text.length / Math.ceil(text.length / longestPassage);
   const passages: string[] = [];
@@ -123,4 +123,15 @@ function cut(text: string): string[] {
     open = "";
   }
   return [...passages, open].map((passage) => passage.trim()).filter(Boolean);
+}
+
+const unspaced = String.raw`\p{scx=Han}\p{scx=Hira}\p{scx=Kana}`;
+const wordPattern = new RegExp(String.raw`((?:(?=\p{L})[${unspaced}])+)|(?:(?![${unspaced}])[\p{L}\p{M}\p{N}])+`, "gu");
+
+/** A text's words, without case or accents. Where a script has no spaces, each pair of characters stands for a word. */
+export function termsOf(text: string): string[] {
+  return [...foldCharacters(text).text.matchAll(wordPattern)].flatMap(([word, joined]) => {
+    const characters = [...(joined ?? "")];
+    return characters.length > 1 ? characters.slice(1).map((second, at) => characters[at] + second) : word;
+  });
 }

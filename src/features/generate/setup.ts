@@ -9,24 +9,27 @@ import { parseYaml } from "../../io/yaml.ts";
 import type { GenerateSettings } from "../../suite/generate-options.ts";
 import type { Suite } from "../../suite/load.ts";
 import { validate } from "../../suite/validate.ts";
-import { fromCorpus } from "./drafting/from-corpus.ts";
-import { type Criteria, fromPersonas } from "./drafting/from-personas.ts";
-import { Library } from "./drafting/library.ts";
-import type { Materials, Method, Slot } from "./drafting/method.ts";
-import { personasFile } from "./drafting/personas-file.ts";
-import { lacking, listed, scaled, sumOf } from "./drafting/quotas.ts";
+import { SearchableCorpus } from "./corpus.ts";
+import type { CaseSpec, Drafter, DraftingInputs } from "./drafter.ts";
+import { corpusDrafter } from "./from-corpus/drafter.ts";
+import { type Criteria, personaDrafter, personasFile } from "./from-personas/drafter.ts";
+import { lacking, listed, scaled, sumOf } from "./quotas.ts";
 
-const usualCount = 30;
+const defaultCount = 30;
 
-/** Gathers what a suite gives drafting to work with. Nothing is called. */
-export async function materialsOf({ suite, emit }: Session, seed: number, corpus?: string): Promise<Materials> {
+/** Loads the suite's drafting model, settings and corpus. Nothing is called. */
+export async function loadInputs(
+  { suite, emit }: Session,
+  seed: number,
+  corpusFolder?: string,
+): Promise<DraftingInputs> {
   const { config, resources } = suite;
   const settings = (config.generate ?? {}) as GenerateSettings;
-  const spec = settings.model;
-  const { id, ...options } = typeof spec === "string" || isSdkModel(spec) ? { id: spec } : { ...spec };
+  const { model } = settings;
+  const { id, ...options } = typeof model === "string" || isSdkModel(model) ? { id: model } : { ...model };
   if (!id)
     throw invalid("no model is named to draft with", { fix: "pass --model provider:model, or set generate.model" });
-  const folder = corpus ? shownPath(corpus) : config.corpus && resources.resolve(config.corpus);
+  const folder = corpusFolder ? shownPath(corpusFolder) : config.corpus && resources.resolve(config.corpus);
   const onProblem = (problem: Problem): void => emit({ type: "warnings", problems: [problem] });
   return {
     model: await resources.model({ ...options, id }),
@@ -35,12 +38,12 @@ export async function materialsOf({ suite, emit }: Session, seed: number, corpus
     seed,
     instructions: settings.instructions && (await resources.readPrompt(settings.instructions)).text,
     counts: config.verify?.counts,
-    library: folder ? await Library.read(folder, { notify: resources.notify, onProblem }) : undefined,
+    corpus: folder ? await SearchableCorpus.read(folder, { notify: resources.notify, onProblem }) : undefined,
   };
 }
 
-export async function methodOf(suite: Suite, materials: Materials): Promise<Method> {
-  const { settings, resources, library } = materials;
+export async function drafterOf(suite: Suite, inputs: DraftingInputs): Promise<Drafter> {
+  const { settings, resources, corpus } = inputs;
   if (settings.personas !== undefined) {
     const file = suite.resources.resolve(settings.personas);
     const yaml = parseYaml(await resources.readText(settings.personas), file);
@@ -50,9 +53,9 @@ export async function methodOf(suite: Suite, materials: Materials): Promise<Meth
       spellingOf: (path) => yaml.spellingOf(path),
       caseAt: () => undefined,
     });
-    return fromPersonas(materials, { ...recipe, file }, criteriaOf(suite));
+    return personaDrafter(inputs, { ...recipe, file }, criteriaOf(suite));
   }
-  if (library) return fromCorpus(materials, library);
+  if (corpus) return corpusDrafter(inputs, corpus);
   throw invalid("this suite has nothing to draft from", {
     file: suite.file,
     fix: "name a folder of documents with `corpus` or --corpus, or a grid of personas with generate.personas",
@@ -66,26 +69,26 @@ function criteriaOf({ config: { scorers = [] } }: Suite): Criteria | undefined {
   return all.length > 0 ? Object.fromEntries(all) : undefined;
 }
 
-/** The slots that bring a file to `wanted` cases, in the proportions of the suite's counts. */
-export function slotsOf(
-  method: Method,
-  { counts, resources }: Materials,
-  held: readonly Case[],
+/** The specs that bring a file to `wanted` cases, in the proportions of the suite's counts. */
+export function planCases(
+  drafter: Drafter,
+  { counts, resources }: DraftingInputs,
+  existing: readonly Case[],
   wanted?: number,
-): Slot[] {
+): CaseSpec[] {
   const declared = counts && sumOf(counts);
-  const total = wanted ?? (declared || usualCount);
+  const total = wanted ?? (declared || defaultCount);
   if (counts && declared) {
     if (total !== declared) {
       resources.notify(
         `verify.counts asks for ${count(declared, "case")}, not ${total}: its proportions are kept, but \`bareme verify\` will object until the two agree`,
       );
     }
-    return method.plan(listed(lacking(scaled(counts, total), held)), held);
+    return drafter.plan(listed(lacking(scaled(counts, total), existing)), existing);
   }
   if (counts) throw invalid("verify.counts asks for no case", { fix: "give a category a count above 0" });
-  const missing = Math.max(0, total - held.length);
+  const missing = Math.max(0, total - existing.length);
   // With no counts to meet, a case of any category counts toward the total.
-  const categories = method.shares && listed(scaled(lacking(scaled(method.shares, total), held), missing));
-  return method.plan(categories ?? Array.from({ length: missing }, () => undefined), held);
+  const categories = drafter.shares && listed(scaled(lacking(scaled(drafter.shares, total), existing), missing));
+  return drafter.plan(categories ?? Array.from({ length: missing }, () => undefined), existing);
 }

@@ -1,11 +1,11 @@
-import type { Case } from "../../../core/case.ts";
-import type { JsonObject } from "../../../core/json.ts";
-import type { Model } from "../../../core/model.ts";
-import type { Resources } from "../../../core/resources.ts";
-import type { StepContext } from "../../../core/step.ts";
-import type { GenerateSettings } from "../../../suite/generate-options.ts";
-import type { Library } from "./library.ts";
-import type { Counts } from "./quotas.ts";
+import type { Case } from "../../core/case.ts";
+import type { JsonObject } from "../../core/json.ts";
+import type { Model } from "../../core/model.ts";
+import type { Resources } from "../../core/resources.ts";
+import type { StepContext } from "../../core/step.ts";
+import type { GenerateSettings } from "../../suite/generate-options.ts";
+import type { SearchableCorpus } from "./corpus.ts";
+import type { CategoryCounts } from "./quotas.ts";
 
 /** Why a draft may be dropped, as the summary words it. */
 export const dropReasons = {
@@ -30,46 +30,46 @@ export interface Drop {
 export const drop = (reason: Drop["reason"], detail: string): Drop => ({ reason, detail });
 
 /** A case that has no id yet, with the quotes that it rests on. */
-export type Draft = Omit<Case, "id" | "input" | "checks"> & {
+export type DraftCase = Omit<Case, "id" | "input" | "checks"> & {
   readonly input: string;
   readonly evidence: readonly Quote[];
 };
 
 export type Quote = { readonly source: string; readonly quote: string };
 
-/** One case to fill. It is stored with the run. */
-export type Slot = { readonly category?: string };
+/** A case that is still to be drafted. It is stored with the run, as the input of a case. */
+export type CaseSpec = { readonly category?: string };
 
-/** One try at a slot. */
-export interface Drawing {
+/** One try at drafting a case. */
+export interface DraftAttempt {
   readonly step: StepContext;
   /** The cases there are so far, oldest first. */
   readonly known: readonly Omit<Case, "id">[];
-  /** Why the slot's last draft was dropped. */
-  readonly setback?: string;
+  /** Why the last draft of this case was dropped. */
+  readonly lastDrop?: string;
 }
 
-/** A way to draft cases. */
-export interface Method<S extends Slot = Slot> {
-  /** All that determines its drafts, besides the model and the slots. */
+/** A way to draft cases: from documents, or from personas. */
+export interface Drafter<S extends CaseSpec = CaseSpec> {
+  /** All that determines its drafts, besides the model and the specs. */
   readonly identity: JsonObject;
   /** The categories' shares, for a suite that declares no counts. */
-  readonly shares?: Counts;
-  /** A slot for each category listed. It depends on nothing else but the seed and the cases that exist. */
+  readonly shares?: CategoryCounts;
+  /** A spec for each category listed. It depends on nothing else but the seed and the cases that exist. */
   plan(categories: readonly (string | undefined)[], existing: readonly Case[]): S[];
   /** A draft, or why the model's reply held none. */
-  draw(slot: S, drawing: Drawing): Promise<Draft | string>;
-  check(slot: S, draft: Draft, step: StepContext): Promise<Drop | undefined>;
+  draft(spec: S, attempt: DraftAttempt): Promise<DraftCase | string>;
+  check(spec: S, draft: DraftCase, step: StepContext): Promise<Drop | undefined>;
 }
 
-/** What a method is built from. */
-export interface Materials {
+/** What a drafter is built from. */
+export interface DraftingInputs {
   readonly model: Model;
   readonly settings: GenerateSettings;
   readonly resources: Resources;
   readonly seed: number;
   /** The text of `generate.instructions`. */
   readonly instructions?: string;
-  readonly counts?: Counts;
-  readonly library?: Library;
+  readonly counts?: CategoryCounts;
+  readonly corpus?: SearchableCorpus;
 }

@@ -1,15 +1,15 @@
-import type { Json, JsonObject } from "../../../core/json.ts";
-import type { Model, ModelReply } from "../../../core/model.ts";
-import { failed, type Outcome, ok } from "../../../core/outcome.ts";
-import type { StepContext } from "../../../core/step.ts";
-import { type Query, requestOf } from "../../../scorers/judge/ask.ts";
-import { formFor, objectSchema } from "../../../scorers/judge/form.ts";
-import { entryOf, partsOf } from "../../../scorers/judge/reply.ts";
-import { wordings } from "../../../scorers/judge/wording.ts";
-import { listOf } from "../../../text/cells.ts";
-import type { Passage } from "./library.ts";
+import type { Json, JsonObject } from "../../core/json.ts";
+import type { Model, ModelReply } from "../../core/model.ts";
+import { failed, type Outcome, ok } from "../../core/outcome.ts";
+import type { StepContext } from "../../core/step.ts";
+import { type Query, requestOf } from "../../scorers/judge/ask.ts";
+import { formFor, objectSchema } from "../../scorers/judge/form.ts";
+import { entryOf, partsOf } from "../../scorers/judge/reply.ts";
+import { wordings } from "../../scorers/judge/wording.ts";
+import { listOf } from "../../text/cells.ts";
+import type { CorpusPassage } from "./corpus.ts";
 
-type Optional = string | false | undefined;
+type OptionalText = string | false | undefined;
 
 /** Bounded, so that a small model held to the schema reaches the end of its reply. */
 export const textSchema = (maxLength: number): JsonObject => ({ type: "string", maxLength });
@@ -30,7 +30,7 @@ const wording = {
 
 /** A prompt of these paragraphs and fenced texts, which asks for an object with these properties. */
 export function queryOf(
-  paragraphs: readonly Optional[],
+  paragraphs: readonly OptionalText[],
   texts: Readonly<Record<string, string | undefined>>,
   properties: JsonObject,
 ): Query {
@@ -39,26 +39,26 @@ export function queryOf(
 }
 
 /** Each passage as a text of its own, under its source's name. */
-export function passageTexts(passages: readonly Passage[]): Record<string, string> {
+export function passageTexts(passages: readonly CorpusPassage[]): Record<string, string> {
   return Object.fromEntries(
     passages.map(({ source, text }, at) => [`passage${at + 1}`, `source: ${source}\n\n${text}`]),
   );
 }
 
 /** What keeps a model from writing the same draft again, even at temperature 0. */
-export function lessons(asked: readonly Json[], setback: string | undefined, { repeat }: StepContext): Lessons {
+export function retryHints(asked: readonly Json[], lastDrop: string | undefined, { repeat }: StepContext): RetryHints {
   const recent = asked.filter((input) => typeof input === "string").slice(-12);
   return {
     advice: [
       recent.length > 0 && "The questions under `asked` exist already: ask about something else.",
-      repeat > 1 && `This is try ${repeat}.${setback ? " The last was dropped for the reason under `dropped`." : ""}`,
+      repeat > 1 && `This is try ${repeat}.${lastDrop ? " The last was dropped for the reason under `dropped`." : ""}`,
     ],
-    texts: { asked: recent.join("\n") || undefined, dropped: setback },
+    texts: { asked: recent.join("\n") || undefined, dropped: lastDrop },
   };
 }
 
-interface Lessons {
-  readonly advice: readonly Optional[];
+interface RetryHints {
+  readonly advice: readonly OptionalText[];
   readonly texts: Readonly<Record<string, string | undefined>>;
 }
 
