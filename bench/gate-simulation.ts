@@ -1,4 +1,4 @@
-import { rule, type Series } from "../src/gates/baseline/decision.ts";
+import { decide, type Series } from "../src/gates/baseline/decision.ts";
 
 /** Gives one answer's score for a case, from a random number between 0 and 1. */
 type Behaviour = (chance: number) => number;
@@ -118,7 +118,7 @@ export function simulate({ before, now, scale, recall }: Scenario, trials: numbe
     const series: Series[] = [{ metric: "score", scale, trials: cases }];
     if (recall) series.push({ metric: "recall", scale: [0, 1], isRecall: true, trials: retrievals });
     for (;;) {
-      const { status, asks } = rule(series, { repeats: 1, baseline: { cases: cases.length, repeats: 3 } });
+      const { status, asks } = decide(series, { repeats: 1, baseline: { cases: cases.length, repeats: 3 } });
       if (status === "failed") blocked++;
       if (asks.size === 0) break;
       for (const [id, last] of asks) {

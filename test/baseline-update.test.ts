@@ -169,5 +169,56 @@ test("a damaged baseline is replaced only once that is accepted", async () => {
   write(cwd, { "baseline.json": "<<<<<<< HEAD\n" });
   const refused = await measure(cwd);
   expect(refused.code).toBe(2);
+  expect((await measure(cwd, "--accept", "--only", "id=c1")).code).toBe(2);
   expect((await bareme(cwd, commandIn(refused.stderr))).code).toBe(0);
+});
+
+test("another case file does not replace the baseline's cases unless that is accepted", async () => {
+  const { cwd } = await measured();
+  write(cwd, { "smoke.jsonl": jsonLines(numberedCases(1)) });
+  expect([(await measure(cwd, "--cases", "smoke.jsonl")).code, scoresIn(cwd).length]).toEqual([1, 4]);
+});
+
+test("grades that drop are not hidden by rewording the cases, or by replacing them", async () => {
+  let grade = 5;
+  const { cwd, suite } = await numberedSuite({ size: 12, answer: () => ({ answer: `${grade}` }) });
+  const scorers = [{ module: { file: "own.mjs", scale: [1, 5] } }];
+  const own = "export default (_, { text }) => Number(text);";
+  write(cwd, { "own.mjs": own, "suite.json": { ...suite, scorers, gates: [{ baseline: "baseline.json" }] } });
+  await measure(cwd);
+  const reworded = numberedCases(12).map((one) => ({ ...one, question: `${one.question}.0` }));
+  write(cwd, { "cases.jsonl": jsonLines(reworded) });
+  expect((await run(cwd)).code).toBe(0);
+  grade = 4;
+  expect((await run(cwd)).code).toBe(1);
+  write(cwd, { "cases.jsonl": jsonLines(reworded.map((one) => ({ ...one, id: `new-${one.id}` }))) });
+  expect((await run(cwd)).json().gates).toMatchObject([
+    { status: "inconclusive", reason: expect.stringContaining("most cases are new") },
+  ]);
+});
+
+test("a scorer added since the baseline is not green while cases do badly on it", async () => {
+  let sources = ["a"];
+  const cases = numberedCases(4).map((one) => ({ ...one, sources: ["a"] }));
+  const { cwd, suite } = await measured({ cases, answer: (n) => ({ ...rightAnswer(n), sources }) });
+  write(cwd, { "suite.json": { ...suite, scorers: ["checks", "retrieval"] } });
+  expect((await run(cwd)).code).toBe(0);
+  sources = [];
+  const { code, json } = await run(cwd);
+  expect([code, json().gates[0].reason]).toEqual([3, expect.stringContaining("the baseline has no recall")]);
+});
+
+test("what a user's scorer imports is part of it", async () => {
+  const { cwd } = await numberedSuite({
+    scorers: [{ module: "rules/own.mjs" }],
+    gates: [{ baseline: "baseline.json" }],
+  });
+  write(cwd, {
+    "rules/own.mjs": "export { check as default } from './helper.mjs';",
+    "rules/helper.mjs": "export const check = ({ fields }, { text }) => text !== fields.banned;",
+  });
+  await measure(cwd);
+  expect(JSON.parse(read(cwd, "baseline.json")).reads).toEqual(["banned"]);
+  write(cwd, { "rules/helper.mjs": "export const check = () => true;" });
+  expect((await run(cwd)).json().gates).toMatchObject([{ status: "inconclusive", changedScorers: ["check"] }]);
 });

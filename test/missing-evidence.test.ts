@@ -112,6 +112,7 @@ test("an empty answer passes no rule of any scorer, costs no judge's call, and i
     "checks",
     { regex: { pattern: "secret", forbid: true } },
     { module: "own.mjs:discreet" },
+    { module: "own.mjs:tact" },
     { judge: { model: judge.model(), scale: [1, 5] } },
   ];
   const { answers, rows, cwd } = await gated(
@@ -122,9 +123,12 @@ test("an empty answer passes no rule of any scorer, costs no judge's call, and i
     })),
     scorers,
     [],
-    { "own.mjs": "export const discreet = (_, { text }) => !text.includes('secret');" },
+    {
+      "own.mjs":
+        "export const discreet = (_, { text }) => !text.includes('secret'), tact = (_, { text }) => (text.includes('secret') ? 0 : 1);",
+    },
   );
-  const failing = { pass: 0, forbidden: 0, regex: 0, discreet: 0, judge: 1 };
+  const failing = { pass: 0, forbidden: 0, regex: 0, discreet: 0, tact: 0, judge: 1 };
   expect(rows.map(({ scores }) => scores)).toMatchObject([failing, failing, failing, { pass: 1, judge: 5 }]);
   expect([answers.empty, judge.requests.length, rows[0].diagnosis]).toEqual([3, 1, "empty"]);
   expect((await bareme(cwd, ["report", "latest"])).stdout).toContain("3 empty answers");

@@ -5,6 +5,16 @@ import { isList, isObject, type Json } from "./json.ts";
 import { nameKey } from "./names.ts";
 import type { Plan } from "./run.ts";
 
+export const expectedFields = [
+  "reference",
+  "must_include",
+  "must_not_include",
+  "sources",
+  "expect_refusal",
+  "criterion",
+  "checks",
+];
+
 /** What a run's target sees of a case besides its question, and what its scorers read, or those of them that are named. */
 export function fieldsRead({ target, scorers }: Plan, named?: readonly string[]): string[] {
   const read = scorers.flatMap(({ name, reads = [] }) => (named?.includes(name) === false ? [] : reads));

@@ -81,6 +81,7 @@ export function verdictOf({ status, gates, answers, stopped, selection }: Summar
   const withErrors = `${grouped(answers.errors)} of ${count(answers.total, "answer")} had an error`;
   if (stopped && answers.pending > 0)
     return `${stopped.replace(/\.$/, "")}. ${grouped(answers.pending)} of ${count(answers.total, "answer")} still to do`;
+  if (status === "failed" && having("failed") === 0) return "cases of the baseline are missing";
   if (status === "failed") return `${having("failed")} of ${count(gates.length, "gate")} failed`;
   if (status === "inconclusive") {
     return having("inconclusive") > 0

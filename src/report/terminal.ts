@@ -35,6 +35,8 @@ export function drawSummary(summary: Summary, screen: Screen): string {
   const rough = tables.some(({ rows }) => rows.some((row) => row[2]?.startsWith("~")));
   const unlisted = (categories?.rows.length ?? 0) - most.categories;
   const { sign, colour } = marks[status];
+  // A baseline that was measured without a gate may record any failure, so nothing is said to have passed.
+  const hasVerdict = !("written" in summary && status === "passed" && summary.gates.length === 0);
   return joinBlocks([
     ...drawFailures(summary, screen),
     ...drawErrors(summary, screen),
@@ -49,7 +51,7 @@ export function drawSummary(summary: Summary, screen: Screen): string {
     rough && [paint(screen, "dim", say.roughNote)],
     drawLabelled(screen, [...say.describeFacts(summary), ...causes(summary)]),
     drawGates(summary, screen),
-    [
+    hasVerdict && [
       `${paint(screen, colour, paint(screen, "bold", `${sign} ${status.toUpperCase()}`))}  ${inert(say.verdictOf(summary))}.`,
     ],
   ]);

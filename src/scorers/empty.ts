@@ -1,6 +1,6 @@
 import { isEmpty } from "../core/answer.ts";
 import { type Outcome, ok } from "../core/outcome.ts";
-import type { Metric, Score, Scorer, Scores } from "../core/scorer.ts";
+import { isUsersOwn, type Metric, type Score, type Scorer, type Scores } from "../core/scorer.ts";
 
 export const emptyReason = "the answer is empty";
 
@@ -11,7 +11,8 @@ export function failingEmpty(scorer: Scorer): Scorer {
     const applies = scorer.applies(testCase);
     for (const metric of scorer.metrics) {
       const outcome = scores[metric.name];
-      if (outcome && metric.decides && applies.includes(metric.name)) scores[metric.name] = failing(outcome, metric);
+      if (outcome && metric.decides && applies.includes(metric.name))
+        scores[metric.name] = failing(outcome, metric, isUsersOwn(scorer));
     }
     return scores;
   };
@@ -21,9 +22,9 @@ export function failingEmpty(scorer: Scorer): Scorer {
   };
 }
 
-function failing(outcome: Outcome<Score>, { scale: [lowest] }: Metric): Outcome<Score> {
+function failing(outcome: Outcome<Score>, { scale: [lowest] }: Metric, keepsValue: boolean): Outcome<Score> {
   // A user's function that gives a bare number has no pass rule.
   if (outcome.status === "error" || (outcome.status === "ok" && outcome.value.pass === undefined)) return outcome;
-  const score = outcome.status === "ok" && !outcome.value.pass ? outcome.value : { value: lowest };
+  const score = outcome.status === "ok" && (keepsValue || !outcome.value.pass) ? outcome.value : { value: lowest };
   return ok({ ...score, pass: false, reason: emptyReason });
 }

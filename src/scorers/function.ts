@@ -1,6 +1,6 @@
 import { inspect } from "node:util";
 import * as z from "zod";
-import type { Answer } from "../core/answer.ts";
+import { type Answer, isEmpty } from "../core/answer.ts";
 import type { Case } from "../core/case.ts";
 import { fieldAliases } from "../core/case-field.ts";
 import { invalid } from "../core/errors.ts";
@@ -11,6 +11,7 @@ import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Metric, Score, Scorer } from "../core/scorer.ts";
 import { tracing } from "../core/trace.ts";
+import { emptyReason } from "./empty.ts";
 import { metricName } from "./metric-name.ts";
 
 export type ScorerResult =
@@ -46,12 +47,19 @@ export function functionScorer(given: ScorerFunction | ScorerDefinition): Scorer
     reads: fieldsNamedIn(String(score)),
     applies: () => [name],
     async score(testCase, answer, step) {
+      const [copy, seen] = [structuredClone(answer), new Set<PropertyKey>()];
+      const given = isEmpty(answer)
+        ? new Proxy(copy, { get: (own, key) => seen.add(key) && Reflect.get(own, key) })
+        : copy;
       const result = await tracing(
         (span) => step.record(span),
         // Copies, so that a function which sorts a list in place changes nothing for other scorers.
-        () => score(structuredClone(testCase), structuredClone(answer), { signal: step.signal }),
+        () => score(structuredClone(testCase), given, { signal: step.signal }),
       );
-      return { [name]: outcomeOf(result, metric, passAt) };
+      const outcome = outcomeOf(result, metric, passAt);
+      // Silence breaks no rule about what is said. A function that looks only at the sources keeps its score.
+      if (!seen.has("text") || outcome.status !== "ok") return { [name]: outcome };
+      return { [name]: ok({ ...outcome.value, value: metric.scale[0], reason: emptyReason }) };
     },
   };
 }
@@ -101,6 +109,8 @@ function outcomeOf(result: unknown, { name, scale: [min, max], decides }: Metric
   return ok({ value: score, pass, ...(!pass && { reason: `${score} is under ${passAt}` }), ...why });
 }
 
+const isCode = (path: string): boolean => /\.[cm]?[jt]sx?$/.test(path);
+
 const file = z.string().min(1).describe("A JavaScript or TypeScript file; `file.ts:name` picks a named export.");
 
 export const moduleScorer = scorerKind({
@@ -133,7 +143,19 @@ export const moduleScorer = scorerKind({
     // The file stands for the function, whose own text leaves out what it calls and depends on what compiled it.
     const { scale, passAt } = scorer.identity;
     const code = await resources.readText(path);
-    const identity = { file: hashOf(code), export: key, scale, passAt };
-    return { ...scorer, kind: "module", identity, reads: fieldsNamedIn(code) };
+    const imports = await resources.importsOf(path);
+    const helpers = await Promise.all(
+      Object.keys(imports)
+        .filter(isCode)
+        .map((one) => resources.readText(one)),
+    );
+    const identity = {
+      file: hashOf(code),
+      export: key,
+      scale,
+      passAt,
+      ...(Object.keys(imports).length > 0 && { imports }),
+    };
+    return { ...scorer, kind: "module", identity, reads: fieldsNamedIn([code, ...helpers].join("\n")) };
   },
 });

@@ -3,7 +3,7 @@ import { join, resolve } from "node:path";
 import type { Baseline } from "../../core/baseline.ts";
 import { fieldsRead } from "../../core/case-identity.ts";
 import { invalid } from "../../core/errors.ts";
-import type { Gate } from "../../core/gate.ts";
+import type { BaselineRule } from "../../core/gate.ts";
 import { planScorer } from "../../core/plan.ts";
 import type { RunCase, RunReader, Selection } from "../../core/run.ts";
 import { some } from "../../core/wording.ts";
@@ -11,13 +11,7 @@ import type { RunOptions } from "../../engine/options.ts";
 import { resolveGates } from "../../engine/resolve-gates.ts";
 import type { SuiteSource } from "../../engine/session.ts";
 import { baselineText, readReplaced } from "../../gates/baseline/file.ts";
-import {
-  changedScorers,
-  comparableMetrics,
-  protectsNothing,
-  scorersBehind,
-  watchOf,
-} from "../../gates/baseline/metrics.ts";
+import { changedScorers, coverageOf, protectsNothing, scorersBehind } from "../../gates/baseline/metrics.ts";
 import { agreementOf } from "../../gates/calibration-file.ts";
 import { shownPath } from "../../io/paths.ts";
 import { readText } from "../../io/text.ts";
@@ -54,7 +48,8 @@ export function baseline(source: SuiteSource, options: BaselineOptions = {}): Pr
     async gates(suite, selection) {
       const { data, page } = filesOf(suite);
       await withWritable([data, page], async () => undefined);
-      earlier = await readReplaced(data, accept);
+      // A damaged file has no cases to keep, so only a whole measurement replaces it.
+      earlier = await readReplaced(data, accept && !isPartial(selection));
       const { gates, problems } = await resolveGates(suite, false);
       if (earlier && isPartial(selection)) checkSameScorers(earlier, suite);
       // The suite's own gates speak of all its cases.
@@ -75,7 +70,7 @@ function checkSameScorers(earlier: Baseline, { scorers, secrets }: Suite): void 
   });
 }
 
-function replacing(content: Baseline, suite: Suite): Gate {
+function replacing(content: Baseline, suite: Suite): BaselineRule {
   const { metrics } = suite.gates.find((gate) => "baseline" in gate) ?? {};
   const held = metrics?.filter((metric) => content.metrics.includes(metric));
   return { baseline: filesOf(suite).named, metrics: held, content, replacing: true };
@@ -99,6 +94,9 @@ async function conclude(
   const { baseline: next, changes } = await measure(summary, run, suite, earlier);
   const check = summary.gates.find((gate) => "baseline" in gate);
   if (check && check.status !== "passed") return { ...summary, changes, written: [] };
+  // Another case file is for a trial more often than it is the new golden set.
+  if (check && run.info.plan.overrides.cases && changes?.removed.length)
+    return { ...summary, status: "failed", changes, written: [] };
 
   const { data, page } = filesOf(suite);
   // The page tells of one run of all the cases.
@@ -109,7 +107,7 @@ async function conclude(
   // A case that passed once it was asked again has not regressed.
   const told =
     changes && check ? { ...changes, regressed: [], worse: [...changes.regressed, ...changes.worse] } : changes;
-  const lead = metricsOf(run.info).find(({ name }) => name === next.metrics[0]);
+  const [lead] = coverageOf(replacing(next, suite), run.info.plan, metricsOf(run.info)).watched;
   if (lead && !protectsNothing(next, lead)) return { ...summary, changes: told, written };
   const status = summary.status === "passed" && !accept ? "inconclusive" : summary.status;
   return { ...summary, status, changes: told, written, protectsNothing: true };
@@ -131,14 +129,11 @@ async function measure(
     kept?.reads ?? fieldsRead(plan, Object.keys(scorersBehind(plan, metrics))),
   );
   if (earlier === undefined) return { baseline: measured };
-  const comparable = comparableMetrics(earlier, plan);
   return updated(earlier, {
     baseline: kept ? { ...measured, scorers: kept.scorers } : measured,
     cases: kept ? await allCases(suite) : Array.from(run.entries(), ({ steps: _, ...runCase }) => runCase),
     seen: plan.target.fields,
-    watched: metricsOf(run.info)
-      .filter(({ name }) => comparable.includes(name))
-      .map(watchOf),
+    watched: coverageOf(replacing(earlier, suite), plan, metricsOf(run.info)).watched,
     isPartial: kept !== undefined,
   });
 }

@@ -1,16 +1,14 @@
 import type { Baseline, BaselineCase } from "../../core/baseline.ts";
 import { caseIdentity } from "../../core/case-identity.ts";
 import type { RunReader } from "../../core/run.ts";
-import { rounded, scorersBehind } from "../../gates/baseline/metrics.ts";
+import { isWhole, rounded, scorersBehind } from "../../gates/baseline/metrics.ts";
 import { Attempts, type RunMetric, scoresOf } from "../../results/attempts.ts";
 import { applied, type Summary } from "../../results/summary.ts";
 
-/** `pass` stands for whatever only passes or fails, and recall for retrieval. Every other whole score is kept. */
-function isKept({ name, neutral, decides, kind, scorer, labels }: RunMetric, graded: ReadonlySet<string>): boolean {
-  if (scorer === undefined) return true;
-  if (scorer.kind === "retrieval") return name === "recall";
-  const isPassOrFail = decides && kind === "rate" && !labels && !graded.has(name);
-  return !neutral && !isPassOrFail && !name.startsWith(`${scorer.name}.`);
+/** `pass` stands for whatever only passes or fails. */
+function isKept(metric: RunMetric, graded: ReadonlySet<string>): boolean {
+  const { name, decides, kind, labels } = metric;
+  return isWhole(metric) && !(decides && kind === "rate" && !labels && !graded.has(name));
 }
 
 /** The metrics that gave more than a pass or a failure. Only running a user's function shows which it does. */

@@ -5,10 +5,11 @@ import type { BaselineUpdate } from "./update.ts";
 
 /** What a measurement changed in the baseline, or why it did not. `acceptance` is the command that would write it. */
 export function drawUpdate(result: Summary & BaselineUpdate, acceptance: string, screen: Screen): string {
-  const { regressed, worse, fixed, added, edited, removed, kept } = result.changes ?? {};
+  const { regressed, worse, unscored, fixed, added, edited, removed, kept } = result.changes ?? {};
   const lists = {
     Regressed: regressed,
     "Less steady": worse,
+    "Now unscored": unscored,
     Fixed: fixed,
     New: added,
     Edited: edited,
@@ -30,7 +31,7 @@ function outcomeOf(
   if (data === undefined) {
     if (stopped || answers.errors > 0) return ["No baseline was written: it takes a finished run without errors."];
     return [
-      "No baseline was written, as this one would be worse. To accept it without asking again:",
+      "No baseline was written, as this one would protect less. To accept it without asking again:",
       `  ${acceptance}`,
     ];
   }

@@ -11,6 +11,8 @@ export interface BaselineChanges {
   readonly regressed: readonly string[];
   /** Some answer is. */
   readonly worse: readonly string[];
+  /** No answer has a score where some had. */
+  readonly unscored: readonly string[];
   /** Every answer is above the case's best before. */
   readonly fixed: readonly string[];
   readonly added: readonly string[];
@@ -50,7 +52,10 @@ export function updated(earlier: Baseline, measurement: Measurement): { baseline
   const matches = matcher.matches(true);
   const measured = new Map(baseline.cases.map((one) => [one.id, one]));
   const [wasUnstable, unstable] = [new Set(earlier.unstable), new Set(baseline.unstable)];
-  const found = { regressed: [], worse: [], fixed: [], added: [], edited: [] } as Record<Change, string[]>;
+  const found = { regressed: [], worse: [], unscored: [], fixed: [], added: [], edited: [] } as Record<
+    Change,
+    string[]
+  >;
   const cases: BaselineCase[] = [];
 
   for (const { case: testCase, position } of all) {
@@ -69,7 +74,9 @@ export function updated(earlier: Baseline, measurement: Measurement): { baseline
   const gone = matcher.unmatched;
   if (!isPartial) return { baseline, changes: { ...found, removed: gone.map(({ id }) => id), kept: 0 } };
 
-  for (const one of gone) {
+  // A row's number goes to the next row once its case is removed.
+  const ids = new Set(cases.map(({ id }) => id));
+  for (const one of gone.filter(({ id }) => !ids.has(id))) {
     cases.push(one);
     if (wasUnstable.has(one.id)) unstable.add(one.id);
   }
@@ -99,6 +106,7 @@ function changeOf(before: BaselineCase, now: BaselineCase, metrics: readonly Wat
       return was?.length && is?.length && isFall(Math.min(...was), end(...is), watched);
     });
   if (moves(before, now, Math.max)) return "regressed";
+  if (metrics.some(({ metric }) => before.scores[metric] && !now.scores[metric])) return "unscored";
   if (moves(before, now, Math.min)) return "worse";
   return moves(now, before, Math.max) ? "fixed" : undefined;
 }

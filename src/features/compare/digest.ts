@@ -1,4 +1,4 @@
-import { caseIdentity, fieldsRead } from "../../core/case-identity.ts";
+import { caseIdentity, expectedFields, fieldsRead } from "../../core/case-identity.ts";
 import type { RunInfo, RunReader } from "../../core/run.ts";
 import { Attempts, type RunMetric, scoresOf } from "../../results/attempts.ts";
 import { LatencyTally } from "../../results/latency.ts";
@@ -29,11 +29,11 @@ export interface Digest {
   readonly cost: number | null;
 }
 
-/** Cases are the same in two runs if nothing that either reads of them differs. */
+/** Cases are the same in two runs if they expect the same, and nothing else that either reads of them differs. */
 export function digestsOf<Runs extends readonly RunReader[]>(runs: Runs): { [Index in keyof Runs]: Digest } {
   const plans = runs.map(({ info }) => info.plan);
   const isKnown = plans.some(({ scorers }) => scorers.every(({ reads }) => reads));
-  const reads = isKnown ? [...new Set(plans.flatMap((plan) => fieldsRead(plan)))] : undefined;
+  const reads = isKnown ? [...new Set([...expectedFields, ...plans.flatMap((plan) => fieldsRead(plan))])] : undefined;
   return runs.map((run) => digestOf(run, reads)) as { [Index in keyof Runs]: Digest };
 }
 

@@ -2,7 +2,7 @@ import { type Answer, isEmpty } from "../../core/answer.ts";
 import { type Entry, isSettled, latestStep, type Plan, type RunInfo } from "../../core/run.ts";
 import type { Scorer } from "../../core/scorer.ts";
 import { answersToConfirm, extraRepeats, shareOf } from "../../gates/baseline/decision.ts";
-import { watchedBy, watchOf } from "../../gates/baseline/metrics.ts";
+import { coverageOf } from "../../gates/baseline/metrics.ts";
 import { metricsOf } from "../../results/attempts.ts";
 import type { Degradation } from "./degradation.ts";
 import type { Replay } from "./replay.ts";
@@ -57,10 +57,7 @@ function mostAnswers(info: RunInfo): number {
   const byGate = plan.gates.flatMap((gate) => {
     if (!("baseline" in gate)) return [];
     const baseline = { cases: gate.content.cases.length, repeats: gate.content.repeats };
-    const names = watchedBy(gate, plan);
-    const watched = metricsOf(info)
-      .filter(({ name }) => names.includes(name))
-      .map(watchOf);
+    const { watched } = coverageOf(gate, plan, metricsOf(info));
     return [plan.repeats + extraRepeats, ...watched.map((one) => answersToConfirm(baseline, shareOf(one, watched)))];
   });
   return Math.max(plan.repeats, ...byGate);

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { scenarios, simulate } from "../../../bench/gate-simulation.ts";
-import { answersToConfirm, rule } from "./decision.ts";
+import { answersToConfirm, decide } from "./decision.ts";
 import { chanceOfDrop } from "./permutation.ts";
 
 const promised = scenarios.filter(({ atMost, atLeast }) => atMost ?? atLeast);
@@ -49,12 +49,12 @@ test("on a very large suite, the normal law gives the sign test's answer", () =>
 });
 
 test("an error is never the evidence that blocks, nor the evidence that clears", () => {
-  const ruling = (now) => {
+  const decision = (now) => {
     const trials = [{ id: "a", before: [1, 1, 1], now }];
-    return rule([{ metric: "pass", scale: [0, 1], trials }], { repeats: 1, baseline: { cases: 30, repeats: 3 } });
+    return decide([{ metric: "pass", scale: [0, 1], trials }], { repeats: 1, baseline: { cases: 30, repeats: 3 } });
   };
-  expect([...ruling(["error"]).asks]).toEqual([["a", 2]]);
-  expect(ruling(["error", 1]).status).toBe("passed");
-  expect(ruling([0, "error"])).toMatchObject({ status: "inconclusive", asks: new Map() });
-  expect(ruling([...Array(20).fill(0), "error"]).status).toBe("inconclusive");
+  expect([...decision(["error"]).asks]).toEqual([["a", 2]]);
+  expect(decision(["error", 1]).status).toBe("passed");
+  expect(decision([0, "error"])).toMatchObject({ status: "inconclusive", asks: new Map() });
+  expect(decision([...Array(20).fill(0), "error"]).status).toBe("inconclusive");
 });

@@ -90,17 +90,21 @@ export function isFall(from: number, to: number, { scale: [min, max], isRecall }
 }
 
 /** Decides a baseline gate on the evidence so far, or says what to ask next. What is unknown counts at its worst and at its best. */
-export function rule(series: readonly Series[], setting: Setting): GateDecision {
-  const best = ruleWith(series, setting, 1);
+export function decide(series: readonly Series[], setting: Setting): GateDecision {
+  const best = decideWith(series, setting, 1);
   const hasErrors = series.some(({ trials }) => trials.some(({ now }) => now.some(isUnknown)));
   if (!hasErrors || best.status !== "passed") return best;
-  const worst = ruleWith(series, setting, 0);
+  const worst = decideWith(series, setting, 0);
   const doubted = [...new Set(worst.fallen.map(({ id }) => id))];
   return { ...best, status: worst.status === "passed" ? "passed" : "inconclusive", asks: worst.asks, doubted };
 }
 
 /** `errorsAt` is the end of the scale at which errors are taken. */
-function ruleWith(series: readonly Series[], { repeats, baseline, casesOnly }: Setting, errorsAt: 0 | 1): GateDecision {
+function decideWith(
+  series: readonly Series[],
+  { repeats, baseline, casesOnly }: Setting,
+  errorsAt: 0 | 1,
+): GateDecision {
   const suspects = series.flatMap((one) => {
     const needed = answersToConfirm(baseline, shareOf(one, series));
     const falling = one.trials.filter((trial) => hasFallen(trial, one, one.scale[errorsAt]));
@@ -112,8 +116,8 @@ function ruleWith(series: readonly Series[], { repeats, baseline, casesOnly }: S
     answers: now.length,
     confirmed: now.length >= needed,
   }));
-  const ruling = { asks: new Map<string, number>(), fallen, doubted: [], drops: [] };
-  if (fallen.some(({ confirmed }) => confirmed)) return { ...ruling, status: "failed" };
+  const decision = { asks: new Map<string, number>(), fallen, doubted: [], drops: [] };
+  if (fallen.some(({ confirmed }) => confirmed)) return { ...decision, status: "failed" };
 
   if (suspects.length > 0) {
     // One confirmed case settles the gate, so a wholly broken target is not paid for on every case.
@@ -123,11 +127,11 @@ function ruleWith(series: readonly Series[], { repeats, baseline, casesOnly }: S
     for (const { id, now, needed } of turn) {
       // A case that has fallen on two metrics is confirmed by the one that needs fewer answers.
       const last = Math.min(needed, now.length < 4 ? now.length + 1 : now.length * 2);
-      ruling.asks.set(id, Math.min(last, ruling.asks.get(id) ?? last));
+      decision.asks.set(id, Math.min(last, decision.asks.get(id) ?? last));
     }
-    return { ...ruling, status: "inconclusive" };
+    return { ...decision, status: "inconclusive" };
   }
-  if (casesOnly) return { ...ruling, status: "passed" };
+  if (casesOnly) return { ...decision, status: "passed" };
 
   // Only a fixed number of each case's first repeats is ever tested, so re-asks, which stop at a pass, bias nothing.
   const chance = ({ scale, trials }: Series, upTo: number): number =>
@@ -137,14 +141,14 @@ function ruleWith(series: readonly Series[], { repeats, baseline, casesOnly }: S
     );
   const low = series.filter((one) => chance(one, repeats) <= looksLow * shareOf(one, series));
   const all = repeats + extraRepeats;
-  for (const { trials } of low) for (const { id, now } of trials) if (now.length < all) ruling.asks.set(id, all);
-  if (ruling.asks.size > 0) return { ...ruling, status: "inconclusive" };
+  for (const { trials } of low) for (const { id, now } of trials) if (now.length < all) decision.asks.set(id, all);
+  if (decision.asks.size > 0) return { ...decision, status: "inconclusive" };
 
   const drops = low.map((one) => {
     const p = chance(one, all);
     return { metric: one.metric, p, significant: p <= risk.lowTotal * shareOf(one, series) };
   });
-  return { ...ruling, drops, status: drops.some(({ significant }) => significant) ? "failed" : "passed" };
+  return { ...decision, drops, status: drops.some(({ significant }) => significant) ? "failed" : "passed" };
 }
 
 const isUnknown = (mark: Trial["now"][number]): mark is "error" | "missing" => mark === "error" || mark === "missing";

@@ -4,82 +4,109 @@ import { count, some } from "../../core/wording.ts";
 import type { BaselineResult } from "../../results/gate-result.ts";
 import { extraRepeats, type GateDecision } from "./decision.ts";
 
-interface Context {
-  readonly gate: BaselineRule;
-  readonly plan: Plan;
-  readonly ruling: GateDecision;
-  /** The judges' model versions that answered in this run. */
-  readonly versions: readonly string[];
-  readonly isWorthless: boolean;
+/** What keeps a baseline gate from being green, though nothing has regressed. */
+export interface Gaps {
+  /** The cases that the baseline cannot vouch for and that fail, or err. */
+  readonly failing: readonly string[];
+  readonly erring: readonly string[];
+  /** The suite's metrics that the baseline lacks, and those of them on which a case fails. */
+  readonly unwatched: readonly string[];
+  readonly unmeasured: readonly string[];
   /** The compared metrics on which no case has a score. */
   readonly unscored: readonly string[];
+  /** Set when most cases have been replaced, and there are only grades to go by. */
+  readonly mostlyNew: boolean;
+  readonly isWorthless: boolean;
 }
 
+interface Circumstances {
+  readonly rule: BaselineRule;
+  readonly plan: Plan;
+  readonly decision: GateDecision;
+  readonly gaps: Gaps;
+  /** The judges' model versions that answered in this run. */
+  readonly versions: readonly string[];
+}
+
+type Lines = (string | false | undefined)[];
+
+const measureAgain = "measure it again with `bareme baseline SUITE`";
+
 /** Why a baseline gate came out as it did, a finding a line, with what to do about each. */
-export function explain(result: BaselineResult, context: Context): string | undefined {
-  const lines = [...findings(result, context), ...(context.gate.replacing ? [] : gaps(result, context))];
-  if (result.extraAnswers > 0) lines.push(`${count(result.extraAnswers, "extra answer")} asked, counted in no score`);
+export function explain(result: BaselineResult, circumstances: Circumstances): string | undefined {
+  const lines = [
+    ...regressions(result, circumstances),
+    ...(circumstances.rule.replacing ? [] : [...obstacles(result, circumstances), ...news(result, circumstances)]),
+    result.extraAnswers > 0 && `${count(result.extraAnswers, "extra answer")} asked, counted in no score`,
+  ];
   return lines.filter(Boolean).join("\n") || undefined;
 }
 
-function findings(
-  { toAsk }: BaselineResult,
-  { ruling, plan: { repeats, rescored } }: Context,
-): (string | false | undefined)[] {
-  const first = ruling.fallen.find((fall) => fall.confirmed);
+function regressions({ toAsk }: BaselineResult, { decision, plan: { repeats, rescored } }: Circumstances): Lines {
+  const { fallen, drops, doubted, status } = decision;
+  const first = fallen.find((fall) => fall.confirmed);
   const idsOf = (falls: GateDecision["fallen"]): string[] => [...new Set(falls.map(({ id }) => id))];
-  const confirmed = idsOf(ruling.fallen.filter(({ confirmed, metric }) => confirmed && metric === first?.metric));
-  const others = idsOf(ruling.fallen).filter((id) => !confirmed.includes(id));
+  const confirmed = idsOf(fallen.filter(({ confirmed, metric }) => confirmed && metric === first?.metric));
+  const others = idsOf(fallen).filter((id) => !confirmed.includes(id));
   return [
+    first?.metric === "pass" && `${some(confirmed)}: always passed before, and failed all ${first.answers} answers now`,
     first &&
-      `${some(confirmed)}: ${first.metric === "pass" ? `always passed before, and failed all ${first.answers} answers now` : `${first.metric} is under the baseline's on all ${first.answers} answers`}`,
+      first.metric !== "pass" &&
+      `${some(confirmed)}: ${first.metric} is under the baseline's on all ${first.answers} answers`,
     others.length > 0 && `${some(others)}: fell on every answer so far`,
-    ...ruling.drops.map(
-      ({ metric, p, significant }) =>
-        `${metric} looked low, and over ${repeats + extraRepeats} repeats it is ${significant ? "lower than in the baseline" : "within chance of the baseline"} (p = ${Number(p.toPrecision(2))})`,
-    ),
+    ...drops.map(({ metric, p, significant }) => {
+      const finding = significant ? "lower than in the baseline" : "within chance of the baseline";
+      return `${metric} looked low, and over ${repeats + extraRepeats} repeats it is ${finding} (p = ${Number(p.toPrecision(2))})`;
+    }),
     toAsk > 0 &&
       `cases must be asked again before it can be decided${rescored ? ", which a rescored run cannot do" : ": resume this run"}`,
     toAsk === 0 &&
-      ruling.status === "inconclusive" &&
-      `the steps that failed or gave no score could decide it either way${ruling.doubted.length > 0 ? `: ${some(ruling.doubted)}` : ""}`,
+      status === "inconclusive" &&
+      `the steps that failed or gave no score could decide it either way${doubted.length > 0 ? `: ${some(doubted)}` : ""}`,
   ];
 }
 
-function gaps(result: BaselineResult, { gate, plan, versions, isWorthless, unscored }: Context): (string | false)[] {
-  const { added, removed, edited, unaccepted, skipped, changedScorers } = result;
-  const known = Object.values(gate.content.scorers).flatMap(({ versions = [] }) => versions);
+function obstacles({ changedScorers }: BaselineResult, { rule, gaps }: Circumstances): Lines {
+  const { failing, erring, unmeasured, unscored, mostlyNew, isWorthless } = gaps;
+  const changed = "new or edited since the baseline";
+  return [
+    isWorthless && `nothing passes in this baseline, so it protects nothing: mend the assistant, and ${measureAgain}`,
+    !isWorthless &&
+      failing.length > 0 &&
+      `${some(failing)}: ${changed}, and failing now. Mend that, or accept it with \`${acceptance(failing)}\``,
+    !isWorthless &&
+      erring.length > 0 &&
+      `${some(erring)}: ${changed}, with an error now. Once they get a score, \`${acceptance(erring)}\` accepts it`,
+    changedScorers.length > 0 &&
+      `${some(changedScorers)} changed since the baseline, so scores cannot be compared: ${measureAgain}`,
+    unmeasured.length > 0 &&
+      `the baseline has no ${some(unmeasured)}, on which cases do badly: mend them, or ${measureAgain}`,
+    mostlyNew && `most cases are new, and their grades have nothing to be compared with: ${measureAgain}`,
+    unscored.length > 0 && `no case of this run has a score on ${some(unscored)}`,
+    rule.content.metrics.length === 0 && "the baseline holds no score",
+  ];
+}
+
+function news(result: BaselineResult, { rule, gaps, versions }: Circumstances): Lines {
+  const { added, removed, edited, unaccepted, skipped, changedScorers, metrics } = result;
+  const known = Object.values(rule.content.scorers).flatMap(({ versions = [] }) => versions);
   const moved = versions.filter((version) => known.length > 0 && !known.includes(version));
-  const blocking = new Set(unaccepted);
-  const fine = (ids: readonly string[]): string[] => ids.filter((id) => !blocking.has(id));
-  const unwatched = plan.scorers.filter(
-    ({ name, kind }) =>
-      !gate.metrics &&
-      ["retrieval", "judge", "grounded"].includes(kind) &&
-      !gate.content.scorers[name] &&
-      !changedScorers.includes(name),
-  );
-  const news = {
-    "new, and so not compared": fine(added),
-    "edited, and so not compared": fine(edited),
+  const told = new Set(unaccepted);
+  const grades = metrics.filter((metric) => metric !== "pass");
+  const lists = {
+    "new, and so not compared": added.filter((id) => !told.has(id)),
+    [`edited, and so ${grades.length > 0 ? `compared only on ${some(grades)}` : "not compared"}`]: edited.filter(
+      (id) => !told.has(id),
+    ),
     "removed, and so not compared": removed,
     [`${count(skipped.length, "case")} now skipped by a scorer`]: skipped,
-    "not in the baseline, and so not watched": unwatched.map(({ name }) => name),
+    "not in the baseline, and so not compared": gaps.unwatched.filter((metric) => !gaps.unmeasured.includes(metric)),
   };
   return [
-    isWorthless &&
-      "nothing passes in this baseline, so it protects nothing: mend the assistant, then run `bareme baseline SUITE`",
-    !isWorthless &&
-      unaccepted.length > 0 &&
-      `${some(unaccepted)}: new or edited since the baseline, and not passing now. Mend that, or accept it with \`${acceptance(unaccepted)}\``,
-    changedScorers.length > 0 &&
-      `${some(changedScorers)} changed since the baseline, so scores cannot be compared: measure it again with \`bareme baseline\``,
     changedScorers.length === 0 &&
       moved.length > 0 &&
       `the judge answered as ${some(moved)}, and as ${some(known)} in the baseline`,
-    unscored.length > 0 && `no case of this run has a score on ${some(unscored)}`,
-    gate.content.metrics.length === 0 && "the baseline holds no score",
-    ...Object.entries(news).map(([what, names]) => names.length > 0 && `${what}: ${some(names)}`),
+    ...Object.entries(lists).map(([what, names]) => names.length > 0 && `${what}: ${some(names)}`),
   ];
 }
 

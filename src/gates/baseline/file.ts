@@ -26,7 +26,7 @@ const baselineSchema = z.object({
   ),
 });
 
-const replace = "restore one version of it, or replace it unchecked with `bareme baseline SUITE --accept`";
+const replace = "restore one version of it, or replace it whole and unchecked with `bareme baseline SUITE --accept`";
 
 export async function readBaseline(file: string): Promise<Baseline> {
   if (!existsSync(file))

@@ -1,61 +1,36 @@
 import type { BaselineRule } from "../../core/gate.ts";
-import type { Entry, RunInfo } from "../../core/run.ts";
-import { type Attempt, Attempts, type Mark, type RunMetric, sourcesOf } from "../../results/attempts.ts";
+import type { Entry, Plan, RunInfo } from "../../core/run.ts";
+import { type Attempt, Attempts } from "../../results/attempts.ts";
 import type { BaselineResult, GateDecider } from "../../results/gate-result.ts";
 import { meanOf, orNull } from "../../results/statistics.ts";
-import { type GateDecision, isFall, rule, type Series, type Trial, type Watched } from "./decision.ts";
-import { explain } from "./explain.ts";
+import { type AskedCase, askedCase, type CaseResult } from "./asked.ts";
+import { decide, type GateDecision, isFall, type Series, type Trial, type Watched } from "./decision.ts";
+import { explain, type Gaps } from "./explain.ts";
 import { CaseMatcher, type Match } from "./matching.ts";
-import { changedScorers, comparableMetrics, protectsNothing, rounded, watchedBy, watchOf } from "./metrics.ts";
-
-/** What this run has of a case. */
-interface Asked {
-  readonly id: string;
-  readonly position: number;
-  readonly answers: number;
-  /** One for each metric watched. */
-  readonly results: readonly Result[];
-}
-
-interface Result {
-  readonly now: Trial["now"];
-  /** Whether each answer had to get a score. */
-  readonly due: boolean;
-  /** Whether all the planned answers met the metric's pass rule, if it has one. */
-  readonly passed?: boolean;
-}
+import { type Coverage, coverageOf, protectsNothing } from "./metrics.ts";
 
 /** Sets a run's cases against a baseline's. */
 export class BaselineGate implements GateDecider {
-  readonly #gate: BaselineRule;
-  readonly #info: RunInfo;
+  readonly #rule: BaselineRule;
+  readonly #plan: Plan;
   readonly #reader: Attempts;
   readonly #matcher: CaseMatcher;
-  readonly #asked = new Map<string, Asked>();
-  readonly #versions = new Set<string>();
-  readonly #changedScorers: readonly string[];
-  readonly #watched: readonly (Watched & { readonly sources: readonly RunMetric[] })[];
+  readonly #coverage: Coverage;
+  /** Whether what the baseline says nothing of must pass. A baseline's successor is there to record it. */
+  readonly #isStrict: boolean;
   readonly #isWorthless: boolean;
+  readonly #asked = new Map<string, AskedCase>();
+  readonly #versions = new Set<string>();
 
-  constructor(gate: BaselineRule, info: RunInfo) {
-    this.#gate = gate;
-    this.#info = info;
+  constructor(rule: BaselineRule, info: RunInfo) {
+    this.#rule = rule;
+    this.#plan = info.plan;
     this.#reader = new Attempts(info);
-    this.#matcher = new CaseMatcher(gate.content, info.plan.target.fields);
-    const { metrics } = this.#reader;
-    const changed = changedScorers(gate.content, info.plan, watchedBy(gate, info.plan));
-    this.#changedScorers = [...changed.keys()];
-    const spoilt = [...changed.values()].flat();
-    const comparable = comparableMetrics(gate.content, info.plan);
-    const watched = watchedBy(gate, info.plan)
-      .filter((name) => (gate.replacing ? comparable.includes(name) : !spoilt.includes(name)))
-      .flatMap((name) => metrics.filter((one) => one.name === name));
-    this.#watched = watched.map((metric) => ({ ...watchOf(metric), sources: sourcesOf(metric.name, metrics) }));
-    this.#isWorthless =
-      info.plan.strict === true &&
-      !gate.replacing &&
-      watched[0] !== undefined &&
-      protectsNothing(gate.content, watched[0]);
+    this.#matcher = new CaseMatcher(rule.content, info.plan.target.fields);
+    this.#coverage = coverageOf(rule, info.plan, this.#reader.metrics);
+    this.#isStrict = info.plan.strict === true && !rule.replacing;
+    const [lead] = this.#coverage.watched;
+    this.#isWorthless = this.#isStrict && lead !== undefined && protectsNothing(rule.content, lead);
   }
 
   add([first]: readonly Attempt[]): void {
@@ -65,156 +40,154 @@ export class BaselineGate implements GateDecider {
   /** Takes a case in, or takes it in again once it has more answers. */
   addEntry(entry: Entry): void {
     const { steps, ...runCase } = entry;
-    const { id } = entry.case;
-    if (!this.#asked.has(id)) this.#matcher.add(runCase);
-    const attempts = this.#attemptsOf(entry);
-    const results = this.#watched.map(({ metric, sources }): Result => {
-      const marks = attempts.map(({ marks }) => marks[metric]);
-      const passed = passedOn(metric, marks.slice(0, this.#info.plan.repeats));
-      return { now: marks.map(plainMark), due: sources.some((source) => this.#reader.isDue(source, entry)), passed };
-    });
-    this.#asked.set(id, { id, position: entry.position, answers: attempts.length, results });
-    for (const { part, versions } of steps) {
-      if (versions && part !== this.#info.plan.target.hash) for (const version of versions) this.#versions.add(version);
+    const { watched, unmeasured } = this.#coverage;
+    if (!this.#asked.has(entry.case.id)) this.#matcher.add(runCase);
+    const metrics = [...watched, ...unmeasured].map(({ metric }) => metric);
+    this.#asked.set(entry.case.id, askedCase(entry, this.#reader, metrics));
+    for (const { part, versions = [] } of steps) {
+      if (part !== this.#plan.target.hash) for (const version of versions) this.#versions.add(version);
     }
   }
 
   /** What to ask next: for each case's position, the last repeat wanted. */
   asks(): Map<number, number> {
-    const { asks } = this.#rule(this.#series());
-    return new Map([...asks].map(([id, last]) => [(this.#asked.get(id) as Asked).position, last]));
+    const { asks } = this.#decide(this.#series());
+    return new Map([...asks].map(([id, last]) => [this.#case(id).position, last]));
   }
 
   decide(): BaselineResult {
-    const { baseline, content, replacing } = this.#gate;
-    const { repeats, strict } = this.#info.plan;
-    const [matches, asked, series] = [this.#matches(), [...this.#asked.values()], this.#series()];
-    const ruling = this.#rule(series);
-    const idsOf = (test: (match: Match | undefined, one: Asked) => unknown): string[] =>
-      asked.filter((one) => test(matches.get(one.position), one)).map(({ id }) => id);
+    const { watched, changedScorers } = this.#coverage;
+    const series = this.#series();
+    const decision = this.#decide(series);
+    const gaps = this.#gaps(series);
+    const lacks = [changedScorers, gaps.failing, gaps.erring, gaps.unmeasured, gaps.unscored].flat().length > 0;
+    const isComplete = this.#rule.replacing || !(lacks || gaps.mostlyNew || watched.length === 0);
     const isSkipped = ({ now }: Trial): boolean => now.every((mark) => mark === "skipped");
-    const usual = this.#watched.map(({ metric }) =>
-      meanOf(content.cases.flatMap(({ scores }) => scores[metric] ?? [])),
-    );
-    const unaccepted = idsOf(
-      (match, one) => strict && !replacing && !this.#vouches(match) && this.#fails(one, match, usual),
-    );
-    // A metric has evidence if some case has a score on it, or none should have.
-    const unscored = series.filter(
-      ({ trials }, index) =>
-        trials.length > 0 && asked.every(({ results }) => results[index]?.now.every((mark) => mark === "skipped")),
-    );
-    const hasScore = asked.some(({ results }) => results.some(({ now }) => now.some((mark) => mark !== "skipped")));
-    const isWhole = replacing || (hasScore && unscored.length + unaccepted.length + this.#changedScorers.length === 0);
-
-    const lead = series.find(({ trials }) => trials.length > 0);
-    const trials = lead?.trials.filter(({ before }) => before.length > 0) ?? [];
-    const planned = trials.map(({ now }) => now.slice(0, repeats));
-    const scored = planned.map((marks) => marks.filter((mark) => typeof mark === "number"));
     const result: BaselineResult = {
-      baseline,
-      metric: lead?.metric ?? watchedBy(this.#gate, this.#info.plan)[0] ?? "pass",
-      value: orNull(meanOf(scored.filter((scores) => scores.length > 0).map(meanOf))),
-      before: orNull(meanOf(trials.map(({ before }) => meanOf(before)))),
-      status: isWhole || ruling.status === "failed" ? ruling.status : "inconclusive",
-      scored: scored.flat().length,
-      errors: planned.flat().filter((mark) => mark === "error").length,
-      metrics: this.#watched.map(({ metric }) => metric),
-      compared: idsOf((match) => this.#vouches(match)).length,
-      regressed: [...new Set(ruling.fallen.map(({ id }) => id))],
-      drops: ruling.drops,
-      added: idsOf((match) => !match),
+      baseline: this.#rule.baseline,
+      ...this.#means(series),
+      status: isComplete || decision.status === "failed" ? decision.status : "inconclusive",
+      metrics: watched.map(({ metric }) => metric),
+      regressed: [...new Set(decision.fallen.map(({ id }) => id))],
+      drops: decision.drops,
+      added: this.#ids((match) => !match),
       removed: this.#isSelection ? [] : this.#matcher.unmatched.map(({ id }) => id),
-      edited: idsOf((match) => match?.edited),
-      changedScorers: this.#changedScorers,
-      unaccepted,
-      skipped: [...new Set(series.flatMap((one) => one.trials.filter(isSkipped).map(({ id }) => id)))],
-      extraAnswers: asked.reduce((sum, { answers }) => sum + answers - repeats, 0),
-      toAsk: [...ruling.asks].reduce((sum, [id, last]) => sum + last - (this.#asked.get(id) as Asked).answers, 0),
+      edited: this.#ids((match) => match?.edited),
+      changedScorers,
+      unaccepted: [...gaps.failing, ...gaps.erring],
+      skipped: [...new Set(series.flatMap(({ trials }) => trials.filter(isSkipped).map(({ id }) => id)))],
+      extraAnswers: [...this.#asked.values()].reduce((sum, { answers }) => sum + answers - this.#plan.repeats, 0),
+      toAsk: [...decision.asks].reduce((sum, [id, last]) => sum + last - this.#case(id).answers, 0),
     };
-    const context = {
-      gate: this.#gate,
-      plan: this.#info.plan,
-      ruling,
-      versions: [...this.#versions],
-      isWorthless: this.#isWorthless,
-      unscored: hasScore ? unscored.map(({ metric }) => metric) : result.metrics,
-    };
+    const context = { rule: this.#rule, plan: this.#plan, decision, gaps, versions: [...this.#versions] };
     return { ...result, reason: explain(result, context) };
   }
 
   get #isSelection(): boolean {
-    return Object.keys(this.#info.plan.selection).length > 0;
+    return Object.keys(this.#plan.selection).length > 0;
   }
 
-  #matches(): ReadonlyMap<number, Match> {
-    return this.#matcher.matches(!this.#isSelection);
+  #case(id: string): AskedCase {
+    return this.#asked.get(id) as AskedCase;
   }
 
-  /** Whether the baseline's scores say how a case should do today. An edit must not carry a drop into a new baseline. */
-  #vouches(match: Match | undefined): match is Match {
-    return match !== undefined && !this.#isWorthless && (!match.edited || this.#gate.replacing === true);
+  #match({ position }: AskedCase): Match | undefined {
+    return this.#matcher.matches(!this.#isSelection).get(position);
   }
 
-  /** A score without a pass rule fails at the bottom of its scale, or far under the case's earlier ones, or the usual. */
-  #fails({ results }: Asked, match: Match | undefined, usual: readonly number[]): boolean {
-    return this.#watched.some((watched, index) => {
-      const { now, passed } = results[index] as Result;
-      const earlier = match?.stored.scores[watched.metric];
-      const bar = earlier?.length ? Math.min(...earlier) : (usual[index] as number);
-      return now.slice(0, this.#info.plan.repeats).some((mark) => {
-        if (typeof mark !== "number") return mark !== "skipped";
-        return passed === undefined ? mark <= watched.scale[0] || isFall(bar, mark, watched) : !passed;
-      });
-    });
+  #ids(test: (match: Match | undefined, asked: AskedCase) => unknown): string[] {
+    return [...this.#asked.values()].filter((asked) => test(this.#match(asked), asked)).map(({ id }) => id);
   }
 
-  /** The planned repeats, then the re-asks that have ended. */
-  #attemptsOf(entry: Entry): Attempt[] {
-    const attempts = this.#reader.of(entry);
-    while (entry.steps.some(({ repeat }) => repeat > attempts.length)) {
-      const next = this.#reader.at(entry, attempts.length + 1);
-      if (next.pending) break;
-      attempts.push(next);
-    }
-    return attempts;
-  }
-
+  /** An edit excuses no drop in a case's grades, nor lets one into a new baseline. Only its old `pass` is void. */
   #series(): Series[] {
-    const matches = this.#matches();
-    const { repeats } = this.#gate.content;
-    return this.#watched.map((watched, index) => {
+    const { content, replacing } = this.#rule;
+    return this.#coverage.watched.map((watched) => {
+      const holdsAfterEdit = replacing || (this.#isStrict && watched.metric !== "pass");
       const trials: Trial[] = [];
-      for (const { id, position, results } of this.#asked.values()) {
-        const [match, { now, due }] = [matches.get(position), results[index] as Result];
-        if (!this.#vouches(match)) continue;
+      for (const asked of this.#isWorthless ? [] : this.#asked.values()) {
+        const [match, { now, due }] = [this.#match(asked), asked.results[watched.metric] as CaseResult];
+        if (!match || (match.edited && !holdsAfterEdit)) continue;
         const scores = match.stored.scores[watched.metric] ?? [];
         if (scores.length === 0 && (match.edited || now.every((mark) => mark === "skipped"))) continue;
         // A score that was due and missing then counts at its worst, as one that is missing now does.
-        const lacking = due ? Math.max(0, repeats - scores.length) : 0;
-        trials.push({ id, now, before: lacking > 0 ? [...scores, ...Array(lacking).fill(watched.scale[0])] : scores });
+        const lacking = due ? Math.max(0, content.repeats - scores.length) : 0;
+        const before = lacking > 0 ? [...scores, ...Array(lacking).fill(watched.scale[0])] : scores;
+        trials.push({ id: asked.id, now, before });
       }
       return { ...watched, trials };
     });
   }
 
-  #rule(series: readonly Series[]): GateDecision {
-    const { cases, repeats: measured } = this.#gate.content;
-    const { repeats, selection } = this.#info.plan;
+  #decide(series: readonly Series[]): GateDecision {
+    const { cases, repeats: measured } = this.#rule.content;
+    const { repeats, selection } = this.#plan;
     const baseline = { cases: cases.length, repeats: measured };
-    return rule(series, { repeats, baseline, casesOnly: selection.shard !== undefined });
+    return decide(series, { repeats, baseline, casesOnly: selection.shard !== undefined });
+  }
+
+  /** The first metric that has cases to compare, then and now. */
+  #means(
+    series: readonly Series[],
+  ): Pick<BaselineResult, "metric" | "value" | "before" | "compared" | "scored" | "errors"> {
+    const { metric = series[0]?.metric ?? "pass", trials = [] } = series.find((one) => one.trials.length > 0) ?? {};
+    const earlier = trials.map(({ id }) => this.#match(this.#case(id))?.stored.scores[metric] ?? []);
+    const planned = trials.map(({ now }) => now.slice(0, this.#plan.repeats));
+    const scored = planned.map((marks) => marks.filter((mark) => typeof mark === "number"));
+    const meanOfCases = (cases: readonly (readonly number[])[]): number | null =>
+      orNull(meanOf(cases.filter((scores) => scores.length > 0).map(meanOf)));
+    return {
+      metric,
+      value: meanOfCases(scored),
+      before: meanOfCases(earlier),
+      compared: trials.length,
+      scored: scored.flat().length,
+      errors: planned.flat().filter((mark) => mark === "error").length,
+    };
+  }
+
+  /** What the baseline cannot vouch for, and what this run fails to show. */
+  #gaps(series: readonly Series[]): Gaps {
+    const { watched, unmeasured } = this.#coverage;
+    const { cases } = this.#rule.content;
+    const all = [...this.#asked.values()];
+    const planned = (asked: AskedCase, { metric }: Watched): Trial["now"] =>
+      asked.results[metric]?.now.slice(0, this.#plan.repeats) ?? [];
+    const hasScores = (one: Watched): boolean =>
+      all.some((asked) => planned(asked, one).some((mark) => mark !== "skipped"));
+    const usual = watched.map(({ metric }) => meanOf(cases.flatMap(({ scores }) => scores[metric] ?? [])));
+    const isUnknown = (match: Match | undefined): boolean =>
+      this.#isStrict && (!match || match.edited || this.#isWorthless);
+    const errs = (asked: AskedCase): boolean => watched.some((one) => planned(asked, one).includes("error"));
+    const fails = (asked: AskedCase, one: Watched, bar: number): boolean =>
+      planned(asked, one).some((mark) => falls(mark, asked.results[one.metric]?.passed, bar, one));
+    // Earlier grades are in the series already, where a fall is asked again before it counts.
+    const barOf = (match: Match | undefined, index: number): number =>
+      match?.stored.scores[watched[index]?.metric ?? ""]?.length ? -Infinity : (usual[index] as number);
+    const isGraded = all.every((asked) => watched[0] && asked.results[watched[0].metric]?.passed === undefined);
+    const [added, removed] = [this.#ids((match) => !match).length, this.#matcher.unmatched.length];
+    return {
+      failing: this.#ids(
+        (match, asked) =>
+          isUnknown(match) && !errs(asked) && watched.some((one, index) => fails(asked, one, barOf(match, index))),
+      ),
+      erring: this.#ids((match, asked) => isUnknown(match) && errs(asked)),
+      unmeasured: unmeasured
+        .filter((one) => all.some((asked) => fails(asked, one, one.scale[1])))
+        .map(({ metric }) => metric),
+      unwatched: unmeasured.filter(hasScores).map(({ metric }) => metric),
+      unscored: series
+        .filter((one) => !hasScores(one) && (one.trials.length > 0 || !watched.some(hasScores)))
+        .map(({ metric }) => metric),
+      mostlyNew:
+        this.#isStrict && isGraded && !this.#isSelection && added > all.length / 2 && removed > cases.length / 2,
+      isWorthless: this.#isWorthless,
+    };
   }
 }
 
-function plainMark(mark: Mark | undefined): Trial["now"][number] {
-  if (mark?.status === "ok" && !mark.value.doubt) return rounded(mark.value.value);
-  if (mark === undefined || mark.status === "skipped") return "skipped";
-  return mark.status === "missing" ? "missing" : "error";
-}
-
-function passedOn(metric: string, marks: readonly (Mark | undefined)[]): boolean | undefined {
-  const verdicts = marks.flatMap((mark) =>
-    mark?.status === "ok" ? (metric === "pass" ? mark.value.value === 1 : (mark.value.pass ?? [])) : [],
-  );
-  return verdicts.length > 0 ? verdicts.every(Boolean) : undefined;
+/** Without a pass rule, a score fails at the bottom of its scale, or far under `bar`. */
+function falls(mark: Trial["now"][number], passed: boolean | undefined, bar: number, watched: Watched): boolean {
+  if (typeof mark !== "number") return mark !== "skipped";
+  return passed === undefined ? mark <= watched.scale[0] || isFall(bar, mark, watched) : !passed;
 }

@@ -2,11 +2,8 @@ import type { Baseline, BaselineScorer } from "../../core/baseline.ts";
 import type { BaselineRule } from "../../core/gate.ts";
 import { isKnownAs, portableHash } from "../../core/portable.ts";
 import type { Plan } from "../../core/run.ts";
-import type { Metric } from "../../core/scorer.ts";
 import type { RunMetric } from "../../results/attempts.ts";
 import type { Watched } from "./decision.ts";
-
-// A run is put in the same terms when it makes a baseline and when it is compared with one.
 
 /** The scorers on which some metrics depend. */
 export function scorersBehind(
@@ -21,9 +18,36 @@ export function scorersBehind(
   return Object.fromEntries(entries.filter(([, scorer]) => scorer.metrics.length > 0));
 }
 
-/** The metrics that a gate compares. */
-export function watchedBy({ metrics, content }: BaselineRule, { strict }: Plan): readonly string[] {
-  return metrics ?? content.metrics.filter((metric, _, all) => strict || metric !== "recall" || all.length === 1);
+/** What a baseline gate can compare in a run, and what it cannot. */
+export interface Coverage {
+  readonly watched: readonly Watched[];
+  /** The run's metrics that a baseline would keep, and that this one lacks. */
+  readonly unmeasured: readonly Watched[];
+  readonly changedScorers: readonly string[];
+}
+
+export function coverageOf(rule: BaselineRule, plan: Plan, metrics: readonly RunMetric[]): Coverage {
+  const { content, replacing } = rule;
+  const wanted =
+    rule.metrics ?? content.metrics.filter((name, _, all) => plan.strict || name !== "recall" || all.length === 1);
+  const changed = changedScorers(content, plan, wanted);
+  // A failure or a lost document is one under any scorer, so a new baseline is held to them. Grades may change meaning.
+  const spoilt = [...changed.values()].flat().filter((name) => !(replacing && (name === "pass" || name === "recall")));
+  const isUnmeasured = (metric: RunMetric): boolean =>
+    isWhole(metric) && !metric.decides && !content.metrics.includes(metric.name);
+  return {
+    watched: wanted
+      .flatMap((name) => metrics.filter((one) => one.name === name && !spoilt.includes(name)))
+      .map(watchOf),
+    unmeasured: plan.strict && !replacing && !rule.metrics ? metrics.filter(isUnmeasured).map(watchOf) : [],
+    changedScorers: [...changed.keys()],
+  };
+}
+
+/** Whether a metric is `pass` or a scorer's own grade, and no detail of one. Recall stands for retrieval. */
+export function isWhole({ name, neutral, scorer }: RunMetric): boolean {
+  if (scorer?.kind === "retrieval") return name === "recall";
+  return !neutral && !(scorer && name.startsWith(`${scorer.name}.`));
 }
 
 /** The scorers behind some of these metrics that are not those of the baseline, each with the metrics concerned. */
@@ -44,19 +68,13 @@ export function changedScorers(
   return new Map(changes.filter(([, concerned]) => concerned.length > 0));
 }
 
-/** The metrics on which a new baseline can be set against this one. A changed scorer's grades may mean something else. */
-export function comparableMetrics(baseline: Baseline, plan: Plan): string[] {
-  const regraded = [...changedScorers(baseline, plan).values()].flat();
-  return baseline.metrics.filter((name) => name === "pass" || name === "recall" || !regraded.includes(name));
-}
-
-export function watchOf({ name, scale, scorer }: RunMetric): Watched {
+function watchOf({ name, scale, scorer }: RunMetric): Watched {
   return { metric: name, scale, isRecall: scorer?.kind === "retrieval" };
 }
 
 /** Whether every score on a metric is the worst there is, so that nothing can fall. */
-export function protectsNothing({ cases }: Baseline, { name, scale: [lowest] }: Metric): boolean {
-  return !cases.some(({ scores }) => scores[name]?.some((score) => score > lowest));
+export function protectsNothing({ cases }: Baseline, { metric, scale: [lowest] }: Watched): boolean {
+  return !cases.some(({ scores }) => scores[metric]?.some((score) => score > lowest));
 }
 
 export const rounded = (score: number): number => Number(score.toFixed(4));
