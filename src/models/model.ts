@@ -13,7 +13,7 @@ import { type Connection, connect } from "./connection.ts";
 import { Failure } from "./failure.ts";
 import { guessTokens, type Pricing, pricingOf } from "./price.ts";
 import type { Call, Completion, Tokens } from "./provider.ts";
-import { withReasoningApart } from "./reasoning.ts";
+import { withReasoningApart } from "../text/reasoning.ts";
 import { spanned } from "./retry.ts";
 import type { Shared } from "./shared.ts";
 import { Pace } from "./throttle.ts";
