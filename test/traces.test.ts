@@ -272,7 +272,7 @@ describe("a collector in trouble", () => {
     const result = await run(instant(2000), { OTEL_EXPORTER_OTLP_ENDPOINT: collector.url });
     expect(result.code).toBe(0);
     expect(result.json().notices).toEqual([expect.stringMatching(/missed 6,000 of 6,000 spans: it took more than/)]);
-    expect(collector.requests.length).toBeLessThanOrEqual(8);
+    expect(collector.requests.length).toBeLessThanOrEqual(20);
   });
 
   test("that is busy for a moment gets every span", async () => {

@@ -2,7 +2,6 @@ import { messageOf, StopRun } from "../core/errors.ts";
 import { casesPerRead, type RunReader, type StepResult } from "../core/run.ts";
 import { realAnswer } from "../core/sealed.ts";
 import type { Secrets } from "../core/secrets.ts";
-import { Transport } from "../models/transport.ts";
 import type { Summary } from "../results/summary.ts";
 import { StepCache } from "../store/cache.ts";
 import { readWhole } from "../store/digest.ts";
@@ -46,9 +45,7 @@ export async function executeRun(
   const cache = cacheFor(run, options);
   const spend = options.budget === undefined ? undefined : budgetGuard(options.budget, run);
   const { resources } = suite;
-  const traces = isReplay
-    ? undefined
-    : await exportTraces(run.info, resources, new Transport(resources.env, suite.secrets));
+  const traces = isReplay ? undefined : await exportTraces(run.info, resources);
   const hasRounds = rounds !== undefined || plan.gates.some((gate) => "baseline" in gate);
   // Where no case is gone back to, the summary is made while calls are awaited, and not all at the end.
   const sumsAlong = isNew && !hasRounds;

@@ -4,7 +4,7 @@ import type { Plan, RunInfo, StepResult } from "../../core/run.ts";
 import type { Span } from "../../core/step.ts";
 import { evaluation, flattened, inAndOut, messages, modelCall, modelOf } from "./conventions.ts";
 
-export interface TakenStep extends StepResult {
+export interface TracedStep extends StepResult {
   /** That of its `traceparent`. */
   readonly spanId: string;
   readonly end: number;
@@ -14,11 +14,11 @@ export interface TakenStep extends StepResult {
 export interface CaseTrace {
   readonly id: string;
   readonly case: Case;
-  readonly steps: readonly TakenStep[];
+  readonly steps: readonly TracedStep[];
 }
 
 /** A span to export. Times are in milliseconds since 1970. */
-export interface Outline {
+export interface SpanTree {
   readonly id?: string;
   readonly name: string;
   readonly kind?: SpanKind;
@@ -27,11 +27,11 @@ export interface Outline {
   readonly attributes: Attributes;
   readonly error?: string;
   readonly events?: readonly { readonly name: string; readonly time: number; readonly attributes: Attributes }[];
-  readonly children: readonly Outline[];
+  readonly children: readonly SpanTree[];
 }
 
 /** A span for the case, one under it for each step, and the recorded spans under those. */
-export function describeCase({ id, case: asked, steps }: CaseTrace, run: RunInfo, withContent: boolean): Outline {
+export function describeCase({ id, case: asked, steps }: CaseTrace, run: RunInfo, withContent: boolean): SpanTree {
   const answering = steps.find(({ step }) => step.part === run.plan.target.hash);
   const outcomes = steps.flatMap(({ step, end }) =>
     Object.entries(step.scores ?? {}).map(([metric, outcome]) => ({ metric, outcome, time: end })),
@@ -73,11 +73,11 @@ export function describeCase({ id, case: asked, steps }: CaseTrace, run: RunInfo
 }
 
 function describeStep(
-  { step, detail, spanId, end }: TakenStep,
+  { step, detail, spanId, end }: TracedStep,
   asked: Case,
   plan: Plan,
   withContent: boolean,
-): Outline {
+): SpanTree {
   const scorer = plan.scorers.find(({ hash }) => hash === step.part);
   const failure = Object.values(step.scores ?? {}).find((outcome) => outcome.status === "error");
   const content = (): Attributes =>
@@ -105,7 +105,7 @@ function describeStep(
   };
 }
 
-function describeSpan(span: Span, withContent: boolean): Outline {
+function describeSpan(span: Span, withContent: boolean): SpanTree {
   const { kind, start, seconds, usage, error, children = [] } = span;
   const isModel = kind === "model";
   return {

@@ -9,6 +9,10 @@ test.each([
   [{ OTEL_EXPORTER_OTLP_ENDPOINT: "http://127.0.0.1:1/otel/?a=b" }, { url: "http://127.0.0.1:1/otel/v1/traces?a=b" }],
   [{ OTEL_EXPORTER_OTLP_PROTOCOL: "grpc", OTEL_EXPORTER_OTLP_TRACES_PROTOCOL: "http/json" }, { json: true }],
   [{ OTEL_EXPORTER_OTLP_HEADERS: "a=100%,b=x%2Cy+z," }, { headers: { a: "100%", b: "x,y+z" } }],
+  [
+    { OTEL_EXPORTER_OTLP_ENDPOINT: "http://me:p%40ss@127.0.0.1:1" },
+    { url: "http://127.0.0.1:1/v1/traces", headers: { authorization: `Basic ${btoa("me:p@ss")}` } },
+  ],
   [{ OTEL_TRACES_SAMPLER: "parentbased_traceidratio", OTEL_TRACES_SAMPLER_ARG: "0.25" }, { share: 0.25 }],
   [{ OTEL_SDK_DISABLED: "false", OTEL_ATTRIBUTE_VALUE_LENGTH_LIMIT: "50" }, { longestValue: 50 }],
 ])("%j gives %j", (env, settings) => {

@@ -1,7 +1,9 @@
 import type { Resources } from "../../core/resources.ts";
 
+export type TraceResources = Pick<Resources, "env" | "secrets" | "notify">;
+
 /** What the `OTEL_` variables ask for. */
-export interface Settings {
+export interface TraceSettings {
   readonly url: string;
   readonly headers: Readonly<Record<string, string>>;
   readonly json: boolean;
@@ -26,11 +28,7 @@ const withholding = ["", "false", "no_content", "event_only"];
  * Undefined when no export is asked for; throws when it cannot be done as asked. The SDK's own readers see only the
  * process's variables, which are not the run's when the library is given `env`.
  */
-export function readSettings({
-  env,
-  secrets,
-  notify,
-}: Pick<Resources, "env" | "secrets" | "notify">): Settings | undefined {
+export function readSettings({ env, secrets, notify }: TraceResources): TraceSettings | undefined {
   const text = (name: string): string | undefined => env[`OTEL_${name}`]?.trim() || undefined;
   const word = (name: string): string => (text(name) ?? "").toLowerCase();
   /** A variable for traces wins over the one for every signal. */
@@ -71,6 +69,13 @@ export function readSettings({
   }
   const url = new URL(endpoint);
   if (!text("EXPORTER_OTLP_TRACES_ENDPOINT")) url.pathname = url.pathname.replace(/\/?$/, "/v1/traces");
+  if (url.username || url.password) {
+    // `fetch` refuses an address that holds a login.
+    const login = Buffer.from(decoded(`${url.username}:${url.password}`)).toString("base64");
+    secrets.add(login);
+    headers.unshift(["authorization", `Basic ${login}`]);
+    url.username = url.password = "";
+  }
   if (![...capturing, ...withholding].includes(word(capture))) {
     notify(`Traces are exported without content: OTEL_${capture} is "${text(capture)}", and must be true or false.`);
   }
