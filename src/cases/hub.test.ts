@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
 import { describe, expect, test } from "vitest";
 import { folder } from "../../test/support/command.ts";
 import { serveHub } from "../../test/support/hub.ts";
@@ -43,6 +44,23 @@ test("shards are gathered across pages and redirects, in order, and the token st
   expect(progress.at(-1)).toEqual([shards[2], shards[2].length, shards[2].length]);
 });
 
+test("a mirror gets a token of any form, and keeps the pages that link to the Hub itself", async () => {
+  const elsewhere = await serve(() => []);
+  const link = `<${elsewhere.url}/api/datasets/owner/name/tree/main?cursor=0>; rel="next"`;
+  const { hub, get } = await setUp(["test.csv"], ({ path }) =>
+    path.includes("recursive") ? reply(200, [], { link }) : undefined,
+  );
+  expect([(await get({}, { HF_TOKEN: "mirror-token" })).contents, elsewhere.requests]).toEqual([["test.csv"], []]);
+  expect(hub.requests[1].headers.authorization).toBe("Bearer mirror-token");
+});
+
+test("a renamed dataset's commit is found behind its redirect", async () => {
+  const { hub, get } = await setUp(["test.csv"], ({ path }) =>
+    path.includes("owner/name") ? reply(307, "", { location: path.replace("owner/name", "owner/new") }) : undefined,
+  );
+  expect(await get()).toMatchObject({ contents: ["test.csv"], revision: hub.commit() });
+});
+
 test("the token that `hf auth login` saved is used", async () => {
   const { hub, home, get } = await setUp(["test.csv"]);
   writeFileSync(`${home}/token`, "hf_saved\n");
@@ -83,6 +101,15 @@ describe("the files of a split", () => {
     expect((await get()).contents).toEqual(["converted"]);
   });
 
+  test("are unpacked when they are gzip files, and read once", async () => {
+    const { get, files } = await setUp({ "fewshot.json": "unrelated", "test.jsonl.gz": gzipSync("cases") });
+    expect([(await get()).contents, (await get({}, {}, true)).contents]).toEqual([["cases"], ["cases"]]);
+    files["test.jsonl.gz"] = gzipSync("cases").subarray(0, 15);
+    await expect(get()).rejects.toThrow("not a whole gzip file");
+    Object.assign(files, { "test.jsonl": "cases", "test.jsonl.gz": gzipSync("cases") });
+    expect((await get()).contents).toEqual(["cases"]);
+  });
+
   test("are announced when no split was named", async () => {
     const { get, notes } = await setUp(["train.csv", "test.csv"]);
     await get();
@@ -94,6 +121,8 @@ describe("the files of a split", () => {
     [["fr/test.csv", "ja/test.csv"], {}, "set `config` to one of: fr, ja"],
     [shards.slice(1), {}, "only 2 of its 3 shards"],
     [["loader.py"], {}, "no data file"],
+    [["test.jsonl.zst", "fewshot.json"], {}, "no data file"],
+    [["test/data.arrow", "train.csv"], {}, "no data file"],
     [["test.csv"], { revision: "v9" }, 'no revision "v9"'],
     [["test.csv"], { hub: "../up" }, "owner/name"],
   ])("are not guessed among %j for %j", async (names, source, message) => {
@@ -159,7 +188,7 @@ describe("a download that goes wrong", () => {
   test.each(Object.entries(faults))("is never taken for a whole one when it %s", async (_, [fault, message]) => {
     let failures = 5;
     const { home, get } = await setUp(["test.csv"], ({ path }, response) =>
-      path === "/test.csv" && failures-- > 0 ? fault(response) : undefined,
+      path.startsWith("/test.csv") && failures-- > 0 ? fault(response) : undefined,
     );
     await expect(get()).rejects.toThrow(message);
     expect(readdirSync(home, { recursive: true, withFileTypes: true }).filter((entry) => entry.isFile())).toEqual([]);
@@ -171,16 +200,17 @@ describe("a download that goes wrong", () => {
     ["within its reply", (response) => response.writeHead(200, { "content-length": 8 }).write("te")],
   ])("fails when the server falls silent %s", async (_, begin) => {
     const { get } = await setUp(["test.csv"], ({ path }, response) =>
-      path === "/test.csv" ? new Promise(() => begin(response)) : undefined,
+      path.startsWith("/test.csv") ? new Promise(() => begin(response)) : undefined,
     );
     await expect(get({}, { HF_HUB_DOWNLOAD_TIMEOUT: "0.3" })).rejects.toThrow("it sent nothing for 0.3 s");
   });
 
   test("does not mix the shards of two revisions", async () => {
     const { files, get } = await setUp(shards, ({ path }) => {
-      if (path === `/${shards[0]}`) files["README.md"] = "new";
+      if (path.startsWith(`/${shards[0]}`)) files[shards[1]] = shards[1].toUpperCase();
     });
-    await expect(get()).rejects.toThrow("changed during its download");
+    expect((await get()).contents).toEqual(shards);
+    expect((await get()).contents[1]).toBe(shards[1].toUpperCase());
   });
 
   test("waits as long as a rate limit asks", async () => {

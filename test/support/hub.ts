@@ -6,25 +6,30 @@ const digest = (algorithm, content) => createHash(algorithm).update(content).dig
 /**
  * A stand-in for the Hugging Face Hub that serves `files` as any dataset: it lists two files a page, and redirects
  * downloads to a second origin, `storage`. `intercept(request, response)` may answer for either server first.
- * `files` can be changed between runs, and `commit()` follows it.
+ * `files` can be changed between runs, and `commit()` follows it; a commit that was listed can still be asked for.
  */
 export async function serveHub(files, intercept = () => undefined) {
   const commit = () => digest("sha1", JSON.stringify(files));
+  const commits = new Map();
   const unlessIntercepted = (handle) => (request, response) => {
     const answer = intercept(request, response);
     return answer ?? (response.headersSent ? undefined : handle(new URL(request.path, "http://hub")));
   };
   const storage = await serve(
-    unlessIntercepted(({ pathname }) => reply(200, files[decodeURIComponent(pathname.slice(1))])),
+    unlessIntercepted(({ pathname, searchParams }) =>
+      reply(200, commits.get(searchParams.get("commit"))[decodeURIComponent(pathname.slice(1))]),
+    ),
   );
   const hub = await serve(
     unlessIntercepted(({ pathname, searchParams }) => {
       const [, action, revision, path] = /\/(tree|resolve)\/([^/]+)\/?(.*)/.exec(pathname) ?? [];
       if (!action) return reply(404, {});
-      if (!["main", commit()].includes(revision)) return reply(404, {}, { "x-error-code": "RevisionNotFound" });
+      commits.set(commit(), { ...files });
+      const served = revision === "main" ? commit() : revision;
+      if (!commits.has(served)) return reply(404, {}, { "x-error-code": "RevisionNotFound" });
       if (action === "resolve")
-        return reply(302, "", { location: `${storage.url}/${path}`, "x-repo-commit": commit() });
-      const entries = Object.entries(files).map(([name, content]) => {
+        return reply(302, "", { location: `${storage.url}/${path}?commit=${served}`, "x-repo-commit": served });
+      const entries = Object.entries(commits.get(served)).map(([name, content]) => {
         return { type: "file", path: name, size: Buffer.byteLength(content), lfs: { oid: digest("sha256", content) } };
       });
       const start = Number(searchParams.get("cursor"));

@@ -1,89 +1,117 @@
 import { readFile } from "node:fs/promises";
-import type { IncomingHttpHeaders, IncomingMessage, RequestOptions } from "node:http";
 import { join } from "node:path";
+import { unescape as percentDecode } from "node:querystring";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, InvalidInput, invalid, messageOf, StopRun } from "../../core/errors.ts";
 import { isWebAddress } from "../../core/http.ts";
-import { onUnreachable, type Route, Routes } from "../../io/http/routes.ts";
+import { openHttp } from "../../io/http.ts";
 import { type HubOptions, type HubSource, HubUnreachable, hubHome, localFileFix } from "./source.ts";
 
-export interface HubReply {
-  readonly headers: IncomingHttpHeaders;
-  readonly body: AsyncIterable<Buffer>;
-  /** The revision that the Hub says it serves. */
-  readonly commit: string | undefined;
+/** What every function of `@huggingface/hub` takes. */
+export interface HubAccess {
+  readonly repo: { readonly type: "dataset"; readonly name: string };
+  readonly hubUrl: string;
+  readonly fetch: typeof fetch;
 }
 
+/** Adds what the library lacks: retries, a timeout, and errors that tell a gated dataset from a missing one. */
 export interface HubClient {
   readonly endpoint: string;
-  /** Reads a reply of status 2xx. A request that fails for a passing cause is sent again, and `read` starts over. */
-  ask<T>(method: "GET" | "HEAD", url: string, read: (reply: HubReply) => Promise<T>): Promise<T>;
+  /** Starts `work` again when it fails for a cause that may pass. */
+  retrying<T>(work: (access: HubAccess) => Promise<T>): Promise<T>;
   close(): Promise<void>;
 }
 
-class Busy extends Error {
+class HubBusy extends Error {
   readonly seconds: number | undefined;
 
-  constructor(status: number, headers: HubReply["headers"]) {
+  constructor({ status, headers }: Response) {
     super(`it answered with HTTP ${status}`);
-    const asked = /\bt=(\d+)/.exec(`${status === 429 && headers.ratelimit}`)?.[1] ?? headers["retry-after"];
-    this.seconds = Number.isFinite(Number(asked)) ? Number(asked) : undefined;
+    const asked = /\bt=(\d+)/.exec(`${status === 429 && headers.get("ratelimit")}`)?.[1] ?? headers.get("retry-after");
+    this.seconds = Number(asked) || undefined;
   }
 }
 
-class Unreachable extends Error {}
-
 const attempts = 4;
-const mostRedirects = 10;
 /** The Hub counts requests over five minutes. */
 const longestWait = 300;
 
 export async function connect(source: HubSource, { env, secrets, notify }: HubOptions): Promise<HubClient> {
-  const endpoint = (env.HF_ENDPOINT?.trim() || "https://huggingface.co").replace(/\/+$/, "");
-  if (!isWebAddress(endpoint)) {
+  const address = env.HF_ENDPOINT?.trim() || "https://huggingface.co";
+  if (!isWebAddress(address)) {
     throw invalid("HF_ENDPOINT is not a web address", { fix: "write it in full, as in https://huggingface.co" });
   }
-  const { origin } = new URL(endpoint);
+  const { origin, pathname, username, password } = new URL(address);
+  const endpoint = origin + pathname.replace(/\/+$/, "");
   const token = await tokenOf(env);
-  secrets.add(token);
+  const login = username && Buffer.from(percentDecode(`${username}:${password}`)).toString("base64");
+  for (const secret of [token, login]) secrets.add(secret);
+  const authorization = token ? `Bearer ${token}` : login && `Basic ${login}`;
   const timeout = Number(env.HF_HUB_DOWNLOAD_TIMEOUT) || 30;
-  const routes = new Routes(env, secrets);
+  const http = openHttp(env, secrets);
 
-  async function follow(method: "GET" | "HEAD", address: string): Promise<HubReply> {
-    let url = new URL(address);
-    let commit: string | undefined;
-    for (let redirects = 0; redirects <= mostRedirects; redirects++) {
-      const sent = {
-        "user-agent": "bareme",
-        ...(token && url.origin === origin && { authorization: `Bearer ${token}` }),
-      };
-      const body = await open(await routes.to(url), url, { method, headers: sent }, timeout);
-      const [status, headers] = [Number(body.statusCode), body.headers];
-      if (method === "HEAD" || status >= 300) body.resume();
-      commit ??= /^[\w-]+$/.exec(`${headers["x-repo-commit"] ?? ""}`)?.[0];
-      if (status < 300) return { headers, body, commit };
-      if (status === 408 || status === 429 || status >= 500) throw new Busy(status, headers);
-      if (status >= 400 || !headers.location) {
-        const code = url.origin === origin ? `${headers["x-error-code"] ?? status}` : "";
-        throw refusal(code, `HTTP ${status} from ${url.host}`, source, `${origin}/datasets/${source.hub}`, !!token);
-      }
-      if (method === "HEAD" && commit) return { headers, body, commit };
-      url = new URL(`${headers.location}`, url);
+  async function request(link: string, init: RequestInit): Promise<Response> {
+    // A mirror passes on the Hub's own links unchanged, and it is the mirror that the user chose to reach.
+    const api = link.startsWith(`${endpoint}/`) ? -1 : link.indexOf("/api/datasets/");
+    const url = new URL(api < 0 ? link : endpoint + link.slice(api), endpoint);
+    // The library would send its `accessToken` to whatever origin a link names, and refuses that of a mirror.
+    const headers = {
+      "user-agent": "bareme",
+      "accept-encoding": "identity",
+      ...(authorization && url.origin === origin && { authorization }),
+    };
+    const response = await http.fetch(url, { ...init, headers });
+    const { status } = response;
+    if (status < 400) return response;
+    if (status === 408 || status === 429 || status >= 500) throw new HubBusy(response);
+    const from = new URL(response.url);
+    const code = from.origin === origin ? `${response.headers.get("x-error-code") ?? status}` : "";
+    throw refusal(code, `HTTP ${status} from ${from.host}`, source, `${origin}/datasets/${source.hub}`, !!token);
+  }
+
+  async function attempt<T>(work: (access: HubAccess) => Promise<T>): Promise<T> {
+    const controller = new AbortController();
+    const { signal } = controller;
+    const silence = setTimeout(() => controller.abort(new Error(`it sent nothing for ${timeout} s`)), timeout * 1000);
+    const watchedFetch: typeof fetch = async (link, init) => {
+      // The library reduces a download's error to its message, so the signal keeps it whole.
+      const response = await request(String(link), { ...init, signal }).catch((error) => {
+        controller.abort(error);
+        throw error;
+      });
+      silence.refresh();
+      const watch = new TransformStream({
+        transform(chunk, next) {
+          silence.refresh();
+          next.enqueue(chunk);
+        },
+      });
+      // The library would print this header.
+      const headers = [...response.headers].filter(([name]) => name !== "x-hf-warning");
+      return new Response(response.body?.pipeThrough(watch), { status: response.status, headers });
+    };
+    try {
+      return await work({ repo: { type: "dataset", name: source.hub }, hubUrl: endpoint, fetch: watchedFetch });
+    } catch (error) {
+      const reason = signal.reason ?? error;
+      throw reason.cause ?? reason;
+    } finally {
+      clearTimeout(silence);
+      controller.abort();
     }
-    throw invalid(`the Hub redirects endlessly for ${source.hub}`, { fix: `check HF_ENDPOINT, or ${localFileFix}` });
   }
 
   return {
     endpoint,
-    async ask(method, url, read) {
-      for (let attempt = 1; ; attempt++) {
+    async retrying(work) {
+      for (let tries = 1; ; tries++) {
         try {
-          return await read(await follow(method, url));
+          return await attempt(work);
         } catch (error) {
           if (error instanceof InvalidInput) throw error;
           if (error instanceof StopRun) throw invalid(error.message);
-          const seconds = (error instanceof Busy ? error.seconds : undefined) ?? 0.1 * 2 ** attempt;
-          if (attempt === attempts || seconds > longestWait || isOffline(error)) {
+          const seconds = (error instanceof HubBusy ? error.seconds : undefined) ?? 0.1 * 2 ** tries;
+          if (tries === attempts || seconds > longestWait || isOffline(error)) {
             const message = `could not get ${source.hub} from the Hub at ${origin}: ${secrets.hide(describe(error))}`;
             const fix = `you may be offline: check the network and HTTPS_PROXY and try again, or ${localFileFix}`;
             throw new HubUnreachable([{ severity: "error", message, fix }]);
@@ -93,25 +121,8 @@ export async function connect(source: HubSource, { env, secrets, notify }: HubOp
         }
       }
     },
-    close: () => routes.close(),
+    close: http.close,
   };
-}
-
-/** Resolves once a reply begins. Silence for `seconds`, before it or within its body, is a failure. */
-function open(route: Route, url: URL, options: RequestOptions, seconds: number): Promise<IncomingMessage> {
-  const outgoing = route.request(url, { ...options, agent: route.agent });
-  const silence = (): Error => new Error(`it sent nothing for ${seconds} s`);
-  let timer: NodeJS.Timeout;
-  return new Promise<IncomingMessage>((resolve, reject) => {
-    timer = setTimeout(() => {
-      reject(silence());
-      outgoing.destroy();
-    }, seconds * 1000);
-    onUnreachable(outgoing, route, (why) => reject(new Unreachable(why)));
-    outgoing.on("error", reject);
-    outgoing.on("response", (body) => resolve(body.setTimeout(seconds * 1000, () => body.destroy(silence()))));
-    outgoing.end();
-  }).finally(() => clearTimeout(timer));
 }
 
 /** The token in the environment, or else the one that `hf auth login` saved. */
@@ -124,12 +135,13 @@ async function tokenOf(env: HubOptions["env"]): Promise<string | undefined> {
 }
 
 function isOffline(error: unknown): boolean {
-  if (error instanceof Unreachable) return true;
-  return /^(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|E(NET|HOST)UNREACH)$/.test(codeOf(error) ?? "");
+  return /^(ENOTFOUND|EAI_AGAIN|ECONNREFUSED|E(NET|HOST)UNREACH|UND_ERR_CONNECT_TIMEOUT)$/.test(codeOf(error) ?? "");
 }
 
 function describe(error: unknown): string {
-  if (codeOf(error) === "ECONNRESET") return "the download was interrupted";
+  if (/^(ECONNRESET|UND_ERR_(SOCKET|RES_CONTENT_LENGTH_MISMATCH))$/.test(codeOf(error) ?? ""))
+    return "the download was interrupted";
+  if (error instanceof SyntaxError) return "its reply is not a list of files, and may be the sign-in page of a network";
   return error instanceof AggregateError ? messageOf(error.errors[0]) : messageOf(error);
 }
 

@@ -1,96 +1,93 @@
 import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { text } from "node:stream/consumers";
+import { createGunzip } from "node:zlib";
+import { downloadFile, listFiles } from "@huggingface/hub";
 import * as z from "zod";
-import { invalid } from "../../core/errors.ts";
+import { codeOf, invalid } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
-import { jsonIn } from "../../core/json.ts";
 import { writeAtomically } from "../../io/write.ts";
 import { type HubCache, sizeOf } from "./cache.ts";
-import { connect, type HubClient, type HubReply } from "./client.ts";
+import { connect, type HubAccess, type HubClient } from "./client.ts";
 import { type Dataset, type HubOptions, type HubSource, HubUnreachable, localFileFix } from "./source.ts";
-import { chooseFiles, isDataFile, layOut, parseCard, type SplitFile } from "./splits.ts";
+import { chooseFiles, extensionOf, isDataFile, isReadable, layOut, parseCard, type SplitFile } from "./splits.ts";
 
 interface RemoteFile {
   readonly path: string;
-  readonly url: string;
+  /** Set for a file that is outside the repository. */
+  readonly url?: string;
   readonly size?: number;
   /** Changes with the content. */
   readonly oid?: string;
   readonly sha256?: string;
 }
 
-const treeSchema = z.array(
-  z.object({
-    type: z.string().default("file"),
-    path: z.string(),
-    size: z.number().optional(),
-    oid: z.string().optional(),
-    lfs: z.object({ oid: z.string().optional() }).nullish(),
-  }),
-);
 const conversionSchema = z.record(z.string(), z.record(z.string(), z.array(z.url())));
+const mostRedirects = 10;
 
-/** Brings the cache up to date with the Hub, downloading only what it lacks. */
+/**
+ * Brings the cache up to date with the Hub, downloading only what it lacks. The library's own cache cannot serve: it
+ * checks neither size nor checksum, prints to stdout, and cannot tell offline which files a branch or a split has.
+ */
 export async function downloadDataset(source: HubSource, cache: HubCache, options: HubOptions): Promise<Dataset> {
   const client = await connect(source, options);
+  const urlOf = ({ path, url }: RemoteFile, revision = source.revision ?? "main"): string =>
+    url ??
+    `${client.endpoint}/datasets/${source.hub}/resolve/${[revision, ...path.split("/")].map(encodeURIComponent).join("/")}`;
   try {
-    const listed = await listFiles(client, source);
+    const listed = await client.retrying((access) => listRepository(access, source));
     const data = listed.filter(({ path }) => isDataFile(path));
-    const converted = data.length === 0 ? await listConversion(client, source) : [];
-    const first = data[0] ?? converted[0];
-    if (!first) {
-      const fix = `Barème reads Parquet, CSV and JSON Lines: ${localFileFix}`;
-      throw invalid(`the dataset ${source.hub} has no data file that can be read`, { fix });
-    }
+    const converted = data.some(isReadable) ? undefined : await listConversion(client, source);
+    const first = (converted ?? data)[0] as RemoteFile;
+    const commit = await client.retrying((access) => commitOf(access, urlOf(first)));
     // A mirror may not name the commit. Its listing still changes whenever a file does.
-    const commit = (await client.ask("HEAD", first.url, async (reply) => reply.commit)) ?? hashOf(listed);
+    const version = commit ?? hashOf(listed);
 
     const fetchFile = async (file: RemoteFile, progress?: HubOptions["progress"]): Promise<string> => {
-      const local = cache.pathOf(commit, file.path);
+      const local = cache.pathOf(version, file.path);
       const size = await sizeOf(local);
       if (size !== undefined && size === (file.size ?? size)) return local;
-      await client.ask("GET", file.url, (reply) => {
-        if (reply.commit === undefined || reply.commit === commit) {
-          return writeAtomically(local, checked(file, reply, progress));
-        }
-        throw invalid(`the dataset ${source.hub} changed during its download`, { fix: "run the command again" });
+      // Without this, the library spends a request on what the listing has told, and needs a mirror to serve ranges.
+      const downloadInfo = { url: urlOf(file, commit), size: file.size ?? 0, etag: file.oid ?? "" };
+      await client.retrying(async (access) => {
+        const blob = (await downloadFile({ ...access, path: file.path, downloadInfo })) as Blob;
+        await writeAtomically(local, checked(file, blob.stream(), progress));
       });
       return local;
     };
 
     const readme = listed.find(({ path }) => path === "README.md");
     const card = readme && data.length > 1 ? parseCard(await readFile(await fetchFile(readme), "utf8")) : undefined;
-    const chosen = chooseFiles([...layOut(data, card), ...converted], source, card, options.notify);
-    for (const file of chosen) await fetchFile(file, options.progress);
-    return await cache.remember(
-      commit,
-      chosen.map(({ path }) => path),
-    );
+    let chosen: (RemoteFile & SplitFile)[] = chooseFiles(converted ?? layOut(data, card), source, card, options.notify);
+    if (!chosen.every(isReadable))
+      chosen = chooseFiles(await listConversion(client, source), source, card, options.notify);
+    const paths: string[] = [];
+    for (const file of chosen) {
+      await fetchFile(file, options.progress);
+      paths.push(/\.gz$/i.test(file.path) ? await gunzip(file.path, cache, version) : file.path);
+    }
+    return await cache.remember(version, paths);
   } finally {
     await client.close();
   }
 }
 
-async function listFiles(client: HubClient, source: HubSource): Promise<RemoteFile[]> {
-  const revision = encodeURIComponent(source.revision ?? "main");
+async function listRepository(access: HubAccess, { revision }: HubSource): Promise<RemoteFile[]> {
   const files: RemoteFile[] = [];
-  const pages = new Set([`${client.endpoint}/api/datasets/${source.hub}/tree/${revision}?recursive=true`]);
-  for (const page of pages) {
-    const [entries, link] = await client.ask(
-      "GET",
-      page,
-      async (reply) => [await parseReply(reply, treeSchema), reply.headers.link] as const,
-    );
-    for (const { type, path, size, oid, lfs } of entries) {
-      const url = `${client.endpoint}/datasets/${source.hub}/resolve/${revision}/${path.split("/").map(encodeURIComponent).join("/")}`;
-      // The Hub masks the checksums of a gated dataset.
-      if (type === "file") files.push({ path, url, size, oid, sha256: /^[\da-f]{64}$/.exec(lfs?.oid ?? "")?.[0] });
-    }
-    const next = /<([^>]+)>;\s*rel="?next/.exec(`${link}`)?.[1];
-    if (next && URL.canParse(next, page)) pages.add(onEndpoint(new URL(next, page), client));
+  for await (const { type = "file", path, size, oid, lfs } of listFiles({ ...access, revision, recursive: true })) {
+    // The Hub masks the checksums of a gated dataset.
+    if (type === "file" && path) files.push({ path, size, oid, sha256: /^[\da-f]{64}$/.exec(lfs?.oid ?? "")?.[0] });
   }
   return files;
+}
+
+/** The commit that the Hub serves a file from. It is named before the redirect to the file's storage. */
+async function commitOf(access: HubAccess, url: string, redirects = 0): Promise<string | undefined> {
+  const { headers } = await access.fetch(url, { method: "HEAD", redirect: "manual" });
+  const commit = /^[\w-]+$/.exec(headers.get("x-repo-commit") ?? "")?.[0];
+  const location = headers.get("location");
+  if (commit || !location || redirects === mostRedirects) return commit;
+  return commitOf(access, new URL(location, url).href, redirects + 1);
 }
 
 /** The Parquet files that the Hub derives from the latest revision of a dataset kept in any other form. */
@@ -98,55 +95,53 @@ async function listConversion(
   client: HubClient,
   { hub, revision = "main" }: HubSource,
 ): Promise<(RemoteFile & SplitFile)[]> {
-  if (revision !== "main") return [];
-  const address = `${client.endpoint}/api/datasets/${hub}/parquet`;
-  const configs = await client
-    .ask("GET", address, (reply) => parseReply(reply, conversionSchema))
-    .catch((error) => {
-      if (error instanceof HubUnreachable) throw error;
-      return {};
-    });
-  return Object.entries(configs).flatMap(([config, splits]) =>
+  const list = async ({ fetch, hubUrl }: HubAccess): Promise<z.output<typeof conversionSchema>> =>
+    conversionSchema.safeParse(await (await fetch(`${hubUrl}/api/datasets/${hub}/parquet`)).json()).data ?? {};
+  const none = (error: unknown): Record<string, never> => {
+    if (error instanceof HubUnreachable) throw error;
+    return {};
+  };
+  const configs = revision === "main" ? await client.retrying(list).catch(none) : {};
+  const files = Object.entries(configs).flatMap(([config, splits]) =>
     Object.entries(splits).flatMap(([split, urls]) =>
-      urls.map((url, at) => ({
-        config,
-        split,
-        path: `${config}/${split}/${at}.parquet`,
-        url: onEndpoint(new URL(url), client),
-      })),
+      urls.map((url, at) => ({ config, split, path: `${config}/${split}/${at}.parquet`, url })),
     ),
   );
-}
-
-/** A mirror passes on the Hub's own links unchanged, and it is the mirror that the user chose to reach. */
-function onEndpoint(link: URL, { endpoint }: HubClient): string {
-  const api = link.pathname.indexOf("/api/datasets/");
-  return api < 0 ? link.href : endpoint + link.pathname.slice(api) + link.search;
-}
-
-async function parseReply<T>({ body }: HubReply, schema: z.ZodType<T>): Promise<T> {
-  const { data } = schema.safeParse(jsonIn(await text(body)));
-  if (data === undefined) throw new Error("its reply is not a list of files, and may be the sign-in page of a network");
-  return data;
+  if (files.length > 0) return files;
+  const fix = `Barème reads Parquet, CSV and JSON Lines: ${localFileFix}`;
+  throw invalid(`the dataset ${hub} has no data file that can be read for this split`, { fix });
 }
 
 /** The bytes of a file, ending in an error unless they are all that the listing promised. */
 async function* checked(
-  file: RemoteFile,
-  reply: HubReply,
+  { path, size, sha256 }: RemoteFile,
+  chunks: AsyncIterable<Uint8Array>,
   progress?: HubOptions["progress"],
 ): AsyncIterable<Uint8Array> {
-  const total = file.size ?? Number(reply.headers["content-length"]);
   const digest = createHash("sha256");
   let bytes = 0;
-  for await (const chunk of reply.body) {
-    if (bytes + chunk.length > total) throw new Error(`${file.path} is longer than the ${total} bytes announced`);
-    progress?.(file.path, bytes, total || 0);
+  for await (const chunk of chunks) {
+    if (size !== undefined && bytes + chunk.length > size)
+      throw new Error(`${path} is longer than the ${size} bytes announced`);
+    progress?.(path, bytes, size ?? 0);
     bytes += chunk.length;
     digest.update(chunk);
     yield chunk;
   }
-  if (bytes < total) throw new Error(`the download of ${file.path} was interrupted at ${bytes} of ${total} bytes`);
-  if (file.sha256 && file.sha256 !== digest.digest("hex")) throw new Error(`${file.path} fails its checksum`);
-  progress?.(file.path, bytes, bytes);
+  if (bytes < (size ?? 0)) throw new Error(`the download of ${path} was interrupted at ${bytes} of ${size} bytes`);
+  if (sha256 && sha256 !== digest.digest("hex")) throw new Error(`${path} fails its checksum`);
+  progress?.(path, bytes, bytes);
+}
+
+/** Unpacks a cached file beside itself, under a name that ends with its format, and returns that name. */
+async function gunzip(path: string, cache: HubCache, version: string): Promise<string> {
+  const unpacked = path + extensionOf(path);
+  const bytes = createReadStream(cache.pathOf(version, path)).compose(createGunzip());
+  await writeAtomically(cache.pathOf(version, unpacked), bytes).catch((error) => {
+    if (!codeOf(error)?.startsWith("Z_")) throw error;
+    throw invalid(`${path} on the Hub is not a whole gzip file`, {
+      fix: `name another \`revision\`, or ${localFileFix}`,
+    });
+  });
+  return unpacked;
 }

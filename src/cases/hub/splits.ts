@@ -14,6 +14,8 @@ export interface SplitFile {
 
 /** Where a dataset holds one split in several formats, the first of these is read. */
 const extensions = [".parquet", ".jsonl", ".ndjson", ".json", ".csv", ".tsv", ".xlsx"];
+/** Data that only the Hub's conversion can give. It still counts as a split's, so that no other file is taken for it. */
+const unreadable = /\.(arrow|(jsonl?|ndjson|[ct]sv)\.(zst|bz2|xz|lz4|zip))$/i;
 const notData = /(^|\/)(\.|__)|(^|\/)(dataset_infos?|dataset_dict|config|state|metadata|croissant)\.json$/;
 const shard = /^(.+)-(\d{5})-of-(\d{5})/;
 /** The words that name a split in a path, as the Hub documents them, in the order in which a split is preferred. */
@@ -37,11 +39,16 @@ const cardSchema = z.object({
 type Card = z.output<typeof cardSchema>;
 
 export function isDataFile(path: string): boolean {
-  return extensions.includes(extensionOf(path)) && !notData.test(path);
+  return (isReadable({ path }) || unreadable.test(path)) && !notData.test(path);
 }
 
-function extensionOf(path: string): string {
-  return posix.extname(path).toLowerCase();
+export function isReadable({ path }: { readonly path: string }): boolean {
+  return extensions.includes(extensionOf(path));
+}
+
+/** That of the content, for a gzip file. */
+export function extensionOf(path: string): string {
+  return posix.extname(path.toLowerCase().replace(/\.gz$/, ""));
 }
 
 /** The `configs` at the head of a dataset's README, where it has usable ones. */
@@ -126,9 +133,10 @@ export function chooseFiles<File extends SplitFile>(
   const preferred = card?.configs.find((config) => config.default)?.config_name;
   const chosen = pick(pick(files, "config", [preferred, "default"]), "split", Object.keys(splitWords));
   const extension = extensions.find((one) => chosen.some(({ path }) => extensionOf(path) === one));
-  const sameFormat = chosen.filter(({ path }) => card || extensionOf(path) === extension);
-  const ordered = [...new Map(sameFormat.map((file) => [file.path, file])).values()].sort((a, b) =>
-    a.path.localeCompare(b.path, "en", { numeric: true }),
+  const sameFormat = chosen.filter(({ path }) => card || !extension || extensionOf(path) === extension);
+  // A file that is there both packed and unpacked is read once.
+  const ordered = [...new Map(sameFormat.map((file) => [file.path.replace(/\.gz$/i, ""), file])).values()].sort(
+    (a, b) => a.path.localeCompare(b.path, "en", { numeric: true }),
   );
   const shards = Number(shard.exec(posix.basename(ordered[0]?.path ?? ""))?.[3]);
   if (shards > ordered.length && !card) {
