@@ -21,11 +21,12 @@ export interface Audit {
   readonly suite: string;
   readonly score: number;
   readonly max: number;
+  /** Whether the score is high enough, and `prove` has not failed on the suite as it stands. */
   readonly ready: boolean;
   /** How many cases are marked `reviewed: false`. */
   readonly unreviewed: number;
   readonly points: readonly AuditPoint[];
-  /** The next thing to improve; null at full marks. */
+  /** The next thing to improve; null when there is none. */
   readonly next: string | null;
 }
 
@@ -39,15 +40,18 @@ export function gradeSuite(evidence: AuditEvidence): Audit {
   const score = points.filter(({ earned }) => earned).length;
   // First points come first, since a second point counts only with its first.
   const next = points.filter(({ status }) => status === "missing").sort((a, b) => a.level - b.level)[0];
+  const { proof } = evidence;
+  const proofFailed = proof?.current === true && proof.status === "failed";
+  const advice = next ? `${next.topic}: ${next.missing[0]}` : null;
   return {
     format: 1,
     suite: evidence.name,
     score,
     max: points.length,
-    ready: score >= readyAt,
+    ready: score >= readyAt && !proofFailed,
     unreviewed: evidence.unreviewed,
     points,
-    next: next ? `${next.topic}: ${next.missing[0]}` : null,
+    next: proofFailed ? `Pipeline: get \`bareme prove\` to pass: ${proof.reason}` : advice,
   };
 }
 

@@ -7,7 +7,8 @@ const topicWidth = 10;
 export function drawAudit({ suite, score, max, ready, unreviewed, points, next }: Audit, screen: Screen): string {
   const declared = points.filter(({ status }) => status === "declared").length;
   const total = `${score}/${max}${declared > 0 ? `, ${declared} of them declared` : ""}`;
-  const verdict = ready ? paint(screen, "green", "ready") : paint(screen, "yellow", `not ready: that takes ${readyAt}`);
+  const obstacle = score < readyAt ? `that takes ${readyAt}` : "prove failed";
+  const verdict = ready ? paint(screen, "green", "ready") : paint(screen, "yellow", `not ready: ${obstacle}`);
   return joinBlocks([
     points.flatMap((point) => drawPoint(point, screen)),
     [
