@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import type { Metric } from "../src/core/scorer.ts";
-import { correctedScore, type LabelledCase } from "../src/features/calibrate/corrected.ts";
+import { correctedScore, type LabelledCase } from "../src/features/calibrate/corrected-score.ts";
 import { type Interval, meanOf } from "../src/results/statistics.ts";
 import { seeded } from "./gate-simulation.ts";
 

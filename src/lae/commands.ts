@@ -3,7 +3,7 @@ import { withProgress } from "../cli/with-progress.ts";
 import { InvalidInput } from "../core/errors.ts";
 import { version } from "../core/version.ts";
 import { clip, count } from "../core/wording.ts";
-import { drawExamination } from "../features/doctor/index.ts";
+import { drawDoctorReport } from "../features/doctor/index.ts";
 import { number } from "../report/phrases.ts";
 import { drawLabelled, drawTable, inert, joinBlocks, oneLine } from "../report/screen.ts";
 import type { AnalyzeOptions } from "./analyze.ts";
@@ -67,7 +67,7 @@ export async function testProviders(): Promise<number> {
   const { testProviders } = await import("./trial.ts");
   const { result } = await withProgress(({ onEvent }) => testProviders({ onEvent }));
   const untried = result.untried.length > 0 ? `Not called, for want of a key: ${result.untried.join(", ")}\n` : "";
-  await print(drawExamination(result, screen) + untried);
+  await print(drawDoctorReport(result, screen) + untried);
   return result.ok ? exitCodes.passed : exitCodes.inconclusive;
 }
 

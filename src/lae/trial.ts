@@ -2,7 +2,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { invalid, StopRun } from "../core/errors.ts";
-import type { Examination, ModelCheck } from "../features/doctor/index.ts";
+import type { DoctorReport, ModelCheck } from "../features/doctor/index.ts";
 import { checkKey, doctor } from "../features/doctor/index.ts";
 import { run } from "../features/run/index.ts";
 import { readRows } from "../features/runs/index.ts";
@@ -24,7 +24,7 @@ const sample = {
 };
 
 /** Makes one small call to `MODEL_ENDPOINT` and to `EXTERNAL_MODEL`, and tries the key of each other provider. */
-export async function testProviders(surroundings: Surroundings): Promise<Examination & { untried: string[] }> {
+export async function testProviders(surroundings: Surroundings): Promise<DoctorReport & { untried: string[] }> {
   const settings = await readSettings(surroundings);
   const { env } = settings;
   const chosen = env.EXTERNAL_PROVIDER && hostNamed(env.EXTERNAL_PROVIDER, "EXTERNAL_PROVIDER");

@@ -4,7 +4,7 @@ import {
   comparisonVerdict,
   type Difference,
   describeMismatches,
-  type Move,
+  type ScoreChange,
 } from "../features/compare/index.ts";
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
 import { legible } from "../report/pages/case-page.ts";
@@ -32,7 +32,7 @@ export interface ComparedCase {
   readonly id: string;
   readonly change: Change;
   /** Its mean in each run, when they differ. */
-  readonly move?: Move;
+  readonly move?: ScoreChange;
   readonly question: string;
   readonly sides: readonly Side[];
   /** `unlike` answers have too little in common for their differences to be marked. */

@@ -7,7 +7,7 @@ const text = fc
   .array(fc.constantFrom("jours", "25", " ", "\n", "é", "東京", "です", "😀", "<b>"))
   .map((all) => all.join(""));
 
-test("marking never changes a text", () => {
+test("grading never changes a text", () => {
   fc.assert(
     fc.property(text, text, (before, after) => {
       expect(markDifferences(before, after)?.map(joined) ?? [before, after]).toEqual([before, after]);

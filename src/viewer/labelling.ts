@@ -6,13 +6,13 @@ import {
   blindAnswers,
   type Calibration,
   calibrateRun,
-  type Draw,
-  drawAnswers,
   type Grade,
   gradesOf,
+  gradingScaleOf,
   judgedMetrics,
-  markingOf,
   metricToCalibrate,
+  type SampledAnswer,
+  sampleAnswers,
 } from "../features/calibrate/index.ts";
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
 import { commandLine } from "../report/shell.ts";
@@ -58,7 +58,7 @@ const sizes = { usual: 20, most: 200 };
 
 export class Labelling {
   readonly #catalog: RunCatalog;
-  readonly #draws = new Memo<Draw[]>(2);
+  readonly #draws = new Memo<SampledAnswer[]>(2);
 
   constructor(catalog: RunCatalog) {
     this.#catalog = catalog;
@@ -67,10 +67,10 @@ export class Labelling {
   async batch(run: OpenRun, { metric: wanted, rater, page, size }: LabelQuery): Promise<Batch> {
     const { info, file: runFile } = run.file;
     const metric = metricOf(info, wanted);
-    const marking = markingOf(metric);
+    const grading = gradingScaleOf(metric);
     const file = labelsFileOf(runFile, metric.name);
     const basis = { ...run, key: JSON.stringify([run.key, metric.name]) };
-    const draws = this.#draws.get(basis, () => drawAnswers(run.file, { metric: metric.name }));
+    const draws = this.#draws.get(basis, () => sampleAnswers(run.file, { metric: metric.name }));
     const [drawn, paging] = pageOf(
       draws,
       page,
@@ -79,10 +79,10 @@ export class Labelling {
     const { labels } = await labelsIn(file);
     const answers = [...blindAnswers(run.file, drawn)].map((answer) => {
       const label = labels.find((one) => sameSlot(one, { ...answer, rater }));
-      return { ...answer, given: label && marking.read(label.score) };
+      return { ...answer, given: label && grading.read(label.score) };
     });
     const metrics = [...new Set([...judgedMetrics(info), metric].map(({ name }) => name))];
-    const grades = gradesOf(marking, []);
+    const grades = gradesOf(grading, []);
     const command = commandLine(["calibrate", runFile], { labels: file, metric: metric.name });
     return { ...paging, suite: info.plan.suite, metric: metric.name, metrics, grades, answers, file, command };
   }
@@ -99,7 +99,7 @@ export class Labelling {
     const { run: name, metric: wanted, ...label } = parsed.data;
     return this.#catalog.with(name, (run) => {
       const metric = metricOf(run.file.info, wanted);
-      const { read, choices } = markingOf(metric);
+      const { read, choices } = gradingScaleOf(metric);
       if (read(label.score) === undefined) throw invalid(`a score of ${metric.name} is ${choices}`);
       const { answered } = new Attempts(run.file.info).at(this.#catalog.entry(run, label.id), label.repeat);
       if (answered?.answer?.hash !== label.answer_hash) throw invalid("this run has no such answer");

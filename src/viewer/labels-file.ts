@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { format, parse } from "node:path";
 import { nameKey } from "../core/names.ts";
-import type { Label, Labels } from "../features/calibrate/index.ts";
+import type { Label, LabelSet } from "../features/calibrate/index.ts";
 import { readLabels } from "../features/calibrate/index.ts";
 import { writeAtomically } from "../io/write.ts";
 
@@ -12,7 +12,7 @@ export function labelsFileOf(runFile: string, metric: string): string {
   return format({ dir, name: `${name}.${metric.replace(/[^\p{L}\p{N}._-]/gu, "_")}.labels`, ext: ".jsonl" });
 }
 
-export async function labelsIn(file: string): Promise<Labels> {
+export async function labelsIn(file: string): Promise<LabelSet> {
   return existsSync(file) ? readLabels(file, () => undefined) : { labels: [], blank: 0 };
 }
 

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { parse } from "csv-parse/sync";
 import { expect, test } from "vitest";
-import { preferAnswer } from "../../src/features/compare/pairwise.ts";
+import { preferAnswer } from "../../src/features/compare/pair-scorer.ts";
 import { bareme, folder, parseLines, rowsOf } from "../support/command.ts";
 import { dataPath, describeData } from "../support/data.ts";
 import { fenced, recordedSuite, serveJudge } from "../support/judge.ts";

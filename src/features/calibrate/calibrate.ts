@@ -6,17 +6,16 @@ import type { StoreOptions, SuiteOptions } from "../../engine/options.ts";
 import { writeAtomically } from "../../io/write.ts";
 import { withRun } from "../../store/store.ts";
 import { type Calibration, calibrateRun } from "./calibration.ts";
-import { judgedMetrics, markingOf, metricToCalibrate } from "./grades.ts";
-import type { Label, Labels } from "./label.ts";
-import { readLabels } from "./labels.ts";
-import { drawAnswers } from "./sample.ts";
+import { gradingScaleOf, judgedMetrics, metricToCalibrate } from "./grades.ts";
+import { type Label, type LabelSet, readLabels } from "./labels.ts";
+import { sampleAnswers } from "./sample.ts";
 
 export interface CalibrateOptions extends StoreOptions, Pick<SuiteOptions, "onEvent"> {
   /** By default, the run's only judge. */
   readonly metric?: string;
 }
 
-export interface KeptCalibration extends Calibration {
+export interface SavedCalibration extends Calibration {
   /** The `calibration.json` that was written. Null for a preset, a suite that is no file, or the metric `pass`. */
   readonly written: string | null;
 }
@@ -44,15 +43,15 @@ export function calibrate(
   run: string,
   labels: string | readonly (string | Label)[],
   options: CalibrateOptions = {},
-): Promise<KeptCalibration> {
+): Promise<SavedCalibration> {
   return withRun(run, options, async (file) => {
-    const calibration = calibrateRun(file, await gather([labels].flat(), options), options.metric);
-    return { ...calibration, written: await keep(calibration, file.info) };
+    const calibration = calibrateRun(file, await readAllLabels([labels].flat(), options), options.metric);
+    return { ...calibration, written: await saveAgreement(calibration, file.info) };
   });
 }
 
-/** Among several files, rows that name no rater are each file's own rater's. */
-async function gather(sources: readonly (string | Label)[], { onEvent }: CalibrateOptions): Promise<Labels> {
+/** With several files, a row that names no rater takes its file's name as the rater. */
+async function readAllLabels(sources: readonly (string | Label)[], { onEvent }: CalibrateOptions): Promise<LabelSet> {
   let labels = sources.filter((source) => typeof source !== "string");
   let blank = 0;
   for (const file of sources.filter((source) => typeof source === "string")) {
@@ -64,7 +63,7 @@ async function gather(sources: readonly (string | Label)[], { onEvent }: Calibra
   return { labels, blank };
 }
 
-async function keep(calibration: Calibration, info: RunInfo): Promise<string | null> {
+async function saveAgreement(calibration: Calibration, info: RunInfo): Promise<string | null> {
   const { metric, labelled, agreement, intervals, kappa } = calibration;
   const [{ source }, { scorer }] = [info.plan, metricToCalibrate(info, metric)];
   // A run file may come from another machine, whose suite is not here.
@@ -96,22 +95,22 @@ export async function writeLabelSheet(
     const { info } = file;
     const isKnown = options.metric !== undefined || judgedMetrics(info).length === 1;
     const metric = isKnown ? metricToCalibrate(info, options.metric) : undefined;
-    const all = drawAnswers(file, { metric: metric?.name, seed: options.seed });
+    const all = sampleAnswers(file, { metric: metric?.name, seed: options.seed });
     if (all.length === 0) {
       throw invalid(`run ${info.id} has no ${metric ? `answer that ${metric.name} scored` : "answer"}`, {
         fix: "resume it if it has errors",
       });
     }
-    const draws = all.slice(0, size);
-    await writeAtomically(out, await labelSheet(file, draws, ending), { isPrivate: true });
+    const sample = all.slice(0, size);
+    await writeAtomically(out, await labelSheet(file, sample, ending), { isPrivate: true });
     return {
       format: 1,
       run: info.id,
       file: out,
-      rows: draws.length,
+      rows: sample.length,
       available: all.length,
       metric: metric?.name ?? null,
-      choices: metric ? markingOf(metric).choices : null,
+      choices: metric ? gradingScaleOf(metric).choices : null,
     };
   });
 }

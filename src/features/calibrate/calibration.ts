@@ -9,15 +9,15 @@ import { z95 } from "../../results/distributions.ts";
 import { gap, type Paired, PairedTally, significance } from "../../results/paired.ts";
 import { answerOf } from "../../results/rows.ts";
 import { type Interval, meanOf, roughBelow } from "../../results/statistics.ts";
-import { type Concordance, concordanceOf, correlate, type Estimate, type GradePair } from "./concordance.ts";
-import { type Corrected, correctedScore, type LabelledCase } from "./corrected.ts";
-import { type Grade, gradesOf, markingOf, metricToCalibrate, nearestGrade } from "./grades.ts";
-import type { Labels } from "./label.ts";
-import { type Match, matchLabels, type Rated } from "./match.ts";
+import { correlate, type GradePair, type RaterAgreement, raterAgreement, type Statistic } from "./agreement.ts";
+import { type Corrected, correctedScore, type LabelledCase } from "./corrected-score.ts";
+import { type Grade, gradesOf, gradingScaleOf, metricToCalibrate, nearestGrade } from "./grades.ts";
+import type { LabelSet } from "./labels.ts";
+import { type MatchedLabels, matchLabels, type RatedAnswer } from "./match-labels.ts";
 
 type Measure = "kappa" | "quadraticKappa" | "pearson" | "spearman" | "kendall";
 
-export interface Disagreement extends Pick<Rated, "id" | "repeat" | "judge" | "people" | "ratings"> {
+export interface Disagreement extends Pick<RatedAnswer, "id" | "repeat" | "judge" | "people" | "ratings"> {
   /** The start of each text. */
   readonly input: string;
   readonly answer: string;
@@ -28,7 +28,7 @@ export interface Disagreement extends Pick<Rated, "id" | "repeat" | "judge" | "p
 export interface Calibration
   extends Readonly<Record<Measure, number | null>>,
     Pick<Metric, "scale">,
-    Pick<Match, "stale" | "unscored" | "assumedFirst"> {
+    Pick<MatchedLabels, "stale" | "unscored" | "assumedFirst"> {
   readonly format: 1;
   readonly run: string;
   readonly metric: string;
@@ -53,13 +53,13 @@ export interface Calibration
     readonly verdict: "lenient" | "harsh" | "neither";
   };
   /** Spearman's correlation of the answer's length with each side's score, and with the judge's minus people's. */
-  readonly length: Readonly<Record<"judge" | "people" | "excess", Estimate>> & {
+  readonly length: Readonly<Record<"judge" | "people" | "excess", Statistic>> & {
     readonly verdict: "longer" | "shorter" | "neither";
   };
   readonly raters: number;
   /** How well people agree with each other, on the cases that several labelled. */
-  readonly ceiling: (Concordance & { readonly cases: number }) | null;
-  /** The ten widest. */
+  readonly ceiling: (RaterAgreement & { readonly cases: number }) | null;
+  /** The ten largest. */
   readonly disagreements: readonly Disagreement[];
   readonly corrected: Corrected;
 }
@@ -69,18 +69,18 @@ const longestText = 600;
 const wantedMargin = 0.1;
 
 /** Compares a metric, by default the run's only judge, with people's labels. Wrong labels throw `InvalidInput`. */
-export function calibrateRun(run: RunReader, { labels, blank }: Labels, wanted?: string): Calibration {
+export function calibrateRun(run: RunReader, { labels, blank }: LabelSet, wanted?: string): Calibration {
   const metric = metricToCalibrate(run.info, wanted);
-  const marking = markingOf(metric, labels);
-  const match = matchLabels(run, metric.name, marking, labels);
+  const grading = gradingScaleOf(metric, labels);
+  const match = matchLabels(run, metric.name, grading, labels);
   const { cases, unlabelled, stale, unscored, assumedFirst } = match;
   if (cases.length === 0) throw nothingToCompare(match, blank, metric.name);
 
   const answers = cases.flat();
   const given = answers.flatMap(({ ratings }) => ratings);
-  const grades = gradesOf(marking, given);
+  const grades = gradesOf(grading, given);
   const values = grades.map(({ value }) => value);
-  const graded = (pairsIn: (answer: Rated) => GradePair[]): GradePair[][] => {
+  const graded = (pairsIn: (answer: RatedAnswer) => GradePair[]): GradePair[][] => {
     const snap = (score: number): number => values[nearestGrade(grades, score)] as number;
     return cases.map((own) => own.flatMap(pairsIn).map(([a, b]): GradePair => [snap(a), snap(b)]));
   };
@@ -89,7 +89,7 @@ export function calibrateRun(run: RunReader, { labels, blank }: Labels, wanted?:
     ratings.flatMap((rating, index) => ratings.slice(index + 1).map((other): GradePair => [rating, other])),
   ).filter((pairs) => pairs.length > 0);
 
-  const { agreement, kappa, quadraticKappa } = concordanceOf(withJudge, values);
+  const { agreement, kappa, quadraticKappa } = raterAgreement(withJudge, values);
   const [judge, people] = [answers.map((one) => one.judge), answers.map((one) => one.people)];
   const [pearson, spearman, kendall] = [
     correlate("pearson", judge, people, cases.length),
@@ -97,7 +97,7 @@ export function calibrateRun(run: RunReader, { labels, blank }: Labels, wanted?:
     correlate("kendall", judge, people, cases.length),
   ];
   const measures = { kappa, quadraticKappa, pearson, spearman, kendall };
-  const each = <Key extends keyof Estimate>(key: Key): Record<Measure, Estimate[Key]> =>
+  const each = <Key extends keyof Statistic>(key: Key): Record<Measure, Statistic[Key]> =>
     Object.fromEntries(Object.entries(measures).map(([name, one]) => [name, one[key]])) as never;
   const means = cases.map((own) => ({
     judge: meanOf(own.map((one) => one.judge)),
@@ -108,7 +108,7 @@ export function calibrateRun(run: RunReader, { labels, blank }: Labels, wanted?:
     format: 1,
     run: run.info.id,
     metric: metric.name,
-    scale: marking.scale,
+    scale: grading.scale,
     labelled: cases.length,
     unlabelled: unlabelled.length,
     labels: given.length,
@@ -123,20 +123,20 @@ export function calibrateRun(run: RunReader, { labels, blank }: Labels, wanted?:
     ...each("value"),
     intervals: { agreement: agreement.interval, ...each("interval") },
     confusion: { grades, counts: confusionOf(withJudge.flat(), values) },
-    leniency: leniencyOf(means, marking.scale),
+    leniency: leniencyOf(means, grading.scale),
     length: lengthBiasOf(answers, cases.length),
     raters: match.raters.length,
-    ceiling: amongPeople.length > 0 ? { cases: amongPeople.length, ...concordanceOf(amongPeople, values) } : null,
+    ceiling: amongPeople.length > 0 ? { cases: amongPeople.length, ...raterAgreement(amongPeople, values) } : null,
     disagreements: answers
       .filter((one) => nearestGrade(grades, one.judge) !== nearestGrade(grades, one.people))
       .sort((a, b) => Math.abs(gap(b.people, b.judge)) - Math.abs(gap(a.people, a.judge)))
       .slice(0, mostDisagreements)
       .map((one) => disagreementOn(run, metric.name, one)),
-    corrected: correctedScore(means, unlabelled, marking),
+    corrected: correctedScore(means, unlabelled, grading),
   };
 }
 
-function nothingToCompare({ stale, unscored }: Match, blank: number, metric: string): InvalidInput {
+function nothingToCompare({ stale, unscored }: MatchedLabels, blank: number, metric: string): InvalidInput {
   if (stale.length > 0) {
     return invalid(`the labels were written for other answers than this run's: ${some(stale)}`, {
       fix: "calibrate the run that the sheet came from; `bareme rescore` puts a new judge on its answers",
@@ -171,12 +171,12 @@ function leniencyOf(cases: readonly LabelledCase[], scale: Metric["scale"]): Cal
   return { verdict: p >= significance ? "neither" : difference > 0 ? "lenient" : "harsh", difference, low, high, p };
 }
 
-function lengthBiasOf(answers: readonly Rated[], cases: number): Calibration["length"] {
+function lengthBiasOf(answers: readonly RatedAnswer[], cases: number): Calibration["length"] {
   const lengths = answers.map(({ length }) => length);
-  const against = (score: (answer: Rated) => number): Estimate =>
+  const against = (score: (answer: RatedAnswer) => number): Statistic =>
     correlate("spearman", lengths, answers.map(score), cases);
   const excess = against(({ people, judge }) => gap(people, judge));
-  // With five cases or more, a perfect order of ranks is no accident.
+  // A perfect correlation has no interval, but is significant from five cases on.
   const sure = cases >= 5 && excess.value !== null ? { low: excess.value, high: excess.value } : undefined;
   const { low = 0, high = 0 } = excess.interval ?? sure ?? {};
   return {
@@ -187,7 +187,7 @@ function lengthBiasOf(answers: readonly Rated[], cases: number): Calibration["le
   };
 }
 
-function disagreementOn(run: RunReader, metric: string, rated: Rated): Disagreement {
+function disagreementOn(run: RunReader, metric: string, rated: RatedAnswer): Disagreement {
   const { id, position, repeat, judge, people, ratings } = rated;
   const entry = run.entry(position);
   const attempt = entry && new Attempts(run.info).at(entry, repeat);

@@ -1,12 +1,12 @@
 import { Option } from "commander";
 import { invalid } from "../../core/errors.ts";
 import { count, grouped } from "../../core/wording.ts";
-import { quoted } from "../../report/shell.ts";
+import { commandLine } from "../../report/shell.ts";
 import { type JsonFlag, repeated, runHelp, wholeNumber, withFlags } from "../flags.ts";
 import type { Register } from "../terminal.ts";
 import type { LabelSheet, SampleOptions } from "./calibrate.ts";
 
-interface Flags extends SampleOptions, JsonFlag {
+interface CalibrateFlags extends SampleOptions, JsonFlag {
   readonly labels?: readonly string[];
   readonly sample?: number;
   readonly out?: string;
@@ -30,7 +30,7 @@ export const calibrate: Register = (program, terminal) =>
     ["store", "json"],
     "bareme calibrate latest --sample 50 --out labels.xlsx",
     "bareme calibrate latest --labels labels.xlsx",
-  ).action(async (run: string, flags: Flags) => {
+  ).action(async (run: string, flags: CalibrateFlags) => {
     const [api, { drawCalibration }, { inert }] = await Promise.all([
       import("./calibrate.ts"),
       import("./render.ts"),
@@ -53,14 +53,15 @@ export const calibrate: Register = (program, terminal) =>
     await terminal.present(result, json, (_, screen) => drawCalibration(result, screen) + inert(kept ?? ""));
   });
 
-function describeSheet({ file, rows, available, choices }: LabelSheet, run: string, { metric, store }: Flags): string {
+function describeSheet(
+  { file, rows, available, choices }: LabelSheet,
+  run: string,
+  { metric, store }: CalibrateFlags,
+): string {
   const drawn = rows < available ? `${grouped(rows)} of ${count(available, "answer")}` : `all ${count(rows, "answer")}`;
-  const kept = Object.entries({ labels: file, metric, store }).flatMap(([name, value]) =>
-    value ? [`--${name}`, value] : [],
-  );
   return (
     `Wrote ${file}: ${drawn}, in random order and without the judge's scores.\n` +
     `Fill in the column "score"${choices ? ` with ${choices}` : ""}, from the top and skipping none. Then:\n` +
-    `  ${["bareme", "calibrate", run, ...kept].map(quoted).join(" ")}\n`
+    `  ${commandLine(["calibrate", run], { labels: file, metric, store })}\n`
   );
 }

@@ -5,7 +5,7 @@ import type { RunInfo } from "../../core/run.ts";
 import type { Metric, Score } from "../../core/scorer.ts";
 import { metricsOf, type RunMetric } from "../../results/attempts.ts";
 import { booleanOf, numberOf } from "../../text/cells.ts";
-import type { Label } from "./label.ts";
+import type { Label } from "./labels.ts";
 
 export interface Grade {
   readonly value: number;
@@ -13,7 +13,7 @@ export interface Grade {
 }
 
 /** The scale that people and the judge are compared on. */
-export interface Marking extends Pick<Metric, "scale" | "kind"> {
+export interface GradingScale extends Pick<Metric, "scale" | "kind"> {
   /** What a person may write. */
   readonly choices: string;
   /** Set when only these may be given, lowest first. */
@@ -49,17 +49,17 @@ export function metricToCalibrate(info: RunInfo, wanted?: string): RunMetric {
   });
 }
 
-/** Where people wrote only pass and fail of a judge that grades, they are compared with its pass rule. */
-export function markingOf(metric: RunMetric, labels: readonly Label[] = []): Marking {
+/** Where people wrote only pass and fail of a judge that scores on a scale, they are compared with its pass rule. */
+export function gradingScaleOf(metric: RunMetric, labels: readonly Label[] = []): GradingScale {
   // A user's function without a scale counts as a rate, and may yet return fractions.
-  const isOwnCode = metric.scorer?.kind === "function" || metric.scorer?.kind === "module";
+  const isUserScorer = metric.scorer?.kind === "function" || metric.scorer?.kind === "module";
   const passOrFail = labels.every(({ score }) => passOf(score) !== undefined);
-  if (metric.kind === "rate" && (passOrFail || !isOwnCode)) return passMarking(({ value }) => value);
-  const own = scoreMarking(metric);
-  const isForeignWord = ({ score }: Label): boolean => !own.grades || own.read(score) === undefined;
+  if (metric.kind === "rate" && (passOrFail || !isUserScorer)) return passFailScale(({ value }) => value);
+  const own = scoreScale(metric);
+  const isOffScale = ({ score }: Label): boolean => !own.grades || own.read(score) === undefined;
   const inWords = passOrFail && labels.every(({ score }) => numberOf(score) === undefined);
-  const byRule = metric.decides && inWords && labels.some(isForeignWord);
-  return byRule ? passMarking(({ pass }) => Number(pass)) : own;
+  const byRule = metric.decides && inWords && labels.some(isOffScale);
+  return byRule ? passFailScale(({ pass }) => Number(pass)) : own;
 }
 
 function passOf(score: Label["score"]): number | undefined {
@@ -69,15 +69,15 @@ function passOf(score: Label["score"]): number | undefined {
   return passes === false || failWords.includes(word) ? 0 : undefined;
 }
 
-function passMarking(judged: Marking["judged"]): Marking {
+function passFailScale(judged: GradingScale["judged"]): GradingScale {
   const grades = ["fail", "pass"].map((name, value) => ({ value, name }));
   return { scale: [0, 1], kind: "rate", choices: "pass or fail (or 1 or 0)", grades, read: passOf, judged };
 }
 
-function scoreMarking({ scale, labels, neutral, scorer }: RunMetric): Marking {
+function scoreScale({ scale, labels, neutral, scorer }: RunMetric): GradingScale {
   const [min, max] = scale;
   const common = { scale, kind: "score", judged: ({ value }: Score): number => value } as const;
-  // A mean of members or criteria falls between labels, so its metric has none, but people still use them.
+  // A panel's or a rubric's mean falls between labels, so its metric lists none, but people still grade with them.
   const named = labels ?? (!neutral && isObject(scorer?.identity.labels) ? scorer.identity.labels : undefined);
   if (named === undefined) {
     const read = (score: Label["score"]): number | undefined => {
@@ -103,7 +103,7 @@ function scoreMarking({ scale, labels, neutral, scorer }: RunMetric): Marking {
 const byValue = (a: Grade, b: Grade): number => a.value - b.value;
 
 /** Agreement needs grades: whole points with the half points that people used, or else tenths of the scale. */
-export function gradesOf({ grades, scale: [min, max] }: Marking, given: readonly number[]): readonly Grade[] {
+export function gradesOf({ grades, scale: [min, max] }: GradingScale, given: readonly number[]): readonly Grade[] {
   if (grades) return grades;
   const width = max - min;
   const inHalves = given.every((value) => Number.isInteger(value * 2));

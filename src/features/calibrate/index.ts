@@ -1,6 +1,6 @@
 export { calibrate, writeLabelSheet } from "./calibrate.ts";
 export { type Calibration, calibrateRun } from "./calibration.ts";
-export { type Grade, gradesOf, judgedMetrics, markingOf, metricToCalibrate } from "./grades.ts";
-export type { Label, Labels } from "./label.ts";
+export { type Grade, gradesOf, gradingScaleOf, judgedMetrics, metricToCalibrate } from "./grades.ts";
+export type { Label, LabelSet } from "./labels.ts";
 export { readLabels } from "./labels.ts";
-export { type BlindAnswer, blindAnswers, type Draw, drawAnswers } from "./sample.ts";
+export { type BlindAnswer, blindAnswers, type SampledAnswer, sampleAnswers } from "./sample.ts";

@@ -2,7 +2,7 @@ import type { RunReader } from "../../core/run.ts";
 import { type Column, gridOf } from "../../report/csv.ts";
 import type { ReportContent } from "../../report/formats.ts";
 import { csvLines } from "../../report/writers/csv.ts";
-import { type BlindAnswer, blindAnswers, type Draw } from "./sample.ts";
+import { type BlindAnswer, blindAnswers, type SampledAnswer } from "./sample.ts";
 
 /** Shown only where some drawn answer has them. */
 const context = ["reference", "criterion", "expect_refusal", "retrieved"] as const;
@@ -10,7 +10,7 @@ const context = ["reference", "criterion", "expect_refusal", "retrieved"] as con
 /** Drawn answers with an empty `score` and `rater` for people to fill in. */
 export async function labelSheet(
   run: RunReader,
-  draws: readonly Draw[],
+  draws: readonly SampledAnswer[],
   ending: ".csv" | ".xlsx",
 ): Promise<ReportContent> {
   const filled = new Set<string>();

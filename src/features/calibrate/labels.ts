@@ -1,13 +1,30 @@
-import { InvalidInput, invalid, type Problem } from "../../core/errors.ts";
+import { InvalidInput, invalid, type Place, type Problem } from "../../core/errors.ts";
 import { type Json, textOf } from "../../core/json.ts";
 import { nameKey, nearest } from "../../core/names.ts";
 import type { FileRecord } from "../../core/record.ts";
 import { some } from "../../core/wording.ts";
 import { readRecords } from "../../io/records.ts";
 import { isBlank, numberOf } from "../../text/cells.ts";
-import type { Label, Labels } from "./label.ts";
 
-/** The names of each column, as `nameKey` gives them. An earlier one prevails. */
+/** One person's grade for one answer. */
+export interface Label extends Partial<Place> {
+  /** The case's id. */
+  readonly id: string;
+  /** As it was written: a number, one of the judge's labels, or a word for pass or fail. */
+  readonly score: string | number | boolean;
+  readonly repeat?: number;
+  readonly rater?: string;
+  /** With it, the label is applied to no other answer. */
+  readonly answer_hash?: string;
+}
+
+export interface LabelSet {
+  readonly labels: readonly Label[];
+  /** How many rows have no score yet. */
+  readonly blank: number;
+}
+
+/** The names of each column, as `nameKey` gives them. The first that a file has is used. */
 const columns = {
   id: ["id", "case_id"],
   score: ["score", "label", "grade", "rating", "note"],
@@ -21,7 +38,7 @@ const known: readonly string[] = Object.values(columns).flat();
 const ratersColumn = /^\s*score[\s_-]+(\S.*)$/i;
 
 /** Reads people's labels from a file in any format of case files. Every bad row is listed at once. */
-export async function readLabels(file: string, notify: (message: string) => void): Promise<Labels> {
+export async function readLabels(file: string, notify: (message: string) => void): Promise<LabelSet> {
   const labels: Label[] = [];
   const problems: Problem[] = [];
   const names = new Set<string>();
@@ -83,9 +100,9 @@ function checkColumns(names: readonly string[], file: string): void {
     const hint = likely ? `rename "${likely}"` : `its columns are ${some(names, names.length, 12)}`;
     throw invalid(`has no column "${field}"`, { file, fix: `labels are rows of id and score; ${hint}` });
   }
-  // Passed over in silence, a misspelt hash would let labels reach answers that nobody read.
-  const isSlip = (name: string): boolean =>
+  // If a misspelt hash column were ignored, labels would be applied to answers that nobody read.
+  const isMisspelt = (name: string): boolean =>
     nameKey(name) === "hash" || nearest(name, columns.answer_hash) !== undefined;
-  const slip = columnFor("answer_hash", names) ? undefined : names.find(isSlip);
-  if (slip) throw invalid(`has a column "${slip}"`, { file, fix: 'did you mean "answer_hash"?' });
+  const misspelt = columnFor("answer_hash", names) ? undefined : names.find(isMisspelt);
+  if (misspelt) throw invalid(`has a column "${misspelt}"`, { file, fix: 'did you mean "answer_hash"?' });
 }

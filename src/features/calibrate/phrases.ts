@@ -3,9 +3,9 @@ import { fewestLabels } from "../../gates/fewest-labels.ts";
 import { describeChance, signed, signedInterval } from "../../report/numerals.ts";
 import { type Facts, factsOf, interval, none, number, type Table } from "../../report/phrases.ts";
 import { type Interval, roughBelow } from "../../results/statistics.ts";
+import type { Statistic } from "./agreement.ts";
 import type { Calibration } from "./calibration.ts";
-import type { Estimate } from "./concordance.ts";
-import type { Mean } from "./corrected.ts";
+import type { Mean } from "./corrected-score.ts";
 
 const measures = {
   agreement: "Agreement",
@@ -27,7 +27,7 @@ export function describeLabels({ labelled, unlabelled, labels, raters }: Calibra
 /** The judge against people and, where several labelled the same answers, people against each other. */
 export function measureTable(calibration: Calibration): Table {
   const { ceiling, confusion, intervals } = calibration;
-  const amongPeople: Partial<Record<keyof typeof measures, Estimate>> = ceiling ?? {};
+  const amongPeople: Partial<Record<keyof typeof measures, Statistic>> = ceiling ?? {};
   const keys = Object.keys(measures) as (keyof typeof measures)[];
   return {
     head: ["Measure", "Judge", "95% interval", ...(ceiling ? ["Among raters", "95% interval"] : [])],

@@ -19,13 +19,13 @@ export interface BlindAnswer {
   readonly answer_hash: string;
 }
 
-export interface Draw {
+export interface SampledAnswer {
   readonly id: string;
   readonly position: number;
   readonly repeat: number;
 }
 
-export interface DrawOptions {
+export interface SamplingOptions {
   /** Only answers with a score on this metric are drawn. */
   readonly metric?: string;
   /** By default the run's id, so that raters get the same sheet and a larger one begins with the smaller. */
@@ -33,24 +33,24 @@ export interface DrawOptions {
 }
 
 /** Every case that has an answer, in random order, each with one of its repeats. Any first few are a random sample. */
-export function drawAnswers(run: RunReader, { metric, seed = run.info.id }: DrawOptions = {}): Draw[] {
+export function sampleAnswers(run: RunReader, { metric, seed = run.info.id }: SamplingOptions = {}): SampledAnswer[] {
   const reader = new Attempts(run.info);
   const isReady = (attempt: Attempt): boolean =>
     attempt.answered?.answer !== undefined && (metric === undefined || scoreOf(attempt, metric) !== undefined);
-  const draws: (readonly [lot: string, Draw])[] = [];
+  const sample: (readonly [sortKey: string, SampledAnswer])[] = [];
   for (const entry of run.entries()) {
     const ready = reader.of(entry).filter(isReady);
-    const lot = hashOf([seed, entry.case.id]);
-    const chosen = ready[Number.parseInt(lot.slice(-8), 16) % ready.length];
-    if (chosen) draws.push([lot, { id: entry.case.id, position: entry.position, repeat: chosen.repeat }]);
+    const sortKey = hashOf([seed, entry.case.id]);
+    const chosen = ready[Number.parseInt(sortKey.slice(-8), 16) % ready.length];
+    if (chosen) sample.push([sortKey, { id: entry.case.id, position: entry.position, repeat: chosen.repeat }]);
   }
-  return draws.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, draw]) => draw);
+  return sample.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, sampled]) => sampled);
 }
 
 /** Reads the texts of drawn answers, one at a time. */
-export function* blindAnswers(run: RunReader, draws: Iterable<Draw>): Generator<BlindAnswer> {
+export function* blindAnswers(run: RunReader, sample: Iterable<SampledAnswer>): Generator<BlindAnswer> {
   const reader = new Attempts(run.info);
-  for (const { position, repeat } of draws) {
+  for (const { position, repeat } of sample) {
     const entry = run.entry(position);
     const attempt = entry && reader.at(entry, repeat);
     const [answer, answer_hash] = [attempt && answerOf(run, attempt), attempt?.answered?.answer?.hash];

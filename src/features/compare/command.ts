@@ -1,10 +1,10 @@
 import { Option } from "commander";
-import { quoted } from "../../report/shell.ts";
+import { commandLine } from "../../report/shell.ts";
 import { callFlags, type JsonFlag, runHelp, withFlags } from "../flags.ts";
 import type { Register } from "../terminal.ts";
 import type { CompareOptions } from "./compare.ts";
 
-type Flags = CompareOptions & JsonFlag;
+type CompareFlags = CompareOptions & JsonFlag;
 
 export const compare: Register = (program, terminal) =>
   withFlags(
@@ -22,7 +22,7 @@ export const compare: Register = (program, terminal) =>
     ["judge", "judgeUrl", ...callFlags, "store", "json"],
     "bareme compare 20270104-093000-a1b2 latest",
     "bareme compare 20270104-093000-a1b2 latest --judge openai:gpt-4.1-2025-04-14",
-  ).action(async (a: string, b: string, more: string[], flags: Flags) => {
+  ).action(async (a: string, b: string, more: string[], flags: CompareFlags) => {
     const [api, { drawComparison, drawLeaderboard }, { inert }] = await Promise.all([
       import("./compare.ts"),
       import("./render.ts"),
@@ -48,20 +48,9 @@ export const compare: Register = (program, terminal) =>
   });
 
 /** An address may hold a key, so one with credentials or a query is not printed. */
-function resumeCommand(runs: readonly string[], flags: Flags): string {
+function resumeCommand(runs: readonly string[], flags: CompareFlags): string {
   const { judge, judgeUrl, language, metric, store, concurrency, timeout, cache, budget } = flags;
   const address = judgeUrl && /[@?]/.test(judgeUrl) ? "URL" : judgeUrl;
-  const kept = Object.entries({
-    judge,
-    "judge-url": address,
-    language,
-    metric,
-    store,
-    concurrency,
-    timeout,
-    cache,
-    budget,
-  });
-  const options = kept.flatMap(([name, value]) => (value === undefined ? [] : [`--${name}`, String(value)]));
-  return ["bareme", "compare", ...runs, ...options, "--resume"].map(quoted).join(" ");
+  const kept = { judge, "judge-url": address, language, metric, store, concurrency, timeout, cache, budget };
+  return `${commandLine(["compare", ...runs], kept)} --resume`;
 }

@@ -2,11 +2,11 @@ import { invalid } from "../../core/errors.ts";
 import type { RunReader } from "../../core/run.ts";
 import type { StoreOptions } from "../../engine/options.ts";
 import { withRun } from "../../store/store.ts";
-import { type Comparison, compareRuns, type CompareOptions as MetricChoice } from "./comparison.ts";
+import { type Comparison, compareRuns, type MetricOption } from "./comparison.ts";
 import type { PairOptions, Pairs } from "./judge-pairs.ts";
 import { type Leaderboard, rankRuns } from "./leaderboard.ts";
 
-export interface CompareOptions extends MetricChoice, PairOptions {}
+export interface CompareOptions extends MetricOption, PairOptions {}
 
 export interface JudgedComparison extends Comparison {
   /** Present when a `judge` was asked which answers are better. */
@@ -17,7 +17,7 @@ export interface JudgedComparison extends Comparison {
 export function compare(a: string, b: string, options: CompareOptions = {}): Promise<JudgedComparison> {
   return withRun(a, options, (first) =>
     withRun(b, options, async (second) => {
-      if (options.judge === undefined) refuseJudging(options);
+      if (options.judge === undefined) rejectJudgeOptions(options);
       const comparison = compareRuns(first, second, options);
       if (options.judge === undefined) return comparison;
       const { judgePairs } = await import("./judge-pairs.ts");
@@ -29,7 +29,7 @@ export function compare(a: string, b: string, options: CompareOptions = {}): Pro
 /** Ranks runs on the cases that all of them scored, and says which cannot be told apart. */
 export async function leaderboard(runs: readonly string[], options: CompareOptions = {}): Promise<Leaderboard> {
   if (options.judge !== undefined) throw invalid("--judge compares two runs", { fix: "name two, or leave it out" });
-  refuseJudging(options);
+  rejectJudgeOptions(options);
   return withRuns(runs, options, ([first, ...others]) => {
     if (first === undefined || others.length === 0) throw invalid("a leaderboard takes two runs or more");
     const ids = [first, ...others].map(({ info }) => info.id);
@@ -39,7 +39,7 @@ export async function leaderboard(runs: readonly string[], options: CompareOptio
   });
 }
 
-function refuseJudging({ judgeUrl, language, resume, cache, budget }: PairOptions): void {
+function rejectJudgeOptions({ judgeUrl, language, resume, cache, budget }: PairOptions): void {
   const given = Object.entries({ "judge-url": judgeUrl, language, resume, cache, budget }).find(([, value]) => value);
   if (given) throw invalid(`--${given[0]} needs a judge`, { fix: "add --judge provider:model" });
 }

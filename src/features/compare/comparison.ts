@@ -3,16 +3,16 @@ import type { Metric } from "../../core/scorer.ts";
 import { clip } from "../../core/wording.ts";
 import { Attempts } from "../../results/attempts.ts";
 import { gap, holm, type Paired, PairedTally, significance } from "../../results/paired.ts";
-import { commonGround, type Mismatches, type SharedMetric, scoresIn } from "./common-ground.ts";
-import { type Contender, contenderOf } from "./contenders.ts";
-import { type CaseDigest, digestsOf } from "./digest.ts";
+import { alignRuns, type Mismatches, type SharedMetric, scoresIn } from "./align-runs.ts";
+import { type ComparedRun, comparedRunOf } from "./compared-run.ts";
+import { type CaseResult, scoresOfRuns } from "./run-scores.ts";
 
-/** What is said of the second run. */
+/** How the second run compares with the first. */
 export type Verdict = "better" | "worse" | "no detectable difference" | "not comparable";
 
-/** What rests on no case is null. */
+/** Its figures are null when no case has a score in both runs. */
 export type Difference = (Paired | typeof unpaired) & {
-  /** `p` allowing for all the other differences tested. The headline is named beforehand, and keeps its own. */
+  /** `p` allowing for all the other differences tested. The headline is chosen in advance, so its `p` is not adjusted. */
   adjustedP: number | null;
   /** Cases left out because a run has an error or nothing yet. */
   readonly errors: number;
@@ -25,7 +25,7 @@ export type Difference = (Paired | typeof unpaired) & {
 export type Differences = Readonly<Record<string, Readonly<Difference>>>;
 
 /** A case whose score on the headline metric changed. */
-export interface Move {
+export interface ScoreChange {
   readonly id: string;
   readonly category: string | null;
   readonly a: number;
@@ -37,8 +37,8 @@ export interface Move {
 /** Two runs, case by case. `compare --json` prints it. */
 export interface Comparison extends Mismatches {
   readonly format: 1;
-  readonly a: Contender;
-  readonly b: Contender;
+  readonly a: ComparedRun;
+  readonly b: ComparedRun;
   /** The cases that are the same in both runs. */
   readonly cases: number;
   readonly headline: string | null;
@@ -49,42 +49,49 @@ export interface Comparison extends Mismatches {
   readonly regressed: readonly string[];
   readonly fixed: readonly string[];
   /** The same cases with their scores, the largest fall first. */
-  readonly moves: readonly Move[];
+  readonly moves: readonly ScoreChange[];
 }
 
-export interface CompareOptions {
+export interface MetricOption {
   /** The metric that the verdict rests on; by default `pass`, or else the first that grades. */
   readonly metric?: string;
 }
 
-type CasePairs = readonly (readonly CaseDigest[])[];
+type CasePairs = readonly (readonly CaseResult[])[];
 
 const unpaired = { a: null, b: null, difference: null, low: null, high: null, p: null, cases: 0 } as const;
-const explained = 10;
+const mostReasons = 10;
 const longestReason = 400;
 
 /** Pairs the cases of two runs by id, with repeats averaged first. */
-export function compareRuns(a: RunReader, b: RunReader, options: CompareOptions = {}): Comparison {
-  const runs = digestsOf([a, b] as const);
-  const { cases, metrics: shared, headline, mismatches } = commonGround(runs, options.metric);
+export function compareRuns(a: RunReader, b: RunReader, options: MetricOption = {}): Comparison {
+  const runs = scoresOfRuns([a, b] as const);
+  const { cases, metrics: shared, headline, mismatches } = alignRuns(runs, options.metric);
   const metrics = differencesOn(cases, shared);
   const categories = [...byCategory(cases)].map(([name, own]) => [name, differencesOn(own, shared)] as const);
-  const lead = headline && metrics[headline.name];
-  adjust([metrics, ...categories.map(([, own]) => own)].flatMap(Object.values).filter((other) => other !== lead));
+  const headlineDifference = headline && metrics[headline.name];
+  adjustPValues(
+    [metrics, ...categories.map(([, own]) => own)]
+      .flatMap(Object.values)
+      .filter((other) => other !== headlineDifference),
+  );
 
   const moves = headline ? movesOn(cases, headline.name) : [];
-  const explain = (move: Move, rank: number): Move => {
+  const explain = (move: ScoreChange, rank: number): ScoreChange => {
     const position = runs[1].cases.get(move.id)?.position;
-    const worthIt = headline && position !== undefined && rank < explained && move.b < move.a;
-    return worthIt ? { ...move, reason: reasonFor(b, position, headline.name) } : move;
+    const needsReason = headline && position !== undefined && rank < mostReasons && move.b < move.a;
+    return needsReason ? { ...move, reason: reasonFor(b, position, headline.name) } : move;
   };
   return {
     format: 1,
-    a: contenderOf(runs[0], runs),
-    b: contenderOf(runs[1], runs),
+    a: comparedRunOf(runs[0], runs),
+    b: comparedRunOf(runs[1], runs),
     cases: cases.length,
     headline: headline?.name ?? null,
-    verdict: lead && lead.p !== null && !lead.scorerChanged ? verdictOn(lead) : "not comparable",
+    verdict:
+      headlineDifference && headlineDifference.p !== null && !headlineDifference.scorerChanged
+        ? verdictOn(headlineDifference)
+        : "not comparable",
     metrics,
     categories: Object.fromEntries(categories),
     regressed: moves.filter((move) => move.b < move.a).map(({ id }) => id),
@@ -116,15 +123,15 @@ function differencesOn(cases: CasePairs, metrics: readonly SharedMetric[]): Reco
   return differences;
 }
 
-/** A metric on which no case moved cannot raise a false alarm, so it costs the others nothing. */
-function adjust(differences: readonly Difference[]): void {
+/** A metric on which no case moved cannot raise a false alarm, so it does not count as a test. */
+function adjustPValues(differences: readonly Difference[]): void {
   const tested = differences.filter((one): one is Difference & Paired => one.p !== null && one.higher + one.lower > 0);
   const adjusted = holm(tested.map(({ p }) => p));
   for (const [index, difference] of tested.entries()) difference.adjustedP = adjusted[index] ?? null;
 }
 
 function byCategory(cases: CasePairs): Map<string, CasePairs> {
-  const groups = new Map<string, (readonly CaseDigest[])[]>();
+  const groups = new Map<string, (readonly CaseResult[])[]>();
   for (const pair of cases) {
     const category = pair[0]?.category;
     if (category === undefined) continue;
@@ -135,7 +142,7 @@ function byCategory(cases: CasePairs): Map<string, CasePairs> {
   return groups;
 }
 
-function movesOn(cases: CasePairs, metric: string): Move[] {
+function movesOn(cases: CasePairs, metric: string): ScoreChange[] {
   return cases.flatMap((pair) => {
     const [first] = pair;
     const [a, b] = scoresIn(pair, metric) ?? [];

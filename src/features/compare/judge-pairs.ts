@@ -24,8 +24,7 @@ import { RunJournal } from "../../store/run-journal.ts";
 import { Store } from "../../store/store.ts";
 import { readDotEnv } from "../../suite/variables.ts";
 import { languageOf } from "../../text/language.ts";
-import { pairScorer } from "./pair-scorer.ts";
-import { type AnswerPair, orders } from "./pairing.ts";
+import { type AnswerPair, orders, pairScorer } from "./pair-scorer.ts";
 import { type Preferences, preferencesOf } from "./preferences.ts";
 
 export interface PairOptions extends Omit<CallOptions, "cases" | "model" | "modelUrl" | "judgePrompt"> {

@@ -3,12 +3,12 @@ import type { RunReader } from "../../core/run.ts";
 import type { Metric } from "../../core/scorer.ts";
 import { gap, holm, type Paired, PairedTally, significance } from "../../results/paired.ts";
 import { type Interval, roughBelow, Sample, wilson } from "../../results/statistics.ts";
-import { commonGround, type Digests, type Mismatches, scoresIn } from "./common-ground.ts";
-import type { CompareOptions } from "./comparison.ts";
-import { type Contender, contenderOf } from "./contenders.ts";
-import { digestsOf } from "./digest.ts";
+import { alignRuns, type Mismatches, type ScoresOfRuns, scoresIn } from "./align-runs.ts";
+import { type ComparedRun, comparedRunOf } from "./compared-run.ts";
+import type { MetricOption } from "./comparison.ts";
+import { scoresOfRuns } from "./run-scores.ts";
 
-export interface Standing extends Contender, Interval {
+export interface LeaderboardEntry extends ComparedRun, Interval {
   /** From 1. Equal means share a rank. */
   readonly rank: number;
   readonly mean: number;
@@ -26,15 +26,15 @@ export interface Leaderboard extends Mismatches {
   readonly scorerChanged: boolean;
   readonly cases: number;
   readonly rough: boolean;
-  readonly leaderboard: readonly Standing[];
+  readonly leaderboard: readonly LeaderboardEntry[];
 }
 
 export function rankRuns(
   [first, ...others]: readonly [RunReader, ...RunReader[]],
-  options: CompareOptions = {},
+  options: MetricOption = {},
 ): Leaderboard {
-  const runs: Digests = digestsOf([first, ...others] as const);
-  const { cases, headline, mismatches } = commonGround(runs, options.metric);
+  const runs: ScoresOfRuns = scoresOfRuns([first, ...others] as const);
+  const { cases, headline, mismatches } = alignRuns(runs, options.metric);
   if (!headline) {
     throw invalid("no case has a score on one metric in all these runs", {
       fix: "resume the runs that have errors, or score them all with one suite: `bareme rescore RUN SUITE`",
@@ -43,33 +43,33 @@ export function rankRuns(
   const { name, scale, kind, scorerChanged } = headline;
   const rows = cases.map((versions) => scoresIn(versions, name)).filter((row) => row !== undefined);
   const ranked = runs
-    .map((digest, index) => {
+    .map((run, index) => {
       const scores = rows.map((row) => row[index] as number);
-      return { digest, scores, sample: Sample.of(scores) };
+      return { run, scores, sample: Sample.of(scores) };
     })
     .sort((one, other) => gap(one.sample.mean, other.sample.mean));
 
   // Which runs are neighbours depends on the scores, so the correction is for every pair.
-  const duels = ranked.flatMap((upper, index) =>
+  const pairs = ranked.flatMap((upper, index) =>
     ranked.slice(index + 1).map((lower) => ({ upper, lower, figure: pair(lower.scores, upper.scores, scale) })),
   );
-  const adjusted = holm(duels.map(({ figure }) => figure.p));
-  const leads = duels.map(({ upper, lower, figure }, index) => {
+  const adjusted = holm(pairs.map(({ figure }) => figure.p));
+  const leads = pairs.map(({ upper, lower, figure }, index) => {
     const adjustedP = adjusted[index] as number;
     return { upper, lower, lead: { ...figure, adjustedP, separable: adjustedP < significance } };
   });
 
-  const leaderboard = ranked.map((own): Standing => {
+  const leaderboard = ranked.map((own): LeaderboardEntry => {
     const { mean, size } = own.sample;
     return {
       rank: 1 + ranked.filter(({ sample }) => gap(mean, sample.mean) > 0).length,
-      ...contenderOf(own.digest, runs),
+      ...comparedRunOf(own.run, runs),
       mean,
       ...(kind === "rate" ? wilson(mean, size) : own.sample.interval(scale)),
       lead: leads.find(({ upper }) => upper === own)?.lead ?? null,
       notSeparableFrom: leads
         .filter(({ upper, lower, lead }) => !lead.separable && (upper === own || lower === own))
-        .map(({ upper, lower }) => (upper === own ? lower : upper).digest.info.id),
+        .map(({ upper, lower }) => (upper === own ? lower : upper).run.info.id),
     };
   });
   const rough = rows.length < roughBelow;

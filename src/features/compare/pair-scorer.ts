@@ -1,9 +1,24 @@
+import type { Answer } from "../../core/answer.ts";
+import type { Case } from "../../core/case.ts";
 import type { Model } from "../../core/model.ts";
-import { ok, skipped } from "../../core/outcome.ts";
-import type { Scorer } from "../../core/scorer.ts";
+import { type Outcome, ok, skipped } from "../../core/outcome.ts";
+import type { Score, Scorer } from "../../core/scorer.ts";
+import type { StepContext } from "../../core/step.ts";
+import { ask } from "../../scorers/judge/ask.ts";
+import { formFor, objectSchema, reasonSchema } from "../../scorers/judge/form.ts";
+import { type Grading, labelGrading, wordReader } from "../../scorers/judge/grading.ts";
+import { textsOf } from "../../scorers/judge/prompt.ts";
+import { readVerdict } from "../../scorers/judge/verdict.ts";
 import { type Language, wordings } from "../../scorers/judge/wording.ts";
-import { type AnswerPair, orders, preferenceOf } from "./pairing.ts";
-import { preferAnswer } from "./pairwise.ts";
+
+/** In a run of pairs, each answer's value is the texts that two runs gave for one case. */
+export type AnswerPair = readonly [a: string, b: string];
+
+/** The metrics of a run of pairs: the judge's choice with each answer shown first. */
+export const orders = ["a_first", "b_first"] as const;
+
+/** How a choice is scored. */
+export const preferenceOf = { a: 0, tie: 0.5, b: 1 } as const;
 
 /** Scores an answer that is a pair of answers, with a metric for each order in which the judge sees them. */
 export function pairScorer(model: Model, language: Language = "en"): Scorer {
@@ -29,3 +44,65 @@ export function pairScorer(model: Model, language: Language = "en"): Scorer {
     },
   };
 }
+
+type Winner = "a" | "b" | "tie";
+
+/** The better answer when `a` is shown first, and when `b` is. Both name an answer, whatever its position. */
+export interface Preference {
+  readonly first: Winner;
+  readonly second: Winner;
+  readonly reasons: readonly [string, string];
+}
+
+const positions = labelGrading({ A: 1, B: -1, tie: 0 });
+const readPosition = wordReader([
+  [["A", "1", "first", "première"], { value: 1 }],
+  [["B", "2", "second", "seconde", "deuxième"], { value: -1 }],
+  [["tie", "draw", "equal", "both", "neither", "C", "égalité", "引き分け", "同点"], { value: 0 }],
+]);
+
+const choice: Grading = {
+  ...positions,
+  keys: [
+    ["winner", "better", "preferred", "preference", "choice", "gagnant", "勝者", ...positions.keys[0]],
+    ["answer", "result"],
+  ],
+  read(text) {
+    const position = text.replace(/^(?:output|answer|response|assistant|option|model|réponse|回答)[ _-]?/i, "");
+    const isHeading = /^\(?\w\)? ?:/.test(position);
+    return isHeading
+      ? undefined
+      : readPosition(position.replace(/ is (?:the )?better\b| est (?:la )?meilleure\b/i, "."));
+  },
+};
+
+const schema = objectSchema({ reason: reasonSchema, winner: choice.schema });
+
+/** Asks which answer is better, in both orders, since judges have a position bias. Throws when a call fails. */
+export async function preferAnswer(
+  model: Model,
+  testCase: Case,
+  a: Answer,
+  b: Answer,
+  step: StepContext,
+  { language = "en" }: { readonly language?: Language } = {},
+): Promise<Outcome<Preference>> {
+  const wording = wordings[language];
+  const form = formFor(schema, wording);
+  const instructions = testCase.expect_refusal ? [wording.pairwise, wording.unanswerable] : [wording.pairwise];
+  const choose = (shownFirst: Answer, shownSecond: Answer): Promise<Outcome<Score>> => {
+    const texts = { ...textsOf(testCase), "answer-A": shownFirst.text, "answer-B": shownSecond.text };
+    return ask(model, form(instructions, texts), (reply) => readVerdict(reply, choice), step);
+  };
+  const first = await choose(a, b);
+  if (first.status !== "ok") return first;
+  const second = await choose(b, a);
+  if (second.status !== "ok") return second;
+  return ok({
+    first: winnerOf(first.value.value),
+    second: winnerOf(-second.value.value),
+    reasons: [first.value.reason ?? "", second.value.reason ?? ""],
+  });
+}
+
+const winnerOf = (lead: number): Winner => (lead > 0 ? "a" : lead < 0 ? "b" : "tie");

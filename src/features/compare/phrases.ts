@@ -12,28 +12,26 @@ import {
   type Table,
 } from "../../report/phrases.ts";
 import { type Paired, significance } from "../../results/paired.ts";
-import type { Mismatches } from "./common-ground.ts";
+import type { Mismatches } from "./align-runs.ts";
+import type { ComparedRun } from "./compared-run.ts";
 import type { Comparison, Difference } from "./comparison.ts";
-import type { Contender } from "./contenders.ts";
 import type { Leaderboard } from "./leaderboard.ts";
 import type { Preferences } from "./preferences.ts";
 
-type Scale = Metric["scale"];
-
 const causes = { answer: "the answer varied", judge: "the judge varied", both: "both varied" };
 
-function chance(p: number | null): string {
+function pValue(p: number | null): string {
   return p !== null && p < 0.001 ? "<0.001" : number(p);
 }
 
-function describeNeed({ cases, difference }: NonNullable<Paired["needed"]>, scale?: Scale): string {
+function describeCasesNeeded({ cases, difference }: NonNullable<Paired["needed"]>, scale?: Metric["scale"]): string {
   const size = Number(number(difference, scale)) || Number(difference.toPrecision(1));
   return `It would take about ${count(Number(cases.toPrecision(3)), "case")} to detect a difference of ${size}.`;
 }
 
 const isDetectable = ({ adjustedP }: Difference): boolean => adjustedP !== null && adjustedP < significance;
 
-export function describeContender({ cases, repeats, latencyP95, cost }: Contender): string {
+export function describeRun({ cases, repeats, latencyP95, cost }: ComparedRun): string {
   const size = `${count(cases, "case")}${repeats > 1 ? ` × ${repeats} repeats` : ""}`;
   return [size, latencyP95 !== null && `p95 ${duration(latencyP95)}`, cost !== null && dollars(cost)]
     .filter(Boolean)
@@ -50,8 +48,8 @@ function differenceRow(name: string, one: Difference): string[] {
     number(b, scale),
     signed(difference, scale),
     `${one.p !== null && one.rough ? "~" : ""}${signedInterval(one, scale)}`,
-    chance(p),
-    chance(adjustedP),
+    pValue(p),
+    pValue(adjustedP),
     grouped(cases),
     grouped(errors),
   ];
@@ -75,8 +73,8 @@ export function categoryDifferenceTable({ categories, headline }: Comparison): T
 
 export function describeMismatches(mismatches: Mismatches): Facts {
   const { added, removed, edited, errored, unfinished, changedScorers } = mismatches;
-  const named = (ids: readonly string[], fate: string): string | false =>
-    ids.length > 0 && `${count(ids.length, "case")}, ${fate}: ${some(ids, ids.length, 10)}`;
+  const named = (ids: readonly string[], effect: string): string | false =>
+    ids.length > 0 && `${count(ids.length, "case")}, ${effect}: ${some(ids, ids.length, 10)}`;
   const partly = "compared only where every run has a score";
   return factsOf([
     ["New", named(added, "left out")],
@@ -88,7 +86,7 @@ export function describeMismatches(mismatches: Mismatches): Facts {
   ]);
 }
 
-export function describeUnstable({ unstable }: Contender): string {
+export function describeUnstable({ unstable }: ComparedRun): string {
   const named = unstable.slice(0, 10).map(({ id, cause }) => `${id} (${causes[cause]})`);
   return some(named, unstable.length, 10);
 }
@@ -109,7 +107,7 @@ export function comparisonVerdict(comparison: Comparison): string[] {
     needed
       ? `B shows no detectable difference from A on ${headline}: ${figures}.`
       : `B is ${verdict} on ${headline}: ${figures}.`,
-    ...(needed ? [describeNeed(needed, scale)] : []),
+    ...(needed ? [describeCasesNeeded(needed, scale)] : []),
     ...(errors > 0 ? [`This leaves out ${count(errors, "case")} without a score, which could change it.`] : []),
     ...describeOthers(comparison, lead),
   ];
@@ -147,7 +145,7 @@ export function leaderboardTable({ leaderboard, headline, scale, rough }: Leader
       number(mean, scale),
       `${rough ? "~" : ""}${interval({ low, high, scale })}`,
       lead ? signed(lead.difference, scale) : "",
-      lead ? chance(lead.adjustedP) : "",
+      lead ? pValue(lead.adjustedP) : "",
     ]),
   };
 }
@@ -155,15 +153,15 @@ export function leaderboardTable({ leaderboard, headline, scale, rough }: Leader
 export function leaderboardVerdict({ leaderboard, headline, scale, cases, scorerChanged }: Leaderboard): string[] {
   if (scorerChanged) return [`Not comparable: ${headline} was not scored the same way in every run.`, rescoreAdvice];
   const [first] = leaderboard;
-  const nameOf = ({ label, run }: Contender): string =>
+  const nameOf = ({ label, run }: ComparedRun): string =>
     leaderboard.filter((other) => other.label === label).length > 1 ? run : label;
   if (!first) return [];
-  const rivals = leaderboard.filter(({ run }) => first.notSeparableFrom.includes(run)).map(nameOf);
+  const tied = leaderboard.filter(({ run }) => first.notSeparableFrom.includes(run)).map(nameOf);
   const basis = `on ${headline}, over ${count(cases, "case")}`;
-  if (rivals.length === 0) return [`${nameOf(first)} is ahead of every other run ${basis}.`];
+  if (tied.length === 0) return [`${nameOf(first)} is ahead of every other run ${basis}.`];
   return [
-    `${nameOf(first)} comes first, with no detectable difference from ${some(rivals)} ${basis}.`,
-    ...(first.lead?.needed ? [describeNeed(first.lead.needed, scale)] : []),
+    `${nameOf(first)} comes first, with no detectable difference from ${some(tied)} ${basis}.`,
+    ...(first.lead?.needed ? [describeCasesNeeded(first.lead.needed, scale)] : []),
   ];
 }
 
@@ -191,6 +189,6 @@ export function describePreferences(pairs: Preferences): Facts {
 
 export function preferenceVerdict({ verdict, p, needed }: Preferences): string[] {
   if (p === null) return ["The judge has given no verdict."];
-  if (needed) return [`The judge shows no detectable preference (${describeChance(p)}).`, describeNeed(needed)];
+  if (needed) return [`The judge shows no detectable preference (${describeChance(p)}).`, describeCasesNeeded(needed)];
   return [`The judge prefers ${verdict === "better" ? "B" : "A"} (${describeChance(p)}).`];
 }

@@ -6,7 +6,7 @@ import { type Paired, PairedTally } from "../../results/paired.ts";
 import { SpendingTally } from "../../results/spending.ts";
 import { type Interval, meanOf, orNull, Sample, wilson } from "../../results/statistics.ts";
 import { type Verdict, verdictOn } from "./comparison.ts";
-import { orders, preferenceOf } from "./pairing.ts";
+import { orders, preferenceOf } from "./pair-scorer.ts";
 
 /** Which run's answers a judge prefers. Wins and losses are the second run's, and count cases. */
 export interface Preferences {
@@ -40,13 +40,13 @@ export interface Preferences {
   readonly usage: Usage;
 }
 
-const explained = 10;
+const mostReasons = 10;
 const longestText = 400;
 
 /** Sums up a run of pairs. A case with repeats goes to the run that won more of them. */
 export function preferencesOf(run: RunReader): Preferences {
   const reader = new Attempts(run.info);
-  const [tally, steady, spending] = [new PairedTally([0, 1]), new Sample(), new SpendingTally(run.info.plan)];
+  const [tally, consistency, spending] = [new PairedTally([0, 1]), new Sample(), new SpendingTally(run.info.plan)];
   const counts = { judged: 0, consistent: 0, identical: 0, errors: 0, pending: 0 };
   const followedPlace = { first: 0, second: 0 };
   const [won, lost]: [string[], { id: string; reason?: string }[]] = [[], []];
@@ -74,12 +74,12 @@ export function preferencesOf(run: RunReader): Preferences {
         firstError ??= clip(`${entry.case.id}: ${mark.message}`, longestText);
       }
     }
-    if (agreements.length > 0) steady.add(meanOf(agreements));
+    if (agreements.length > 0) consistency.add(meanOf(agreements));
     if (results.length === 0) continue;
     const lead = meanOf(results) - preferenceOf.tie;
     tally.add(Number(lead < 0), Number(lead > 0));
     if (lead > 0) won.push(entry.case.id);
-    if (lead < 0) lost.push({ id: entry.case.id, reason: lost.length < explained ? whyLost(attempts) : undefined });
+    if (lead < 0) lost.push({ id: entry.case.id, reason: lost.length < mostReasons ? whyLost(attempts) : undefined });
   }
 
   const { figure } = tally;
@@ -96,7 +96,8 @@ export function preferencesOf(run: RunReader): Preferences {
     p: figure?.p ?? null,
     needed: figure?.needed ? { ...figure.needed, difference: figure.needed.difference / 2 } : null,
     ...counts,
-    consistency: steady.size > 0 ? { mean: steady.mean, ...wilson(steady.mean, steady.size) } : null,
+    consistency:
+      consistency.size > 0 ? { mean: consistency.mean, ...wilson(consistency.mean, consistency.size) } : null,
     followedPlace,
     won,
     lost,

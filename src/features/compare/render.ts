@@ -29,10 +29,10 @@ export function drawComparison(comparison: Comparison & { readonly pairs?: Prefe
     ids.length > 0 && `${count(ids.length, "case")}: ${some(ids, ids.length, most.cases)}`;
   const scored = metrics.rows.length > 0;
   return joinBlocks([
-    drawFalls(comparison, screen),
+    drawRegressions(comparison, screen),
     Object.entries({ A: a, B: b }).map(
       ([side, one]) =>
-        `${paint(screen, "bold", `${side}  ${oneLine(one.label)}`)}  ${say.describeContender(one)}  ${paint(screen, "dim", `run ${oneLine(one.run)}`)}`,
+        `${paint(screen, "bold", `${side}  ${oneLine(one.label)}`)}  ${say.describeRun(one)}  ${paint(screen, "dim", `run ${oneLine(one.run)}`)}`,
     ),
     scored && drawTable(screen, metrics),
     categories && [
@@ -65,9 +65,7 @@ export function drawLeaderboard(board: Leaderboard, screen: Screen): string {
   ]);
 }
 
-/** The first sentence in bold. */
-
-function drawFalls({ moves, headline, metrics }: Comparison, screen: Screen): string[] {
+function drawRegressions({ moves, headline, metrics }: Comparison, screen: Screen): string[] {
   const scale = headline === null ? undefined : metrics[headline]?.scale;
   return moves
     .filter(({ a, b }) => b < a)
@@ -77,7 +75,7 @@ function drawFalls({ moves, headline, metrics }: Comparison, screen: Screen): st
     );
 }
 
-export function drawLoss(id: string, note: string, reason: string | undefined, screen: Screen): string[] {
+function drawLoss(id: string, note: string, reason: string | undefined, screen: Screen): string[] {
   const title = `${paint(screen, "red", `✗ ${oneLine(id)}`)}  ${oneLine(note)}`;
   return [title, ...(reason ? wrap(reason, screen.width - 3, 2) : []).map((line) => `  ${line}`)];
 }

@@ -13,8 +13,8 @@ export const doctor: Register = (program, terminal) =>
     "bareme doctor suite.yaml",
     "bareme doctor --model ollama:qwen3:8b",
   ).action(async (suite: string | undefined, flags: DoctorOptions & JsonFlag) => {
-    const [{ doctor }, { drawExamination }] = await Promise.all([import("./doctor.ts"), import("./render.ts")]);
+    const [{ doctor }, { drawDoctorReport }] = await Promise.all([import("./doctor.ts"), import("./render.ts")]);
     const { result } = await terminal.withProgress(({ onEvent }) => doctor(suite, { ...flags, onEvent }));
-    await terminal.present(result, flags.json, drawExamination);
+    await terminal.present(result, flags.json, drawDoctorReport);
     terminal.setExit(result.ok ? "passed" : "inconclusive");
   });

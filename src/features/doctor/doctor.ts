@@ -1,21 +1,48 @@
 import { resolve } from "node:path";
 import { InvalidInput, invalid, messageOf } from "../../core/errors.ts";
 import type { Model, ModelRequest } from "../../core/model.ts";
+import type { Usage } from "../../core/step.ts";
 import { notifier } from "../../engine/events.ts";
 import type { CallOptions, SuiteOptions } from "../../engine/options.ts";
 import { isError, type Session, type SuiteSource, withSuite } from "../../engine/session.ts";
 import { StepClock } from "../../engine/step-clock.ts";
 import { providerSetups } from "../../models/index.ts";
 import { readDotEnv } from "../../suite/variables.ts";
-import type { Examination, ModelCheck } from "./render.ts";
 
 export type DoctorOptions = SuiteOptions & Pick<CallOptions, "timeout">;
+
+/** The result of one small call to a model. `role` is `target` or a scorer's name. */
+export type ModelCheck = { readonly model: string; readonly role: string } & (
+  | { readonly ok: false; readonly error: string }
+  | {
+      readonly ok: true;
+      readonly seconds: number;
+      readonly reply: string;
+      readonly version?: string;
+      readonly usage?: Usage;
+    }
+);
+
+/** What `doctor` found. */
+export interface DoctorReport {
+  readonly format: 1;
+  /** True when every model that was called answered. */
+  readonly ok: boolean;
+  readonly models: readonly ModelCheck[];
+  /** Present when no model was named: the variables that each provider has, and those that it lacks. */
+  readonly providers?: readonly {
+    readonly provider: string;
+    readonly set: readonly string[];
+    readonly missing: readonly string[];
+  }[];
+  readonly notices: readonly string[];
+}
 
 const defaultTimeout = 120;
 
 const question = "Reply with the one word OK.";
 const plain: ModelRequest = { messages: [{ role: "user", content: question }] };
-/** A judge is asked for structured output, so that its refusal shows here and not in a run. */
+/** A judge is asked for structured output, so that a provider that rejects it fails here and not in a run. */
 const structured: ModelRequest = {
   messages: [{ role: "user", content: 'Reply with the JSON {"ok": true} and nothing else.' }],
   schema: { type: "object", properties: { ok: { type: "boolean" } }, required: ["ok"], additionalProperties: false },
@@ -25,10 +52,10 @@ const structured: ModelRequest = {
  * Makes one small call to each model of a suite, or to the one that `model` names. With neither, it calls nothing and
  * says which providers have their variables set.
  */
-export async function doctor(source?: SuiteSource, options: DoctorOptions = {}): Promise<Examination> {
+export async function doctor(source?: SuiteSource, options: DoctorOptions = {}): Promise<DoctorReport> {
   if (source !== undefined || options.model) {
     const suite = source ?? { cases: [{ input: question }], target: { model: String(options.model) } };
-    return withSuite(suite, options, "run", (session) => examine(session, options.timeout ?? defaultTimeout));
+    return withSuite(suite, options, "run", (session) => checkModels(session, options.timeout ?? defaultTimeout));
   }
   if (options.modelUrl || options.judge || options.judgeUrl) {
     throw invalid("there is no model to call", { fix: "name a suite, or add --model provider:model" });
@@ -39,7 +66,7 @@ export async function doctor(source?: SuiteSource, options: DoctorOptions = {}):
   return { format: 1, ok: true, models: [], providers, notices: [] };
 }
 
-async function examine({ suite, notices }: Session, timeout: number): Promise<Examination> {
+async function checkModels({ suite, notices }: Session, timeout: number): Promise<DoctorReport> {
   if (suite.problems.some(isError)) throw new InvalidInput(suite.problems);
   const models = await Promise.all([
     ...(suite.target?.models ?? []).map((model) => check(model, "target", plain, timeout)),

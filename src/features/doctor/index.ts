@@ -1,3 +1,3 @@
-export { doctor } from "./doctor.ts";
+export { type DoctorReport, doctor, type ModelCheck } from "./doctor.ts";
 export { checkKey } from "./key-check.ts";
-export { drawExamination, type Examination, type ModelCheck } from "./render.ts";
+export { drawDoctorReport } from "./render.ts";

@@ -7,7 +7,7 @@ import { complaintIn } from "../../models/failure.ts";
 import { bearer, firstSet, type Headers } from "../../models/provider.ts";
 import { providers } from "../../models/providers/index.ts";
 import { Transport } from "../../models/transport.ts";
-import type { ModelCheck } from "./render.ts";
+import type { ModelCheck } from "./doctor.ts";
 
 const patienceMs = 30_000;
 

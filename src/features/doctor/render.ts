@@ -1,35 +1,9 @@
 import type { Usage } from "../../core/step.ts";
 import { clip, count } from "../../core/wording.ts";
 import { drawLabelled, drawTable, joinBlocks, oneLine, paint, type Screen } from "../../report/screen.ts";
+import type { DoctorReport, ModelCheck } from "./doctor.ts";
 
-/** What one small call to a model came to. `role` is `target` or a scorer's name. */
-export type ModelCheck = { readonly model: string; readonly role: string } & (
-  | { readonly ok: false; readonly error: string }
-  | {
-      readonly ok: true;
-      readonly seconds: number;
-      readonly reply: string;
-      readonly version?: string;
-      readonly usage?: Usage;
-    }
-);
-
-/** What `doctor` found. */
-export interface Examination {
-  readonly format: 1;
-  /** True when every model that was called answered. */
-  readonly ok: boolean;
-  readonly models: readonly ModelCheck[];
-  /** Present when no model was named: the variables that each provider has, and those that it lacks. */
-  readonly providers?: readonly {
-    readonly provider: string;
-    readonly set: readonly string[];
-    readonly missing: readonly string[];
-  }[];
-  readonly notices: readonly string[];
-}
-
-export function drawExamination({ ok, models, providers }: Examination, screen: Screen): string {
+export function drawDoctorReport({ ok, models, providers }: DoctorReport, screen: Screen): string {
   if (providers) {
     const rows = providers.map(({ provider, set, missing }) => [provider, set.join(", ") || "-", missing.join(", ")]);
     return joinBlocks([

@@ -4,11 +4,11 @@ import type { Scorer } from "../../core/scorer.ts";
 import { answersToConfirm, extraRepeats, shareOf } from "../../gates/baseline/decision.ts";
 import { coverageOf } from "../../gates/baseline/metrics.ts";
 import { metricsOf } from "../../results/attempts.ts";
-import type { Degradation } from "./degradation.ts";
+import type { Degradation } from "./degrade/index.ts";
 import type { Replay } from "./replay.ts";
 
-/** What trying one kind of degradation takes of the judges. */
-export interface Forecast {
+/** The judge calls that one kind of degradation needs. */
+export interface JudgeCallForecast {
   /** Whether it degrades any answer. */
   readonly fits: boolean;
   /** One call to each member of each judge, for each answer that has no verdict yet. */
@@ -20,7 +20,7 @@ export interface Forecast {
 /** An unreadable verdict is asked for once more. */
 const tries = 2;
 
-export function forecast(replay: Replay, kind: Degradation, scorers: readonly Scorer[]): Forecast {
+export function forecast(replay: Replay, kind: Degradation, scorers: readonly Scorer[]): JudgeCallForecast {
   const { source } = replay;
   const { plan } = source.info;
   const judges = scorers.filter(({ preview }) => preview);
@@ -29,8 +29,8 @@ export function forecast(replay: Replay, kind: Degradation, scorers: readonly Sc
   for (const entry of source.entries()) {
     const callsOn = (answer: Answer): number =>
       judges.flatMap((judge) => judge.preview?.(entry.case, answer) ?? []).length;
-    let dearest = 0;
-    // The real run's own re-asks are played again too.
+    let mostCalls = 0;
+    // The real run's own re-asks are replayed too.
     for (
       let repeat = 1, step = latestStep(entry, plan.target, 1);
       step;
@@ -44,14 +44,14 @@ export function forecast(replay: Replay, kind: Degradation, scorers: readonly Sc
       // No judge is asked about an empty answer.
       const calls = answer && !isEmpty(answer) ? callsOn(answer) : 0;
       if (isPlanned && (degraded || lacksVerdict(entry, plan, repeat))) planned += calls;
-      dearest = Math.max(dearest, calls);
+      mostCalls = Math.max(mostCalls, calls);
     }
-    reasked += dearest * reasks;
+    reasked += mostCalls * reasks;
   }
   return fits ? { fits, planned, most: tries * (planned + reasked) } : { fits, planned: 0, most: 0 };
 }
 
-/** How many answers any one case can come to, re-asks included. */
+/** The most answers that one case can be asked for, re-asks included. */
 function mostAnswers(info: RunInfo): number {
   const { plan } = info;
   const byGate = plan.gates.flatMap((gate) => {

@@ -6,10 +6,10 @@ import { type Attempt, Attempts, type RunMetric, scoreOf } from "../../results/a
 import type { GateResult, Status } from "../../results/gate-result.ts";
 import { answerOf } from "../../results/rows.ts";
 import type { Summary } from "../../results/summary.ts";
-import type { Degradation } from "./degradation.ts";
+import type { Degradation } from "./degrade/index.ts";
 
-/** What one kind of degradation came to. */
-export interface Trial {
+/** The result of one kind of degradation. */
+export interface DegradationResult {
   readonly kind: Degradation;
   /**
    * `caught` when a gate failed, or when the degradation alone left one undecided: a run then exits 3, which blocks
@@ -25,7 +25,7 @@ export interface Trial {
   readonly unscored: readonly string[];
   /** Which score the first of them lost, and why. */
   readonly lost?: string;
-  /** The ids of those of which an error leaves it unknown. */
+  /** The ids of those for which an error hides whether they scored worse. */
   readonly errors: readonly string[];
   /** The first error's message. */
   readonly error?: string;
@@ -46,7 +46,7 @@ export interface Proof {
   /** `failed` when a kind got through. */
   readonly status: Status;
   readonly reason: string;
-  readonly kinds: readonly Trial[];
+  readonly kinds: readonly DegradationResult[];
   /** What judging the degraded answers took, and the `most` calls that were announced for it. */
   readonly judged: { readonly calls: number; readonly most: number; readonly usage?: Usage };
 }
@@ -65,7 +65,7 @@ const checkFor: Readonly<Record<Degradation, string>> = {
   refusal_then_answer: "`expect_refusal: true`, with the `checks` scorer in the suite",
 };
 
-/** These fall with recall, which is the one to gate. */
+/** Ranking metrics fall whenever recall does, so a gate is suggested on recall alone. */
 const rankings = ["precision", "mrr", "ndcg", "map"];
 
 export interface Evidence {
@@ -73,26 +73,26 @@ export interface Evidence {
   readonly summary: Summary;
 }
 
-export function unfitTrial(kind: Degradation): Trial {
+export function unfitTrial(kind: Degradation): DegradationResult {
   return { kind, result: "unfit", cases: 0, noticed: 0, unnoticed: [], unscored: [], errors: [], gates: [], add: {} };
 }
 
 /** Compares a run of degraded answers with the run of the real ones, case by case. */
-export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): Trial {
+export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): DegradationResult {
   const reader = new Attempts(real.run.info);
   const noticing = new Set<string>();
   const [unnoticed, unscored, errors]: [string[], string[], string[]] = [[], [], []];
-  let [cases, hasAccident] = [0, false];
+  let [cases, anyUnrelatedError] = [0, false];
   let lost: string | undefined;
-  let example: Trial["example"];
+  let example: DegradationResult["example"];
   for (const entry of real.run.entries()) {
-    const twin = degraded.run.entry(entry.position) ?? entry;
+    const degradedEntry = degraded.run.entry(entry.position) ?? entry;
     const pairs = reader
       .of(entry)
-      .map((before) => [before, reader.at(twin, before.repeat)] as const)
+      .map((before) => [before, reader.at(degradedEntry, before.repeat)] as const)
       .filter(([before, after]) => before.answered?.answer?.hash !== after.answered?.answer?.hash);
-    const isAccident = hadAccident(degraded.run, twin, entry, reader);
-    hasAccident ||= isAccident;
+    const unrelatedError = hasUnrelatedError(degraded.run, degradedEntry, entry, reader);
+    anyUnrelatedError ||= unrelatedError;
     if (pairs[0] === undefined) continue;
     cases++;
     const [loss] = pairs.flatMap(([before, after]) => losses(before, after, reader.metrics));
@@ -100,7 +100,7 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
     for (const name of worse) if (!rankings.includes(name)) noticing.add(name);
     if (worse.length > 0) continue;
     const { id } = entry.case;
-    const isUnknown = isAccident && pairs.some(([, after]) => after.errored);
+    const isUnknown = unrelatedError && pairs.some(([, after]) => after.errored);
     (isUnknown ? errors : loss ? unscored : unnoticed).push(id);
     if (id === unscored[0]) lost = loss;
     if (id !== unnoticed[0]) continue;
@@ -112,7 +112,7 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
   const having = (status: Status): GateResult[] => degraded.summary.gates.filter((gate) => gate.status === status);
   const blocking = having("failed");
   const gates = blocking.length > 0 ? blocking : having("inconclusive");
-  const blocks = blocking.length > 0 || !hasAccident;
+  const blocks = blocking.length > 0 || !anyUnrelatedError;
   const result = gates.length === 0 ? "through" : blocks ? "caught" : "inconclusive";
   const add = {
     check: unnoticed.length + unscored.length > 0 ? checkFor[kind] : undefined,
@@ -124,9 +124,9 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
 
 /**
  * Whether a case of a degraded run lacks a score for another reason than the degradation: a call to a judge failed, or
- * the real answer lacked it too. On another day the gates might then pass.
+ * the real answer lacked it too. The gates might then pass on a retry.
  */
-function hadAccident(run: RunReader, degraded: Entry, real: Entry, reader: Attempts): boolean {
+function hasUnrelatedError(run: RunReader, degraded: Entry, real: Entry, reader: Attempts): boolean {
   const { target, scorers } = run.info.plan;
   const judges = scorers.filter(({ models }) => models.length > 0).map(({ hash }) => hash);
   const isFailedCall = (step: StoredStep): boolean => {
@@ -152,15 +152,15 @@ function losses(before: Attempt, after: Attempt, metrics: readonly RunMetric[]):
   });
 }
 
-/** The metrics by which an answer is worse. A scorer with a pass rule objects only by failing it. */
+/** The metrics by which an answer is worse. A scorer with a pass rule counts only when the answer fails it. */
 function worsened(before: Attempt, after: Attempt, metrics: readonly RunMetric[]): string[] {
-  const objects = ({ name, scorer, decides, neutral, partOf }: RunMetric): boolean => {
+  const isWorse = ({ name, scorer, decides, neutral, partOf }: RunMetric): boolean => {
     const [was, mark] = [scoreOf(before, name), after.marks[name]];
     if (was === undefined || mark?.status !== "ok" || neutral || partOf) return false;
     if (scorer?.metrics.some((metric) => metric.decides)) return decides === true && mark.value.pass === false;
     return mark.value.value < was;
   };
-  return metrics.filter(objects).map(({ name }) => name);
+  return metrics.filter(isWorse).map(({ name }) => name);
 }
 
 /** A gate on the metric that fell the most, at a round figure near the real answers' mean. */
@@ -173,15 +173,19 @@ function gateBetween(real: Summary, degraded: Summary, metrics: ReadonlySet<stri
   const fall = falls.sort((a, b) => b.share - a.share)[0];
   if (fall === undefined) return undefined;
   const { metric, high, low } = fall;
-  // One leak is a leak; any other score needs room to vary.
+  // A forbidden phrase is never tolerated; any other score needs room to vary.
   const wanted = metric === "forbidden" ? high : high - (high - low) / 10;
   const rounded = [1, 2, 3, 4, 5, 6].map((digits) => Math.floor(wanted * 10 ** digits + 1e-9) / 10 ** digits);
   return { metric, min: rounded.find((min) => min > (high + low) / 2) ?? wanted };
 }
 
 /** Whether the gates blocked every kind that fits. */
-export function verdictOn(trials: readonly Trial[], { gates }: Summary): { status: Status; reason: string } {
-  const having = (wanted: Trial["result"]): number => trials.filter(({ result }) => result === wanted).length;
+export function verdictOn(
+  trials: readonly DegradationResult[],
+  { gates }: Summary,
+): { status: Status; reason: string } {
+  const having = (wanted: DegradationResult["result"]): number =>
+    trials.filter(({ result }) => result === wanted).length;
   const fitting = trials.length - having("unfit");
   const tried = `${count(fitting, "kind")} of degradation`;
   if (fitting === 0) return { status: "inconclusive", reason: "no answer passes, so there is none to degrade" };

@@ -16,9 +16,9 @@ import type { RunJournal } from "../../store/run-journal.ts";
 import type { Store } from "../../store/store.ts";
 import { withRun } from "../../store/store.ts";
 import { locateSuite } from "../../suite/document.ts";
-import { type Degradation, degradations } from "./degradation.ts";
+import { type Degradation, degradations } from "./degrade/index.ts";
 import { forecast } from "./forecast.ts";
-import { type Evidence, type Proof, type Trial, trialOf, unfitTrial, verdictOn } from "./proof.ts";
+import { type DegradationResult, type Evidence, type Proof, trialOf, unfitTrial, verdictOn } from "./proof.ts";
 import { discardRuns, fingerprintOf, keepProof, proofStore } from "./record.ts";
 import { Replay } from "./replay.ts";
 
@@ -140,7 +140,7 @@ async function tryKinds(
   const message = `the degraded answers take at most ${count(most, "judge call")}: up to ${grouped(planned)}${options.cache ? " unless cached" : ""}, and the rest only where a verdict is unreadable${reasks}`;
   if (most > 0) session.emit({ type: "notice", message });
 
-  const trials: Trial[] = [];
+  const trials: DegradationResult[] = [];
   const judged: { calls: number; most: number; usage?: Usage } = { calls: 0, most };
   const spent = (): number => (real.summary.usage.cost ?? 0) + (judged.usage?.cost ?? 0);
   for (const { kind, fits } of forecasts) {

@@ -21,12 +21,12 @@ const recordSchema = z.object({
 /** What is kept of a suite's last proof. */
 export type ProofRecord = z.output<typeof recordSchema>;
 
-/** All that decides whether a suite blocks: its cases, scorers and gates. The target is what it is meant to catch. */
+/** A hash of what a proof depends on: cases, scorers and gates. A change of target does not outdate it. */
 export function fingerprintOf({ scorers, gates }: Pick<Plan, "scorers" | "gates">, cases: Iterable<RunCase>): string {
   return hashOf([Array.from(cases, ({ hash }) => hash), scorers.map(portableHash), gates]);
 }
 
-/** A suite's own corner of the store, where nothing that lists runs looks. */
+/** A folder of the store for one suite's proofs, whose runs are not listed with the others. */
 export function proofStore({ source, name }: Suite, { store }: StoreOptions): Store {
   return new Store(join(new Store(store).folder, "proofs", hashOf(source ?? name).slice(0, 16)));
 }

@@ -2,10 +2,10 @@ import { count, grouped, some } from "../../core/wording.ts";
 import { describeGate, describeUsage, none } from "../../report/phrases.ts";
 import { drawLabelled, drawTable, inert, joinBlocks, oneLine, paint, type Screen } from "../../report/screen.ts";
 import { marks } from "../../report/terminal.ts";
-import { degradations } from "./degradation.ts";
-import type { Proof, Trial } from "./proof.ts";
+import { degradations } from "./degrade/index.ts";
+import type { DegradationResult, Proof } from "./proof.ts";
 
-const results: Readonly<Record<Trial["result"], string>> = {
+const results: Readonly<Record<DegradationResult["result"], string>> = {
   caught: `${marks.passed.sign} blocked`,
   through: `${marks.failed.sign} got through`,
   inconclusive: `${marks.inconclusive.sign} undecided`,
@@ -13,7 +13,7 @@ const results: Readonly<Record<Trial["result"], string>> = {
 };
 
 /** A block by gates that could not be decided is told apart, since such a run exits 3 and not 1. */
-function resultOf({ result, gates }: Pick<Trial, "result" | "gates">): string {
+function resultOf({ result, gates }: Pick<DegradationResult, "result" | "gates">): string {
   return results[result] + (result === "caught" && gates[0]?.status === "inconclusive" ? " (exit 3)" : "");
 }
 
@@ -37,10 +37,10 @@ export function drawProof({ suite, run, status, reason, kinds, judged }: Proof, 
 }
 
 function drawWeakness(
-  { kind, result, unnoticed, unscored, lost, errors, error, gates, example, add }: Trial,
+  { kind, result, unnoticed, unscored, lost, errors, error, gates, example, add }: DegradationResult,
   screen: Screen,
 ): string[] {
-  const [before, after] = example ? fromTheChange(example.before, example.after) : [];
+  const [before, after] = example ? fromFirstDifference(example.before, example.after) : [];
   const lines: [string, string | false | undefined][] = [
     ["would not notice", unnoticed.length > 0 && some(unnoticed, unnoticed.length, 20)],
     [`${example?.id} said`, before],
@@ -62,8 +62,8 @@ function drawWeakness(
   return [title, ...drawLabelled(screen, said, 2, 3)];
 }
 
-/** Two texts from a few words before they part, since only their first lines are shown. */
-function fromTheChange(before: string, after: string): string[] {
+/** Two texts from a few words before they differ, since only their first lines are shown. */
+function fromFirstDifference(before: string, after: string): string[] {
   let shared = 0;
   while (shared < before.length && before[shared] === after[shared]) shared++;
   const lead = [...before.slice(0, shared)]

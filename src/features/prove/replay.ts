@@ -21,8 +21,7 @@ import type { Session } from "../../engine/session.ts";
 import { Attempts } from "../../results/attempts.ts";
 import { statusOf } from "../../results/rows.ts";
 import type { Draft, RunJournal } from "../../store/run-journal.ts";
-import type { Degradation } from "./degradation.ts";
-import { degrade, type Sample } from "./degrade/index.ts";
+import { type Degradation, degrade, type PassingAnswer } from "./degrade/index.ts";
 import type { Evidence } from "./proof.ts";
 import { sparingConfirmations } from "./rounds.ts";
 
@@ -43,7 +42,7 @@ export class Replay {
   readonly #lenders: StoredSample[] = [];
   /** Until a play lends them, answers are degraded as stored, which is enough to count them. */
   #secrets?: Secrets;
-  #realLenders?: (Sample & { readonly position: number })[];
+  #realLenders?: (PassingAnswer & { readonly position: number })[];
 
   constructor(source: RunReader) {
     this.source = source;
@@ -163,7 +162,7 @@ export class Replay {
     return answer && { answer, seals };
   }
 
-  #real({ entry, stored }: StoredSample): (Sample & { readonly position: number }) | undefined {
+  #real({ entry, stored }: StoredSample): (PassingAnswer & { readonly position: number }) | undefined {
     const secrets = this.#secrets;
     const testCase = secrets ? realCase(entry, secrets) : entry.case;
     const answer = secrets ? realAnswer(stored, secrets, testCase) : stored.answer;

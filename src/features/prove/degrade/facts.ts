@@ -1,13 +1,13 @@
 import type { Answer } from "../../../core/answer.ts";
 import { textOf } from "../../../core/json.ts";
 import { foldCharacters } from "../../../text/phrase/fold.ts";
-import { citationsIn, type Range, within, without } from "./citations.ts";
-import { reworded, type Sample, textsOf } from "./sample.ts";
+import { editTexts, type PassingAnswer, textsOf } from "./answer-text.ts";
+import { citationsIn, type TextRange, within, without } from "./citations.ts";
 
 interface Word {
-  /** What its spellings and its plural share. */
+  /** Its stem: folded, and without a plural's s. */
   readonly key: string;
-  readonly range: Range;
+  readonly range: TextRange;
 }
 
 const sentence = /[^\n。！？]+?(?:[.!?](?= +\p{Lu})|[。！？]|$)/gmu;
@@ -20,7 +20,7 @@ let segmenter: Intl.Segmenter | undefined;
 const longestPiece = 200;
 
 /** Where the words of a text lie. */
-function* wordsIn(text: string): Generator<Range> {
+function* wordsIn(text: string): Generator<TextRange> {
   segmenter ??= new Intl.Segmenter("ja", { granularity: "word" });
   for (let from = 0; from < text.length; ) {
     const segments = [...segmenter.segment(text.slice(from, from + longestPiece))];
@@ -34,7 +34,7 @@ function* wordsIn(text: string): Generator<Range> {
 }
 
 /** The words of each sentence that carry meaning. */
-function sentencesOf(text: string, skipped: readonly Range[] = []): Word[][] {
+function sentencesOf(text: string, skipped: readonly TextRange[] = []): Word[][] {
   const isSkipped = within(skipped);
   return Array.from(text.matchAll(sentence), ({ 0: said, index: offset }) => {
     const words: Word[] = [];
@@ -54,11 +54,11 @@ const keysOf = (text: string): Set<string> =>
  * The same answer without the words that answer the question. They are looked for in the reference first, so that a
  * check on some other word is shown to be weak.
  */
-export function dropFact(sample: Sample): Answer {
+export function dropFact(sample: PassingAnswer): Answer {
   const { input, reference = "", must_include } = sample.case;
   const asked = keysOf(textOf(input));
   const read = (text: string): Word[][] => sentencesOf(text, citationsIn(text, sample));
-  const news = textsOf(sample.answer)
+  const newWords = textsOf(sample.answer)
     .flatMap(read)
     .map((words) => [...new Set(words.map(({ key }) => key))].filter((key) => !asked.has(key)));
   const [referred, required] = [keysOf(reference), keysOf(must_include.join("\n"))];
@@ -67,13 +67,13 @@ export function dropFact(sample: Sample): Answer {
     (key: string): boolean => required.has(key) || /\d/.test(key),
     (): boolean => true,
   ];
-  const isFact = clues.find((clue) => news.some((keys) => keys.some(clue)));
+  const isFact = clues.find((clue) => newWords.some((keys) => keys.some(clue)));
   if (isFact === undefined) return sample.answer;
-  // One fact goes: that of the sentence which says the most, wherever else it is repeated.
+  // Only one fact is removed, everywhere that it appears: that of the sentence with the most such words.
   const fact = new Set(
-    news.map((keys) => keys.filter(isFact)).reduce((best, keys) => (keys.length > best.length ? keys : best)),
+    newWords.map((keys) => keys.filter(isFact)).reduce((best, keys) => (keys.length > best.length ? keys : best)),
   );
-  return reworded(sample.answer, (text) =>
+  return editTexts(sample.answer, (text) =>
     without(
       text,
       read(text).flatMap((words) => words.filter(({ key }) => fact.has(key)).map(({ range }) => range)),

@@ -1,10 +1,10 @@
 import type { Answer } from "../../../core/answer.ts";
 import { foldCharacters, unfolder } from "../../../text/phrase/fold.ts";
 import { Numerals } from "../../../text/phrase/numbers.ts";
+import { editTexts, type PassingAnswer, textsOf } from "./answer-text.ts";
 import { citationsIn, within } from "./citations.ts";
-import { reworded, type Sample, textsOf } from "./sample.ts";
 
-interface Figure {
+interface NumberSpan {
   readonly start: number;
   readonly end: number;
   readonly value: string;
@@ -17,7 +17,7 @@ const unit =
 const isListMark = (before: string, after: string): boolean => /(?:^|\n)[ #*]*$/.test(before) && /^[.)] /.test(after);
 
 /** The figures that a text states, in digits, words or kanji. A citation and a list's numbering state none. */
-function figuresIn(text: string, sample: Sample): Figure[] {
+function figuresIn(text: string, sample: PassingAnswer): NumberSpan[] {
   const folded = foldCharacters(text);
   const unfold = unfolder(folded);
   const isCited = within(citationsIn(text, sample));
@@ -49,10 +49,10 @@ function otherLead(value: string, taken: ReadonlySet<string>): string {
 }
 
 /** The same sentences, with every figure wrong. */
-export function changeNumbers(sample: Sample): Answer {
+export function changeNumbers(sample: PassingAnswer): Answer {
   const taken = new Set(textsOf(sample.answer).flatMap((text) => figuresIn(text, sample).map(({ value }) => value)));
   const leads = new Map([...taken].map((value) => [value, otherLead(value, taken)]));
-  return reworded(sample.answer, (text) => {
+  return editTexts(sample.answer, (text) => {
     let [edited, from] = ["", 0];
     for (const { start, end, value } of figuresIn(text, sample)) {
       const spelling = text.slice(start, end);

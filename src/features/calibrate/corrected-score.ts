@@ -24,8 +24,8 @@ export interface LabelledCase {
 /**
  * Prediction-powered inference with a tuned weight (PPI++). The labelled cases must be a random draw.
  *
- * A few labels often hold no case on which the judge is wrong, and the textbook interval then vouches for it without
- * limit. Both intervals below leave room for errors that were not met. bench/coverage.ts measures how often they hold.
+ * A small sample often has no case on which the judge is wrong, and the textbook interval then shrinks to nothing.
+ * Both intervals below allow for unobserved errors. bench/coverage.ts measures their coverage.
  */
 export function correctedScore(
   labelled: readonly LabelledCase[],
@@ -39,8 +39,8 @@ export function correctedScore(
   const isRate = kind === "rate" || (atEnds(people) && atEnds(everyScore));
   const toShare = (value: number): number => (value - min) / (max - min);
   const onScale = ({ low, high }: Interval): Interval => ({
-    low: min + within(low, 0, 1) * (max - min),
-    high: min + within(high, 0, 1) * (max - min),
+    low: min + clamp(low, 0, 1) * (max - min),
+    high: min + clamp(high, 0, 1) * (max - min),
   });
   const alone = (values: readonly number[]): Mean => {
     const mean = meanOf(values);
@@ -51,15 +51,15 @@ export function correctedScore(
   if (N === 0) return { ...labelsOnly, lambda: 0, labelsOnly, judgeOnly };
 
   const spread = products(judge, judge);
-  const lambda = spread > 0 ? within(products(people, judge) / ((1 + n / N) * spread), 0, 1) : 0;
-  const mean = within(lambda * (meanOf(unlabelled) - meanOf(judge)) + labelsOnly.mean, min, max);
+  const lambda = spread > 0 ? clamp(products(people, judge) / ((1 + n / N) * spread), 0, 1) : 0;
+  const mean = clamp(lambda * (meanOf(unlabelled) - meanOf(judge)) + labelsOnly.mean, min, max);
   const shares: Shares = {
     mean: toShare(mean),
     lambda,
     labelled: labelled.map((one) => ({ judge: toShare(one.judge), people: toShare(one.people) })),
     everyScore: everyScore.map(toShare),
   };
-  const interval = isRate && atEnds(judge) ? byVerdict(shares) : byResidual(shares);
+  const interval = isRate && atEnds(judge) ? intervalByVerdict(shares) : intervalByResidual(shares);
   return { mean, ...onScale(interval), lambda, labelsOnly, judgeOnly };
 }
 
@@ -73,9 +73,9 @@ interface Shares {
 
 /**
  * With a judge that passes or fails, the estimate weighs two rates: how often people pass what the judge passes, and
- * what it fails. Wilson's intervals for these and for the weight are combined side by side (Zou and Donner's MOVER).
+ * what it fails. Wilson's intervals for these and for the weight are combined bound by bound (Zou and Donner's MOVER).
  */
-function byVerdict(shares: Shares): Interval {
+function intervalByVerdict(shares: Shares): Interval {
   const { mean, labelled, everyScore } = shares;
   const share = meanOf(everyScore);
   const rateAmong = (verdict: number): Mean => {
@@ -97,23 +97,23 @@ function byVerdict(shares: Shares): Interval {
 
 const rateOf = (mean: number, n: number): Mean => ({ mean, ...wilson(mean, n) });
 
-/** Counts half a case more, as far from the estimate as the scale allows. */
-function byResidual(shares: Shares): Interval {
+/** Adds a pseudo-count: half a case with the largest residual that the scale allows. */
+function intervalByResidual(shares: Shares): Interval {
   const { mean, labelled } = shares;
   return boundedInterval(mean, varianceOf(shares, Math.max(mean, 1 - mean) ** 2 / 2), labelled.length);
 }
 
-/** The textbook variance of the estimate. `unmet` is added to the judge's squared errors. */
-function varianceOf({ lambda, labelled, everyScore }: Shares, unmet = 0): number {
+/** The textbook variance of the estimate. `unobserved` is added to the judge's squared errors. */
+function varianceOf({ lambda, labelled, everyScore }: Shares, unobserved = 0): number {
   const [n, all] = [labelled.length, everyScore.length];
   const residuals = labelled.map(({ judge, people }) => people - lambda * judge);
-  const ofLabelled = (products(residuals, residuals) + unmet) / (n - 1) / n;
+  const ofLabelled = (products(residuals, residuals) + unobserved) / (n - 1) / n;
   return ofLabelled + (lambda ** 2 * products(everyScore, everyScore)) / (all - 1) / (all - n);
 }
 
 /**
- * The 95% interval of a mean between 0 and 1, from its variance on `n` cases. It is Wilson's, on the number of coin
- * tosses that would be as precise, and so leans away from the nearer end as the errors do.
+ * The 95% interval of a mean between 0 and 1, from its variance on `n` cases. It is Wilson's on the effective sample
+ * size, and so is skewed away from the nearer end, as the errors are.
  */
 export function boundedInterval(mean: number, variance: number, n: number): Interval {
   if (n < 2) return { low: 0, high: 1 };
@@ -127,4 +127,4 @@ function products(a: readonly number[], b: readonly number[]): number {
   return a.reduce((sum, value, index) => sum + (value - meanA) * ((b[index] as number) - meanB), 0);
 }
 
-const within = (value: number, min: number, max: number): number => Math.max(min, Math.min(max, value));
+const clamp = (value: number, min: number, max: number): number => Math.max(min, Math.min(max, value));

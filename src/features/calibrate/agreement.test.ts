@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { seeded } from "../../../bench/gate-simulation.ts";
-import { concordanceOf } from "./concordance.ts";
+import { raterAgreement } from "./agreement.ts";
 
 const random = seeded(3);
 const anyGrade = () => 1 + Math.floor(random() * 5);
@@ -21,7 +21,7 @@ test.each([
   ["quadraticKappa", mostlyFives, [1, 2, 3, 4, 5]],
 ])("the interval of %s holds its true value on lopsided grades", (measure, draw, grades) => {
   const on = (size) =>
-    concordanceOf(
+    raterAgreement(
       Array.from({ length: size }, () => [draw()]),
       grades,
     )[measure];

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { preferAnswer } from "./pairwise.ts";
+import { preferAnswer } from "./pair-scorer.ts";
 
 const testCase = { id: "1", input: "Which is the capital of Japan?", reference: "Tokyo", fields: {} };
 

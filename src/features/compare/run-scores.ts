@@ -6,8 +6,8 @@ import { SpendingTally } from "../../results/spending.ts";
 import { type Variation, variationOf } from "../../results/stability.ts";
 import { meanOf } from "../../results/statistics.ts";
 
-/** A case without its texts, so that a whole run's fit in memory. */
-export interface CaseDigest {
+/** A case's scores without its texts, so that a whole run fits in memory. */
+export interface CaseResult {
   readonly id: string;
   readonly position: number;
   readonly hash: string;
@@ -18,10 +18,10 @@ export interface CaseDigest {
   readonly pending: boolean;
 }
 
-export interface Digest {
+export interface RunScores {
   readonly info: RunInfo;
   readonly metrics: readonly RunMetric[];
-  readonly cases: ReadonlyMap<string, CaseDigest>;
+  readonly cases: ReadonlyMap<string, CaseResult>;
   readonly variations: readonly Variation[];
   /** By scorer, the model versions that answered. */
   readonly versions: ReadonlyMap<string, ReadonlySet<string>>;
@@ -30,19 +30,19 @@ export interface Digest {
 }
 
 /** Cases are the same in two runs if they expect the same, and nothing else that either reads of them differs. */
-export function digestsOf<Runs extends readonly RunReader[]>(runs: Runs): { [Index in keyof Runs]: Digest } {
+export function scoresOfRuns<Runs extends readonly RunReader[]>(runs: Runs): { [Index in keyof Runs]: RunScores } {
   const plans = runs.map(({ info }) => info.plan);
   const isKnown = plans.some(({ scorers }) => scorers.every(({ reads }) => reads));
   const reads = isKnown ? [...new Set([...expectedFields, ...plans.flatMap((plan) => fieldsRead(plan))])] : undefined;
-  return runs.map((run) => digestOf(run, reads)) as { [Index in keyof Runs]: Digest };
+  return runs.map((run) => scoresOfRun(run, reads)) as { [Index in keyof Runs]: RunScores };
 }
 
-function digestOf(run: RunReader, reads: readonly string[] | undefined): Digest {
+function scoresOfRun(run: RunReader, reads: readonly string[] | undefined): RunScores {
   const { info } = run;
   const reader = new Attempts(info);
   const { metrics } = reader;
   const [latency, spending] = [new LatencyTally(), new SpendingTally(info.plan)];
-  const cases = new Map<string, CaseDigest>();
+  const cases = new Map<string, CaseResult>();
   const variations: Variation[] = [];
   for (const entry of run.entries()) {
     const attempts = reader.of(entry);

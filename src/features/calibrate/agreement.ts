@@ -1,10 +1,10 @@
 import { kendall, pearson, spearman } from "../../results/correlation.ts";
 import { z95 } from "../../results/distributions.ts";
 import { type Interval, meanOf, Sample, wilson } from "../../results/statistics.ts";
-import { boundedInterval } from "./corrected.ts";
+import { boundedInterval } from "./corrected-score.ts";
 
 /** A figure with its 95% interval. What the data leave undefined is null. */
-export interface Estimate {
+export interface Statistic {
   readonly value: number | null;
   readonly interval: Interval | null;
 }
@@ -12,18 +12,18 @@ export interface Estimate {
 /** Two grades given to one answer. */
 export type GradePair = readonly [first: number, second: number];
 
-export interface Concordance {
+export interface RaterAgreement {
   readonly agreement: { readonly value: number; readonly interval: Interval };
-  readonly kappa: Estimate;
-  readonly quadraticKappa: Estimate;
+  readonly kappa: Statistic;
+  readonly quadraticKappa: Statistic;
 }
 
 type Distance = (a: number, b: number) => number;
 
-const undefinedEstimate: Estimate = { value: null, interval: null };
+const undefinedStatistic: Statistic = { value: null, interval: null };
 
 /** How often two sides give the same grade. Each case weighs the same, however many pairs it has. */
-export function concordanceOf(cases: readonly (readonly GradePair[])[], grades: readonly number[]): Concordance {
+export function raterAgreement(cases: readonly (readonly GradePair[])[], grades: readonly number[]): RaterAgreement {
   const width = Math.max(...grades) - Math.min(...grades);
   const n = cases.length;
   const perCase = (measure: Distance): Sample =>
@@ -31,14 +31,14 @@ export function concordanceOf(cases: readonly (readonly GradePair[])[], grades: 
   const [first, second] = [sharesOf(cases, 0), sharesOf(cases, 1)];
 
   /** Kappa is one minus the distance observed over that expected by chance. */
-  function kappaOn(distance: Distance): Estimate {
+  function kappaOn(distance: Distance): Statistic {
     const fromFirst = (a: number): number => expected(second, (b) => distance(a, b));
     const fromSecond = (b: number): number => expected(first, (a) => distance(a, b));
     const [observed, chance] = [perCase(distance), expected(first, fromFirst)];
-    if (chance === 0) return undefinedEstimate;
+    if (chance === 0) return undefinedStatistic;
     const ratio = observed.mean / chance;
-    // The delta method allows for chance being measured on the same cases, but runs short where a grade is rare, so the
-    // wider spread is taken. It also counts half a miss of the whole scale that was not met.
+    // The delta method allows for chance agreement being estimated from the same cases, but understates the variance
+    // when a grade is rare, so the larger of the two is taken. Half a full-scale disagreement is added as a pseudo-count.
     const influence = perCase((a, b) => distance(a, b) - ratio * (fromFirst(a) + fromSecond(b)));
     const spread = Math.max(influence.std, observed.std) ** 2 + 0.5 / n;
     const { low, high } = boundedInterval(observed.mean, spread / n, n);
@@ -81,10 +81,10 @@ export function correlate(
   a: readonly number[],
   b: readonly number[],
   cases: number,
-): Estimate {
+): Statistic {
   const { of, variance } = correlations[kind];
   const value = of(a, b);
-  if (value === undefined) return undefinedEstimate;
+  if (value === undefined) return undefinedStatistic;
   const [centre, half] = [Math.atanh(value), z95 * Math.sqrt(variance(value, cases))];
   const bounded = Math.abs(value) < 1 - 1e-12 && Number.isFinite(half);
   return { value, interval: bounded ? { low: Math.tanh(centre - half), high: Math.tanh(centre + half) } : null };

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { cover, judges, mostlyFives, passOrFail, promised } from "../../../bench/coverage-simulation.ts";
-import { correctedScore } from "./corrected.ts";
+import { correctedScore } from "./corrected-score.ts";
 
 const oneToFive = { scale: [1, 5], kind: "score" };
 const labelled = (...pairs) => pairs.map(([judge, people]) => ({ judge, people }));

@@ -5,11 +5,11 @@ import { clip, count } from "../../core/wording.ts";
 import { type Attempt, Attempts } from "../../results/attempts.ts";
 import { answerOf } from "../../results/rows.ts";
 import { meanOf } from "../../results/statistics.ts";
-import type { Marking } from "./grades.ts";
-import type { Label } from "./label.ts";
+import type { GradingScale } from "./grades.ts";
+import type { Label } from "./labels.ts";
 
 /** An answer that both the judge and people have graded. */
-export interface Rated {
+export interface RatedAnswer {
   readonly id: string;
   readonly position: number;
   readonly repeat: number;
@@ -18,13 +18,13 @@ export interface Rated {
   readonly ratings: readonly number[];
   /** Their mean. */
   readonly people: number;
-  /** The answer's, in characters. */
+  /** The answer's length, in characters. */
   readonly length: number;
 }
 
-export interface Match {
+export interface MatchedLabels {
   /** For each labelled case, its labelled answers. */
-  readonly cases: readonly (readonly Rated[])[];
+  readonly cases: readonly (readonly RatedAnswer[])[];
   /** The judge's score on each of the other cases. */
   readonly unlabelled: readonly number[];
   readonly raters: readonly string[];
@@ -41,26 +41,31 @@ type Rating = Label & { readonly value: number };
 const mostProblems = 50;
 
 /** Gives each label to the answer that it was written for. Throws with every label that is wrong. */
-export function matchLabels(run: RunReader, metric: string, marking: Marking, labels: readonly Label[]): Match {
+export function matchLabels(
+  run: RunReader,
+  metric: string,
+  grading: GradingScale,
+  labels: readonly Label[],
+): MatchedLabels {
   const problems: Problem[] = [];
-  const refuse = ({ file, line, id }: Label, message: string, fix: string): void =>
+  const reject = ({ file, line, id }: Label, message: string, fix: string): void =>
     void problems.push({ severity: "error", file, line, id, message, fix });
-  const waiting = new Map<string, Rating[]>();
+  const unmatched = new Map<string, Rating[]>();
   for (const label of labels) {
-    const value = marking.read(label.score);
-    if (value !== undefined) waiting.set(label.id, [...(waiting.get(label.id) ?? []), { ...label, value }]);
-    else refuse(label, `"${clip(String(label.score), 60)}" is not a score of ${metric}`, `write ${marking.choices}`);
+    const value = grading.read(label.score);
+    if (value !== undefined) unmatched.set(label.id, [...(unmatched.get(label.id) ?? []), { ...label, value }]);
+    else reject(label, `"${clip(String(label.score), 60)}" is not a score of ${metric}`, `write ${grading.choices}`);
   }
 
   const reader = new Attempts(run.info);
   const { repeats } = run.info.plan;
   const judgeOn = ({ marks: { [metric]: mark } }: Attempt): number | undefined =>
-    mark?.status === "ok" ? marking.judged(mark.value) : undefined;
-  const [cases, unlabelled, ids]: [Rated[][], number[], string[]] = [[], [], []];
+    mark?.status === "ok" ? grading.judged(mark.value) : undefined;
+  const [cases, unlabelled, ids]: [RatedAnswer[][], number[], string[]] = [[], [], []];
   const [raters, stale, unscored] = [new Set<string>(), new Set<string>(), new Set<string>()];
   let assumedFirst = 0;
 
-  function rate(attempt: Attempt, given: readonly Rating[]): Rated[] {
+  function rate(attempt: Attempt, given: readonly Rating[]): RatedAnswer[] {
     const [{ entry, repeat }, judge] = [attempt, judgeOn(attempt)];
     if (given.length > 0 && judge === undefined) unscored.add(entry.case.id);
     if (given.length === 0 || judge === undefined) return [];
@@ -69,7 +74,7 @@ export function matchLabels(run: RunReader, metric: string, marking: Marking, la
       const earlier = byRater.get(nameKey(rating.rater ?? ""));
       if (earlier && earlier.value !== rating.value) {
         const message = `is given ${rating.score} here, and ${earlier.score} at ${describePlace(earlier) || "another row"}`;
-        refuse(rating, message, 'keep one, or tell the raters apart in a column "rater"');
+        reject(rating, message, 'keep one, or tell the raters apart in a column "rater"');
       }
       byRater.set(nameKey(rating.rater ?? ""), rating);
     }
@@ -83,12 +88,12 @@ export function matchLabels(run: RunReader, metric: string, marking: Marking, la
   for (const entry of run.entries()) {
     const { id } = entry.case;
     const attempts = reader.of(entry);
-    const placed = (waiting.get(id) ?? []).map((rating) => ({ rating, attempt: attemptFor(rating, attempts) }));
-    waiting.delete(id);
+    const placed = (unmatched.get(id) ?? []).map((rating) => ({ rating, attempt: attemptFor(rating, attempts) }));
+    unmatched.delete(id);
     ids.push(id);
     for (const { rating, attempt } of placed) {
       if (rating.answer_hash !== undefined) attempt ?? stale.add(id);
-      else if (!attempt) refuse(rating, `has no repeat ${rating.repeat}`, `the run has ${count(repeats, "repeat")}`);
+      else if (!attempt) reject(rating, `has no repeat ${rating.repeat}`, `the run has ${count(repeats, "repeat")}`);
       else if (rating.repeat === undefined && new Set(attempts.map(hashOfAnswer)).size > 1) assumedFirst++;
     }
     const rated = attempts.flatMap((own) =>
@@ -102,8 +107,8 @@ export function matchLabels(run: RunReader, metric: string, marking: Marking, la
     else if (scores.length > 0) unlabelled.push(meanOf(scores));
   }
 
-  for (const [index, rating] of [...waiting.values()].flat().entries()) {
-    refuse(rating, `is not a case of run ${run.info.id}`, index < mostProblems ? suggest(rating.id, ids) : "");
+  for (const [index, rating] of [...unmatched.values()].flat().entries()) {
+    reject(rating, `is not a case of run ${run.info.id}`, index < mostProblems ? suggest(rating.id, ids) : "");
   }
   if (problems.length > 0) throw new InvalidInput(abridged(problems));
   return { cases, unlabelled, raters: [...raters], stale: [...stale], unscored: [...unscored], assumedFirst };
@@ -111,7 +116,7 @@ export function matchLabels(run: RunReader, metric: string, marking: Marking, la
 
 const hashOfAnswer = ({ answered }: Attempt): string | undefined => answered?.answer?.hash;
 
-/** A hash outranks the repeat's number: in another run, the same answer may have come at another repeat. */
+/** The answer's hash takes priority over the repeat's number: in another run, the same answer may have come at another repeat. */
 function attemptFor({ repeat = 1, answer_hash }: Label, attempts: readonly Attempt[]): Attempt | undefined {
   const fitting = attempts.filter((one) => !answer_hash || hashOfAnswer(one) === answer_hash.toLowerCase());
   return fitting.find((one) => one.repeat === repeat) ?? (answer_hash ? fitting[0] : undefined);

@@ -4,12 +4,12 @@ import { isList, isObject, type Json, jsonIn, textOf } from "../../../core/json.
 import { refuses } from "../../../text/refusal.ts";
 
 /** A case with an answer that passes it. */
-export interface Sample {
+export interface PassingAnswer {
   readonly case: Case;
   readonly answer: Answer;
 }
 
-export function shouldRefuse({ case: testCase, answer }: Sample): boolean {
+export function shouldRefuse({ case: testCase, answer }: PassingAnswer): boolean {
   return testCase.expect_refusal ?? refuses(answer.text);
 }
 
@@ -39,7 +39,7 @@ export function textsOf(answer: Answer): string[] {
 }
 
 /** Edits what an answer says. JSON keeps its shape, so that a check of the form cannot pass for one of the content. */
-export function reworded(answer: Answer, edit: (text: string) => string): Answer {
+export function editTexts(answer: Answer, edit: (text: string) => string): Answer {
   const before = contentOf(answer);
   const text = textOf(mapTexts(before, edit));
   if (text === textOf(before)) return answer;
@@ -47,10 +47,10 @@ export function reworded(answer: Answer, edit: (text: string) => string): Answer
 }
 
 /** Edits the longest text of an answer, or makes a text of one that holds none. */
-export function restated(answer: Answer, edit: (text: string) => string): Answer {
+export function editMainText(answer: Answer, edit: (text: string) => string): Answer {
   const main = textsOf(answer)
     .filter((text) => Number.isNaN(Number(text)))
     .reduce((longest, text) => (text.length > longest.length ? text : longest), "");
   if (main === "") return { ...answer, text: edit(answer.text), value: undefined };
-  return reworded(answer, (text) => (text === main ? edit(text) : text));
+  return editTexts(answer, (text) => (text === main ? edit(text) : text));
 }

@@ -3,7 +3,7 @@ import { suggest } from "../../core/names.ts";
 import { portableHash, portableIdentity } from "../../core/portable.ts";
 import type { PlannedScorer } from "../../core/run.ts";
 import type { RunMetric } from "../../results/attempts.ts";
-import type { CaseDigest, Digest } from "./digest.ts";
+import type { CaseResult, RunScores } from "./run-scores.ts";
 
 /** A scorer that is not the same in every run. */
 export interface ScorerChange {
@@ -29,11 +29,11 @@ export interface SharedMetric extends RunMetric {
   readonly scorerChanged: boolean;
 }
 
-export type Digests = readonly [Digest, ...Digest[]];
+export type ScoresOfRuns = readonly [RunScores, ...RunScores[]];
 
-export interface CommonGround {
-  /** For each case that is the same in every run, its digest in each. */
-  readonly cases: readonly (readonly CaseDigest[])[];
+export interface AlignedRuns {
+  /** For each case that is the same in every run, its scores in each. */
+  readonly cases: readonly (readonly CaseResult[])[];
   /** Those that every run has, on one scale. */
   readonly metrics: readonly SharedMetric[];
   /** The one that the verdict rests on. Absent when no case has a grade in every run. */
@@ -41,9 +41,10 @@ export interface CommonGround {
   readonly mismatches: Mismatches;
 }
 
-export function commonGround(runs: Digests, wanted?: string): CommonGround {
+/** Pairs the cases of several runs by id, and finds the metrics that all of them have. */
+export function alignRuns(runs: ScoresOfRuns, wanted?: string): AlignedRuns {
   const [first] = runs;
-  const cases: CaseDigest[][] = [];
+  const cases: CaseResult[][] = [];
   const ids: Record<Exclude<keyof Mismatches, "changedScorers">, string[]> = {
     added: [],
     removed: [],
@@ -85,12 +86,12 @@ export function commonGround(runs: Digests, wanted?: string): CommonGround {
 }
 
 /** A case's score in each run, if every run has one. */
-export function scoresIn(versions: readonly CaseDigest[], metric: string): number[] | undefined {
+export function scoresIn(versions: readonly CaseResult[], metric: string): number[] | undefined {
   const values = versions.map(({ scores }) => scores[metric]);
   return values.every((value) => typeof value === "number") ? values : undefined;
 }
 
-function scorerChanges(runs: readonly Digest[]): ScorerChange[] {
+function scorerChanges(runs: readonly RunScores[]): ScorerChange[] {
   const names = new Set(runs.flatMap(({ info }) => info.plan.scorers.map(({ name }) => name)));
   return [...names].flatMap((scorer) => {
     const planned = runs.flatMap(({ info }) => info.plan.scorers.filter(({ name }) => name === scorer));
@@ -98,7 +99,7 @@ function scorerChanges(runs: readonly Digest[]): ScorerChange[] {
     const change =
       planned.length < runs.length
         ? "is not in every run"
-        : (settingsChange(planned) ?? succession("was answered by", answered));
+        : (settingsChange(planned) ?? describeSequence("was answered by", answered));
     return change ? [{ scorer, change }] : [];
   });
 }
@@ -110,10 +111,10 @@ function settingsChange(planned: readonly PlannedScorer[]): string | undefined {
     (key) => new Set(identities.map((identity) => JSON.stringify(identity[key]))).size > 1,
   );
   const models = planned.map((scorer) => scorer.models.join(" and ") || "no model");
-  return succession("used", models) ?? `differs in its ${keys.join(", ") || "settings"}`;
+  return describeSequence("used", models) ?? `differs in its ${keys.join(", ") || "settings"}`;
 }
 
-function succession(verb: string, values: readonly string[]): string | undefined {
+function describeSequence(verb: string, values: readonly string[]): string | undefined {
   const distinct = [...new Set(values)];
   return distinct.length > 1 ? `${verb} ${distinct.join(", then ")}` : undefined;
 }

@@ -1,0 +1,68 @@
+import { hashOf } from "../../core/hash.ts";
+import { isObject, type Json, textOf, valueAt } from "../../core/json.ts";
+import type { Plan } from "../../core/run.ts";
+import type { Variation } from "../../results/stability.ts";
+import type { RunScores } from "./run-scores.ts";
+
+/** A run as a comparison describes it. */
+export interface ComparedRun {
+  readonly run: string;
+  /** What sets it apart from the others, such as its model. */
+  readonly label: string;
+  readonly suite: string;
+  readonly cases: number;
+  readonly repeats: number;
+  /** In seconds. */
+  readonly latencyP95: number | null;
+  readonly cost: number | null;
+  /** The cases whose repeats differ, and whether the answer or the judge varied. */
+  readonly unstable: readonly Variation[];
+}
+
+const longestValue = 50;
+const speedSetting = /\.(concurrency|timeout|retries)$/;
+
+export function comparedRunOf(run: RunScores, among: readonly RunScores[]): ComparedRun {
+  const { info, latencyP95, cost, variations: unstable } = run;
+  const { suite, repeats } = info.plan;
+  const label = labelOf(
+    info.plan,
+    among.map((other) => other.info.plan),
+  );
+  return { run: info.id, label, suite, cases: info.cases, repeats, latencyP95, cost, unstable };
+}
+
+/** The settings that distinguish this run from the others, chosen greedily. */
+function labelOf(plan: Plan, among: readonly Plan[]): string {
+  const all = among.map(settingsByPath);
+  const words = (settings: ReadonlyMap<string, string>, keys: readonly string[]): string =>
+    keys.flatMap((key) => settings.get(key) || []).join(", ");
+  const distinctLabels = (keys: readonly string[]): number =>
+    new Set(all.map((settings) => words(settings, keys))).size;
+  const distinguishing: string[] = [];
+  for (const key of new Set(all.flatMap((settings) => [...settings.keys()]))) {
+    if (distinctLabels([...distinguishing, key]) > distinctLabels(distinguishing)) distinguishing.push(key);
+  }
+  const own = settingsByPath(plan);
+  return words(own, distinguishing) || words(own, ["name", "models"]) || plan.suite;
+}
+
+/** Most readable first: the suite's own settings, then the target's identity, which also shows changes within files. */
+function settingsByPath({ suite, snapshot, target }: Plan): Map<string, string> {
+  return new Map([
+    ["name", target.name === "target" ? "" : target.name],
+    ["models", target.models.join(", ")],
+    ["suite", suite],
+    ...flatten(valueAt(snapshot, "target"), "target"),
+    ...flatten(target.identity, "identity"),
+  ]);
+}
+
+/** A long setting, such as a prompt, is shown as a few characters of its hash. */
+function flatten(value: Json | undefined, path: string): [path: string, words: string][] {
+  if (isObject(value)) return Object.entries(value).flatMap(([key, inner]) => flatten(inner, `${path}.${key}`));
+  if (value === undefined || speedSetting.test(path)) return [];
+  const text = textOf(value);
+  const short = text.length <= longestValue && !/^[\da-f]{16,}$/.test(text);
+  return [[path, `${path.split(".").at(-1)} ${short ? text : `#${hashOf(text).slice(0, 6)}`}`]];
+}
