@@ -7,9 +7,9 @@ import { completion, promptOf, serve } from "./support/server.ts";
 const fixtures = join(root, "test/fixtures/format-1");
 const stored = (name) => readFileSync(join(fixtures, name), "utf8");
 
-/** The ends of an interval come from an iteration, whose last digits are no part of the format. */
+/** An interval is worked out when a run is read, by today's method, and is no part of the format. */
 const summary = JSON.parse(stored("summary.json"), (key, value) =>
-  ["low", "high"].includes(key) && value !== null ? expect.closeTo(value, 7) : value,
+  ["low", "high"].includes(key) && value !== null ? expect.any(Number) : value,
 );
 
 function copy() {

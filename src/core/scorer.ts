@@ -8,7 +8,7 @@ import type { StepContext } from "./step.ts";
 export interface Metric {
   readonly name: string;
   readonly scale: readonly [min: number, max: number];
-  /** A rate gets Wilson's interval, a score Student's. */
+  /** A rate gets Wilson's interval, a score one built on Student's. */
   readonly kind: "rate" | "score";
   /** Whether its scores carry `pass`, and so count toward the `pass` metric. */
   readonly decides?: boolean;

@@ -31,7 +31,7 @@ export class LatencyTally {
 
   get figure(): Latency {
     const sample = this.#cases;
-    const { low, high } = sample.interval([0, Infinity]);
+    const { low, high } = sample.studentInterval([0, Infinity]);
     return {
       mean: orNull(sample.mean),
       low: orNull(low),

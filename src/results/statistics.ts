@@ -28,9 +28,9 @@ export class Sample {
     return sample;
   }
 
-  add(value: number): void {
-    this.size++;
-    this.#counts.set(value, (this.#counts.get(value) ?? 0) + 1);
+  add(value: number, times = 1): void {
+    this.size += times;
+    this.#counts.set(value, (this.#counts.get(value) ?? 0) + times);
     this.#sorted = undefined;
   }
 
@@ -61,8 +61,20 @@ export class Sample {
     return below + (this.#at(Math.ceil(rank)) - below) * (rank - Math.floor(rank));
   }
 
-  /** Student's 95% interval for the mean, kept within the scale. One value says nothing, so it gets the whole scale. */
+  /**
+   * A 95% interval for the mean of scores: Student's, with one more case at each end of the scale. A few cases that agree
+   * may have missed a rare grade, and the two stand for it, as Agresti and Coull's do for a rate.
+   */
   interval([min, max]: readonly [number, number]): Interval {
+    if (this.size < 2) return { low: min, high: max };
+    const padded = new Sample();
+    for (const [value, count] of [...this.counts, [min, 1], [max, 1]] as const) padded.add(value, count);
+    const { low, high } = padded.studentInterval([min, max]);
+    return { low: Math.min(low, this.mean), high: Math.max(high, this.mean) };
+  }
+
+  /** Student's 95% interval for the mean, kept within bounds. One value says nothing, so it gets all that they allow. */
+  studentInterval([min, max]: readonly [number, number]): Interval {
     const half = this.size < 2 ? Infinity : (t95(this.size - 1) * this.std) / Math.sqrt(this.size);
     return { low: Math.max(min, this.mean - half), high: Math.min(max, this.mean + half) };
   }
