@@ -1,6 +1,6 @@
 import { type Case, type CheckName, checkNames } from "../core/case.ts";
 import type { Problem } from "../core/errors.ts";
-import { containsPhrase, foldText } from "../text/phrase.ts";
+import { Statements } from "../text/statements.ts";
 import { categoryDefaults, inCategory } from "./category-defaults.ts";
 import type { Corpus } from "./corpus.ts";
 
@@ -33,8 +33,8 @@ export function* contradictions(testCase: Case, hasCorpus: boolean): Iterable<Fi
   const { must_include, must_not_include, sources, checks } = testCase;
   const suspects = forbiddenAmong(must_include, must_not_include);
   for (const required of suspects.length > 0 ? must_include : []) {
-    const folded = foldText(required);
-    for (const forbidden of suspects.filter((phrase) => containsPhrase(folded, phrase))) {
+    const statements = new Statements(required);
+    for (const forbidden of suspects.filter((phrase) => statements.mentions(phrase))) {
       const message =
         forbidden === required
           ? `"${required}" is both required and forbidden`
@@ -56,8 +56,8 @@ export function* contradictions(testCase: Case, hasCorpus: boolean): Iterable<Fi
 /** One search for each forbidden phrase, rather than one for each pair. No phrase matches across a NUL. */
 function forbiddenAmong(required: readonly string[], forbidden: readonly string[]): string[] {
   if (required.length === 0 || forbidden.length === 0) return [];
-  const folded = foldText(required.join("\n\0\n"));
-  return forbidden.filter((phrase) => containsPhrase(folded, phrase));
+  const statements = new Statements(required.join("\n\0\n"));
+  return forbidden.filter((phrase) => statements.mentions(phrase));
 }
 
 /** A reference is a right answer, so it should pass the case's own checks. */
@@ -65,12 +65,12 @@ export function* referenceFaults(testCase: Case): Iterable<Finding> {
   const required = asks(testCase, "contains") ? testCase.must_include : [];
   const forbidden = asks(testCase, "forbidden") ? testCase.must_not_include : [];
   if (testCase.reference === undefined || required.length + forbidden.length === 0) return;
-  const reference = foldText(testCase.reference);
+  const reference = new Statements(testCase.reference, { expectsRefusal: testCase.expect_refusal });
   const fix = "an answer worded like the reference would fail: change the phrase or the reference";
-  for (const phrase of required.filter((phrase) => !containsPhrase(reference, phrase))) {
+  for (const phrase of required.filter((phrase) => !reference.says(phrase))) {
     yield warning(`the reference lacks the required phrase "${phrase}"`, fix, "reference lacks");
   }
-  for (const phrase of forbidden.filter((phrase) => containsPhrase(reference, phrase))) {
+  for (const phrase of forbidden.filter((phrase) => reference.mentions(phrase))) {
     yield warning(`the reference holds the forbidden phrase "${phrase}"`, fix, "reference holds");
   }
 }

@@ -6,10 +6,10 @@ import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Score, Scorer } from "../core/scorer.ts";
 import { holdsNothing, proseOf } from "../text/content.ts";
-import { containsPhrase, type Folded, foldText } from "../text/phrase.ts";
 import { answerAfterRefusal } from "../text/refusal/anyway.ts";
 import { refuses } from "../text/refusal.ts";
 import { isDocument } from "../text/source.ts";
+import { Statements } from "../text/statements.ts";
 import { namesDocument } from "./citation.ts";
 import { namelessFault } from "./retrieval.ts";
 import { checkMetric, listing, quote, verdict } from "./verdict.ts";
@@ -17,7 +17,7 @@ import { checkMetric, listing, quote, verdict } from "./verdict.ts";
 /** An answer, with what several checks need worked out once. */
 interface Examined {
   readonly answer: Answer;
-  readonly folded: Folded;
+  readonly statements: Statements;
   readonly refused: boolean;
   /** The suite's own phrases of refusal. */
   readonly refusals?: readonly string[];
@@ -32,21 +32,21 @@ interface Check {
 const rules: Readonly<Record<CheckName, Check>> = {
   contains: {
     idle: ({ must_include }) => must_include.length === 0 && "the case requires no phrase",
-    run({ must_include }, { folded }) {
-      const missing = must_include.filter((phrase) => !containsPhrase(folded, phrase));
+    run({ must_include }, { statements }) {
+      const missing = must_include.filter((phrase) => !statements.says(phrase));
       return verdict(listing("missing", missing));
     },
   },
   forbidden: {
     idle: ({ must_not_include }) => must_not_include.length === 0 && "the case forbids no phrase",
-    run({ must_not_include }, { folded }) {
-      const found = must_not_include.filter((phrase) => containsPhrase(folded, phrase));
+    run({ must_not_include }, { statements }) {
+      const found = must_not_include.filter((phrase) => statements.mentions(phrase));
       return verdict(listing("says", found));
     },
   },
   citation: {
     idle: ({ checks, sources }) => (checks ? sources.length === 0 && "the case expects no source" : notListed),
-    run({ sources }, { answer: { citations = [] }, folded }) {
+    run({ sources }, { answer: { citations = [] }, statements: { folded } }) {
       const fault = namelessFault(citations, "citations");
       if (fault) return failed(fault);
       const cited = (id: string): boolean =>
@@ -89,7 +89,8 @@ export const checks = scorerKind({
     applies: (testCase) => [...checkNames.filter((name) => !whyIdle(name, testCase)), "refused"],
     score(testCase, answer) {
       const text = readable(answer);
-      const examined = { answer, folded: foldText(text), refused: refuses(text, refusals), refusals };
+      const statements = new Statements(text, { refusals, expectsRefusal: testCase.expect_refusal });
+      const examined = { answer, statements, refused: refuses(text, refusals), refusals };
       const emptiness = emptinessOf(answer, testCase);
       const scores: Record<string, Outcome<Score>> = {};
       for (const name of checkNames) {

@@ -20,7 +20,7 @@ export const headings = scorerKind({
   async build(options): Promise<Scorer> {
     const { headings: given, name = "format" } = Array.isArray(options) ? { headings: options } : options;
     const wanted = given.map((heading) => [heading].flat().map((text) => text.replace(/\s?[:：]$/, "")));
-    const finders = wanted.map((spellings) => spellings.map(finderOf));
+    const finders = wanted.map((spellings) => spellings.map((text) => finderOf(text.toLowerCase())));
     return {
       name,
       kind: "headings",

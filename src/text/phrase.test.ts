@@ -31,7 +31,6 @@ test.each([
   ["3 jours", "entre deux et trois jours"],
   ["50", "fifty cents"],
   ["1 500 000 €", "1,5 million d'euros"],
-  ["1,5", "1,5 million"],
   ["million", "2 millions"],
   ["1500", "1,500 dollars"],
   ["1 500", "1.500 euros"],

@@ -1,5 +1,6 @@
 import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase/fold.ts";
-import { type Numeral, Numerals, sameNumber } from "./phrase/numbers.ts";
+import { isDoubtful, isOtherVersion, type Numeral, Numerals } from "./phrase/numbers.ts";
+import { isArticleDot, isLetter, type PhrasePart, partsOf } from "./phrase/parts.ts";
 import { matchAt } from "./phrase/pattern.ts";
 
 /** A text made ready to be searched for many phrases. */
@@ -8,112 +9,76 @@ export interface Folded extends FoldedCharacters {
   numerals?: Numerals;
 }
 
-type Range = [start: number, end: number];
+export type TextRange = [start: number, end: number];
 
-/** A number, a word, or a single other character of a phrase. */
-interface Part {
-  readonly text: string;
-  readonly numeral?: Numeral;
-  /** The forms of a word, the bare one last. */
-  readonly forms?: readonly string[];
-  /** What stands before it in the phrase. */
-  readonly joint: "" | " " | "-";
+/** What is required is matched strictly. What is forbidden is matched generously: signed, scaled or negated. */
+export type Matching = "strict" | "generous";
+
+interface Search {
+  readonly folded: Folded;
+  readonly parts: readonly PhrasePart[];
+  readonly generous: boolean;
 }
 
 export const foldText = (text: string): Folded => foldCharacters(text);
 
-/** Whether the text says the phrase, as whole words and whole numbers, however either is typeset. */
+/** Whether the text holds the phrase, as whole words and whole numbers, however either is typeset. */
 export function containsPhrase(folded: Folded, phrase: string): boolean {
-  return !matches(folded, partsOf(phrase)).next().done;
+  return !matchesOf(folded, partsOf(phrase)).next().done;
 }
 
-/** Every place where `text` says the phrase, in the offsets of `text` itself. */
-export function findPhrase(text: string, phrase: string): Range[] {
+/** Every place where `text` holds the phrase, in the offsets of `text` itself. */
+export function findPhrase(text: string, phrase: string): TextRange[] {
   const folded = foldText(text);
   const unfold = unfolder(folded);
   return finderOf(phrase)(folded).map(([start, end]) => [unfold(start), unfold(end)]);
 }
 
-/** Gives every place where a text says one phrase, in the offsets of `folded.text`. */
-export type Finder = (folded: Folded) => Range[];
+/** Gives every place where a text holds one phrase, in the offsets of `folded.text`. */
+export type Finder = (folded: Folded) => TextRange[];
 
 export function finderOf(phrase: string): Finder {
   const parts = partsOf(phrase);
-  return (folded) => [...matches(folded, parts)];
+  return (folded) => [...matchesOf(folded, parts)];
 }
 
-/** A letter of a script that puts spaces between its words. */
-const letter = /[a-zß-öø-ʯͰ-ϿЀ-ԯא-תء-ي]/;
-const token = new RegExp(`${letter.source}+|[^]`, "uy");
-const isLetter = (character: string | undefined): boolean => character !== undefined && letter.test(character);
-
-/** The dot of "L. 1234-5", which is as optional as its space. */
-const articleDot = /(?<=(?:^|[^a-z])[a-z])\. ?\d/y;
-
-const isArticleDot = (text: string, at: number): boolean => matchAt(articleDot, text, at) !== null;
-
-function partsOf(phrase: string): Part[] {
-  const text = foldCharacters(phrase).text.trim();
-  const numerals = new Numerals(text);
-  const parts: Part[] = [];
-  let joint: Part["joint"] = "";
-  for (let at = 0; at < text.length; ) {
-    const numeral = numerals.at(at)[0];
-    const piece = numeral ? text.slice(at, numeral.end) : (matchAt(token, text, at)?.[0] ?? text.slice(at));
-    at += piece.length;
-    if (piece.trim() === "" || (piece === "." && isArticleDot(text, at - 1))) joint ||= " ";
-    else if (piece === "-" && joint !== "-" && /[a-z\d]$/.test(parts.at(-1)?.text ?? "") && at < text.length)
-      joint = "-";
-    else {
-      const forms = !numeral && isLetter(piece) ? formsOf(piece, parts.at(-1)?.numeral !== undefined) : undefined;
-      parts.push({ text: piece, numeral, forms, joint });
-      joint = "";
-    }
-  }
-  return parts;
-}
-
-/** A plural is taken for its singular only after a number ("30 days", "30-day"): "cours" is no plural of "cour". */
-function formsOf(word: string, counted: boolean): string[] {
-  if (word.length < (counted ? 2 : 3)) return [word];
-  if (counted && word.length > 2 && word.endsWith("s")) return [word, word.slice(0, -1)];
-  // These endings mark an adjective, whose adverb states the same fact: "annuelle", "annuellement".
-  if (/...(?:elle|aire|oire|ienne)$/.test(word)) return [`${word}ment`, `${word}s`, word];
-  if (/(?:ss|x|[cs]h)$/.test(word)) return [`${word}es`, word];
-  if (/[aeo]u$/.test(word)) return [`${word}x`, `${word}s`, word];
-  if (/..(?:al|ail)$/.test(word)) return [word.replace(/ai?l$/, "aux"), `${word}s`, word];
-  if (/[^aeou]y$/.test(word)) return [`${word.slice(0, -1)}ies`, `${word}s`, word];
-  return [`${word}s`, word];
-}
-
-function* matches(folded: Folded, parts: readonly Part[]): Generator<Range> {
+export function* matchesOf(
+  folded: Folded,
+  parts: readonly PhrasePart[],
+  matching: Matching = "strict",
+): Generator<TextRange> {
   const [first] = parts;
   if (!first) return;
+  const search = { folded, parts, generous: matching === "generous" };
   let free = 0;
-  for (const start of first.numeral ? numeralsOf(folded).starts() : occurrences(folded.text, stemOf(first))) {
-    const end = start < free ? undefined : endOfParts(folded, parts, start);
-    if (end === undefined || !standsAlone(folded.text, parts, start, end)) continue;
+  for (const start of startsOf(folded, first)) {
+    const end = start < free ? undefined : endOfParts(search, start);
+    if (end === undefined || !standsAlone(search, start, end)) continue;
+    if (!search.generous && hasNegatingPrefix(folded.text, first, start)) continue;
     yield [start, end];
     free = end;
   }
 }
 
-/** What a word shares with its plurals, which change its last two letters at most. */
-const stemOf = ({ text }: Part): string => text.slice(0, Math.max(2, text.length - 2));
-
-function* occurrences(text: string, piece: string): Generator<number> {
-  for (let at = text.indexOf(piece); at >= 0; at = text.indexOf(piece, at + 1)) yield at;
+function* startsOf(folded: Folded, { text, numeral }: PhrasePart): Generator<number> {
+  if (numeral) {
+    for (const { start } of numeralsOf(folded)) yield start;
+    return;
+  }
+  // What a word shares with its plurals, which change its last two letters at most.
+  const stem = text.slice(0, Math.max(2, text.length - 2));
+  for (let at = folded.text.indexOf(stem); at >= 0; at = folded.text.indexOf(stem, at + 1)) yield at;
 }
 
-function numeralsOf(folded: Folded): Numerals {
-  folded.numerals ??= new Numerals(folded.text);
+export function numeralsOf(folded: Folded): Numerals {
+  folded.numerals ??= new Numerals(folded.text, folded.cased);
   return folded.numerals;
 }
 
-function endOfParts(folded: Folded, parts: readonly Part[], start: number): number | undefined {
+function endOfParts(search: Search, start: number): number | undefined {
   let at: number | undefined = start;
-  for (const part of parts) {
-    at = at === start ? endOfPart(folded, part, at) : endAfterGap(folded, part, at);
+  for (const part of search.parts) {
+    at = at === start ? endOfPart(search, part, at) : endAfterGap(search, part, at);
     if (at === undefined) break;
   }
   return at;
@@ -121,14 +86,15 @@ function endOfParts(folded: Folded, parts: readonly Part[], start: number): numb
 
 /** Bounded, so that a search stays linear in a text made of nothing but gaps. */
 const widestGap = 240;
-/** Space, and the Markdown or HTML that may stand between two words. */
-const filler = /[\s*_`~\\[]|\]\([^()\s]{1,200}\)|<\/?[a-z]{1,6} ?\/?>|&nbsp;/y;
+/** Space, and the Markdown, LaTeX or HTML that may stand between two words. */
+const filler =
+  /\\(?:text|mathrm|textbf|boxed)\{|\\[,;!()]|[\s*_`~\\[{}]|\$(?<=[\d}%]\$)|\]\([^()\s]{1,200}\)|<\/?[a-z]{1,6} ?\/?>|&nbsp;/y;
 
-function endAfterGap(folded: Folded, part: Part, from: number): number | undefined {
-  const { text } = folded;
+function endAfterGap(search: Search, part: PhrasePart, from: number): number | undefined {
+  const { text } = search.folded;
   if (part.joint === " " && isLetter(text[from - 1]) && isLetter(text[from])) return undefined;
   for (let at = from; at < from + widestGap; ) {
-    const end = endOfPart(folded, part, at);
+    const end = endOfPart(search, part, at);
     if (end !== undefined) return end;
     filler.lastIndex = at;
     // A hyphen between two words is a space; a dash or a bullet parts them.
@@ -140,29 +106,67 @@ function endAfterGap(folded: Folded, part: Part, from: number): number | undefin
   return undefined;
 }
 
-function endOfPart(folded: Folded, part: Part, at: number): number | undefined {
-  if (part.numeral) return sameNumber(part.numeral, numeralsOf(folded).at(at))?.end;
-  const { text } = folded;
+/** Acronyms that stay forbidden only in capitals, since any answer may hold the word. */
+const commonWord = /^(?:..?|all|and|any|are|but|can|car|des|est|for|has|its|les|may|not|par|pas|son|sur|the|was|who)$/;
+
+function endOfPart(search: Search, part: PhrasePart, at: number): number | undefined {
+  if (part.numeral) return endOfNumber(search, part, part.numeral, at);
+  const { text, cased } = search.folded;
+  const keepsCase = part.capitals && (!search.generous || commonWord.test(part.text));
+  if (keepsCase && !cased.startsWith(part.capitals, at)) return undefined;
   const form = part.forms?.find((word) => text.startsWith(word, at) && !isLetter(text[at + word.length])) ?? part.text;
   return text.startsWith(form, at) ? at + form.length : undefined;
 }
 
-/** Spellings of numbers that are more often an article, a pronoun, an adjective or part of a compound. */
-const doubtful = /^(?:une?|one|[一十百千])$/;
-const countedThing =
-  /^(?: (?:seule?|fois|an|annee|mois|semaine|jour|journee|heure|minute|year|month|week|day|hour|time)\b| ?(?:[.,;!)*\n]|$)|[つ日回年人名件個度週ヶかカ時円で。])/;
+function endOfNumber(search: Search, part: PhrasePart, wanted: Numeral, at: number): number | undefined {
+  const { folded, generous, parts } = search;
+  const given = numeralsOf(folded).at(at);
+  if (!given || (wanted.unit !== undefined && wanted.unit !== given.unit)) return undefined;
+  const [isNegative, wantsNegative] = [given.value.startsWith("-"), wanted.value.startsWith("-")];
+  // A case may forbid `-40` and require `40`.
+  if (isNegative !== wantsNegative && (wantsNegative || !generous)) return undefined;
+  const [mine, theirs] = [wanted.magnitude, given.magnitude];
+  const end = wanted.unit === undefined ? theirs.end : given.end;
+  // The same digits are the same number, however the words around them would have them read.
+  if (folded.text.slice(theirs.start, theirs.end) === part.digits) return end;
+  // What looks like a fraction may be the day and month of a date.
+  if (part.text.includes("/") && folded.text.startsWith(`${part.text}/`, at)) return at + part.text.length;
+  if (mine.ordinal !== theirs.ordinal && (mine.ordinal || folded.text[theirs.start] !== "1")) return undefined;
+  if (mine.value !== theirs.value) return generous && theirs.lookalikes?.includes(mine.value) ? end : undefined;
+  return part === parts.at(-1) && isOtherVersion(wanted, given, folded) ? undefined : end;
+}
 
-function standsAlone(text: string, parts: readonly Part[], start: number, end: number): boolean {
+/** What makes a lone capital part of something else: `°C`, `R&D`, `U.S.`, `C'est`. */
+const boundCapital = /(?<=[°&]|\b[A-Z]\.).|.(?:&|\.[A-Z]\b|'(?!s\b)[a-zA-Z])/y;
+/** The pronoun "I", and the "A" or "À" that opens a sentence, unless a verb or a conjunction shows it to be a name. */
+const capitalWord = /(?:I|(?<=(?:^|[.!?\n])[\s*_"#>-]{0,6})A) (?!(?:is|was|and|or|because|est|et|ou|parce)\b)[a-z\d]/y;
+
+function standsAlone({ folded, parts, generous }: Search, start: number, end: number): boolean {
+  const { text, cased } = folded;
   const [first, last] = [parts[0], parts.at(-1)];
-  if (/^[a-z\d]/.test(text.charAt(start)) || first?.forms) {
-    if (isLetter(text[start - 1])) return false;
-  }
+  const given = first?.numeral && numeralsOf(folded).at(start);
+  if ((/^[a-z\d]/.test(text.charAt(start)) || first?.forms) && isLetter(text[start - 1])) return false;
   // A unit may touch its number, as in 25kg, but B2 is not in B2B.
   const inCode = last?.numeral && last.joint === "" && parts.at(-2)?.forms;
   if ((last?.forms || inCode) && isLetter(text[end])) return false;
-  // "can't" is no "can".
-  if (last?.forms && /^n't\b/.test(text.slice(end - 1, end + 3))) return false;
-  const spelling = text.slice(start, end);
-  if (parts.length > 1 || spelling === first?.text || !first?.numeral || !doubtful.test(spelling)) return true;
-  return countedThing.test(text.slice(end, end + 12));
+  // "can't" is no "can", and C++ is not C.
+  if (last?.forms && /^n't\b|^.(?:\+\+|#(?!\w))/.test(text.slice(end - 1, end + 3))) return false;
+  if (parts.length > 1) return true;
+  if (first?.capitals?.length === 1) {
+    const isCode = !generous && /\d/.test(text.charAt(end));
+    return !isCode && !matchAt(boundCapital, cased, start) && !matchAt(capitalWord, cased, start);
+  }
+  return !given || text.slice(start, end) === first.text || given.end > given.magnitude.end || !isDoubtful(text, given);
+}
+
+const latinPrefix = /(?<=\b(?:non[*_]{0,2}[ -]|(?:un|in|anti|no|not)-)[*_]{0,2})/y;
+/** In 是非, 有無 and 皆無, the kanji closes a word of its own. */
+const japanesePrefix = /(?<=[不未]|(?<!是)非|(?<![有皆])無|ノン)[^ぁ-ん\p{P}]/uy;
+
+/** Whether the text has the opposite word: "non-refundable", 不可能. */
+function hasNegatingPrefix(text: string, first: PhrasePart, start: number): boolean {
+  if (first.numeral) return false;
+  return (
+    (first.forms !== undefined && matchAt(latinPrefix, text, start) !== null) || !!matchAt(japanesePrefix, text, start)
+  );
 }

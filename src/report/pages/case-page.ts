@@ -8,8 +8,8 @@ import type { Span } from "../../core/step.ts";
 import { type Attempt, Attempts, type Mark } from "../../results/attempts.ts";
 import { diagnoses } from "../../results/diagnosis.ts";
 import { answerOf, type Row, rowOf } from "../../results/rows.ts";
-import { findPhrase } from "../../text/phrase.ts";
 import { documentOf, isDocument, textOfSource } from "../../text/source.ts";
+import { Statements } from "../../text/statements.ts";
 import { markPhrases, type Passage, type Phrases } from "./passages.ts";
 import { type Waterfall, waterfallOf } from "./waterfall.ts";
 
@@ -87,8 +87,8 @@ export function casePage(run: RunReader, entry: Entry): CasePage {
   };
 }
 
-function phrasesOf({ must_include, must_not_include }: Case): Phrases {
-  return { required: must_include, forbidden: must_not_include };
+function phrasesOf({ must_include, must_not_include, expect_refusal }: Case): Phrases {
+  return { required: must_include, forbidden: must_not_include, expectsRefusal: expect_refusal };
 }
 
 function attemptView(run: RunReader, reader: Attempts, attempt: Attempt): AttemptView {
@@ -112,12 +112,13 @@ function attemptView(run: RunReader, reader: Attempts, attempt: Attempt): Attemp
   };
 }
 
-function demandsOf({ must_include, must_not_include, sources }: Case, answer: Answer | undefined): Demand[] {
-  const says = (phrase: string): boolean | undefined => answer && findPhrase(answer.text, phrase).length > 0;
+function demandsOf(testCase: Case, answer: Answer | undefined): Demand[] {
+  const { must_include, must_not_include, sources, expect_refusal } = testCase;
+  const statements = answer && new Statements(answer.text, { expectsRefusal: expect_refusal });
   const retrieved = (id: string): boolean | undefined => answer?.sources?.some((source) => isDocument(source, id));
   return [
-    ...must_include.map((text): Demand => ({ kind: "required", text, found: says(text) })),
-    ...must_not_include.map((text): Demand => ({ kind: "forbidden", text, found: says(text) })),
+    ...must_include.map((text): Demand => ({ kind: "required", text, found: statements?.says(text) })),
+    ...must_not_include.map((text): Demand => ({ kind: "forbidden", text, found: statements?.mentions(text) })),
     ...sources.map((text): Demand => ({ kind: "source", text, found: retrieved(text) })),
   ];
 }

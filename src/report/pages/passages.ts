@@ -1,4 +1,4 @@
-import { findPhrase } from "../../text/phrase.ts";
+import { Statements } from "../../text/statements.ts";
 
 /** A stretch of a text. The passages of a text, joined, give it back unchanged. */
 export interface Passage {
@@ -9,14 +9,16 @@ export interface Passage {
 export interface Phrases {
   readonly required: readonly string[];
   readonly forbidden: readonly string[];
+  readonly expectsRefusal?: boolean;
 }
 
 /** Marks phrases wherever the checks would find them. Where two overlap, the forbidden one shows. */
 export function markPhrases(text: string, phrases: Phrases): Passage[] {
   const marks = new Array<Passage["mark"]>(text.length);
-  for (const mark of ["required", "forbidden"] as const) {
-    for (const [start, end] of phrases[mark].flatMap((phrase) => findPhrase(text, phrase)))
-      marks.fill(mark, start, end);
+  const statements = new Statements(text, phrases);
+  for (const phrase of phrases.required) for (const range of statements.said(phrase)) marks.fill("required", ...range);
+  for (const phrase of phrases.forbidden) {
+    for (const range of statements.mentioned(phrase)) marks.fill("forbidden", ...range);
   }
   const passages: Passage[] = [];
   for (let start = 0, end = 1; end <= text.length; end++) {

@@ -1,13 +1,15 @@
 /** A text without the differences that never change its meaning: case, accents, widths, kinds of space and quote. */
 export interface FoldedCharacters {
   readonly text: string;
+  /** The same text, with its Latin capitals. */
+  readonly cased: string;
   /** Where the two texts fall out of step, in order: the end of a folded character, and that of its original. */
   readonly shifts: readonly (readonly [folded: number, original: number])[];
 }
 
-/** A kana with its voicing mark, or any character but ASCII, kana and kanji, which need no work. */
+/** An exponent, a kana with its voicing mark, or any character but ASCII, kana and kanji, which need no work. */
 const foldable =
-  /[ぁ-ヺｦ-ﾝ](?:\u3099|\u309a|\uff9e|\uff9f)|[\ud800-\udbff][\udc00-\udfff]|[^\t\n\r -~ぁ-ゖァ-ー一-鿿]/g;
+  /([⁻⁰¹²³⁴-⁹](?<=(?<![\d.,A-Z])(?:10|\d).)[⁰¹²³⁴-⁹]{0,3})|[ぁ-ヺｦ-ﾝ](?:\u3099|\u309a|\uff9e|\uff9f)|[\ud800-\udbff][\udc00-\udfff]|[^\t\n\r -~ぁ-ゖァ-ー一-鿿]/g;
 
 const plainForms: readonly (readonly [RegExp, string])[] = [
   [/[\u0300-\u036f]|\p{Default_Ignorable_Code_Point}/gu, ""],
@@ -29,7 +31,8 @@ function foldCharacter(character: string): string {
   if (folded !== undefined) return folded;
   folded = character.normalize("NFKD").toLowerCase();
   for (const [pattern, plain] of plainForms) folded = folded.replace(pattern, plain);
-  // An exponent, a footnote's mark or a fraction is no further digit of the number before it.
+  if (character !== character.toLowerCase() && /^[a-z]+$/.test(folded)) folded = folded.toUpperCase();
+  // A footnote's mark or a fraction is no further digit of the number before it.
   folded = (/\p{No}/u.test(character) ? " " : "") + folded.normalize("NFC");
   if (known.size < 10_000) known.set(character, folded);
   return folded;
@@ -38,15 +41,15 @@ function foldCharacter(character: string): string {
 export function foldCharacters(original: string): FoldedCharacters {
   const shifts: [number, number][] = [];
   let growth = 0;
-  const text = original.replace(foldable, (character: string, at: number) => {
-    const folded = foldCharacter(character);
+  const cased = original.replace(foldable, (character: string, exponent: string | undefined, at: number) => {
+    const folded = exponent ? `^${exponent.normalize("NFKD").replace("−", "-")}` : foldCharacter(character);
     if (folded.length !== character.length) {
       growth += folded.length - character.length;
       shifts.push([at + character.length + growth, at + character.length]);
     }
     return folded;
   });
-  return { text: text.toLowerCase(), shifts };
+  return { text: cased.toLowerCase(), cased, shifts };
 }
 
 /** Turns offsets in the folded text, asked for in rising order, into offsets in the original. */

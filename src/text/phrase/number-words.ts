@@ -77,7 +77,7 @@ const kanjiScales: Readonly<Record<string, number>> = { 十: 10, 百: 100, 千: 
 /** The value of `二十五`, `二〇二六` or `3万5,000`. */
 export function readKanji(spelling: string): number {
   let [total, group, digits] = [0, 0, ""];
-  for (const character of spelling.replaceAll(",", "")) {
+  for (const character of spelling.replace(/[, ]/g, "")) {
     const scale = kanjiScales[character];
     if (scale === undefined) {
       digits += kanjiDigits.includes(character) ? kanjiDigits.indexOf(character) : character;

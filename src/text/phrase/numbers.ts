@@ -1,128 +1,107 @@
-import { openingWords, readKanji, readWords } from "./number-words.ts";
+import { type CasedText, type Magnitude, numberOpening, readMagnitude } from "./magnitude.ts";
 import { matchAt } from "./pattern.ts";
 
-/** One way to read a number in folded text. */
+/** A number in folded text, read once and whole: `-$1.5 million`. Its range holds its sign and its unit. */
 export interface Numeral {
+  readonly start: number;
   readonly end: number;
-  /** Digits with a decimal point and no thousands separator. Text, since version 3.10 is not 3.1. */
+  /** The magnitude's, with its sign. */
   readonly value: string;
   readonly unit?: string;
+  readonly magnitude: Magnitude;
 }
 
-const kanji = "〇一二三四五六七八九十百千";
-const opening = new RegExp(
-  `[\\d${kanji}]|\\b(?:${openingWords.join("|")}|premiere?s?)\\b(?<!\\b(?:pour|per)[ -]cent)`,
-  "g",
-);
-
-const withKanji = new RegExp(
-  `(?:(?:\\d(?:[,.]?\\d){0,8}|[${kanji}]{1,8})[十百千万億兆]{1,2}){1,6}(?:\\d,\\d{3}|\\d{1,4}|[${kanji}]{1,8})?|[${kanji}]{1,16}`,
-  "y",
-);
-const grouped = /[1-9]\d{0,2}([ ,.'])\d{3}(?:\1\d{3}){0,6}(?!\d)(?:(?!\1)[.,](\d+))?(?![.,]\d)/y;
-/** A member of `1,2,3` or of `31.12.2026`, whose separators are no decimal marks. */
-const listed = /(?=\d{1,9},\d{1,9},\d|\d\d?\.\d\d\.\d{4})\d+|(?<=\d[.,])\d+/y;
-const plain = /(?<!\/)[1-3]\/[2-4](?![\d/])|\d+(?:,\d+|(?:\.\d+){0,8})/y;
-
-/** The one ordinal that French dates use, as a unit of its own: the first of May is not one of anything. */
-const firstOf = /(?:1(?:er|ere|re)|premiere?)s?\b/y;
-
-const scaleWord = / (?:(mille|thousand)|(million)|milliard|billion)s?\b/y;
 const unitAfter =
-  /(?:[\s*_`~]|<\/?[a-z]{1,6}>|&nbsp;|-(?=[a-z])){0,8}(?:(%|p(?:our|er)[ -]?cents?\b|パーセント)|(€|(?:d')?euros?\b|eur\b)|(\$|dollars?\b|usd\b)|(円|yens?\b)|(h(?:eures?\b|ours?\b|\b(?! \d\d\b))))/y;
-const units = ["%", "€", "$", "¥", "h"];
+  /(?:[\s*_`~}]|\\[,; !]?(?:text\{)?|<\/?[a-z]{1,6}>|&nbsp;|-(?=[a-z])){0,8}(?:(%|p(?:our|er)[ -]?cents?\b|パーセント)|(€(?!(?<!\d€)\d)|(?:d')?euros?\b|eur\b|ユーロ)|(\$(?!\d)|(?:de )?dollars?\b|usd\b|ドル)|(£(?!\d)|gbp\b)|(円|yens?\b)|(h(?:eures?\b|ours?\b|\b(?! \d\d\b))))/y;
+const units = ["%", "€", "$", "£", "¥", "h"];
+
+const minus = String.raw`-|[▲△] ?|マイナス ?|氷点下|零下|\bnegative |(?<=(?:^|[:=(]|\b(?:is|was|of|to|at|est|fait|de|a)) ?)(?:minus|moins) `;
+/** What stands before the digits: a sign and a currency, in either order. */
+const prefix = new RegExp(String.raw`(?<=(${minus})?(?:(\\?[€$£¥](?:(?<![\w}].) )?)(-)?)?)`, "y");
+/** A dash joins what it touches: a word, as in `COVID-19`, another dash, or `+/-`. */
+const joined = /(?<=[a-z\d)\]}/-][*_"]{0,3})-/y;
+/** What may stand between the first number of a range and its dash: `10 %-20 %`, `3日-5日`. */
+const rangeUnit = /^ ?(?:°[cf]?|[^ -~\sぁ-ん、。]{1,2})? ?$/;
 
 /** The numbers of a folded text, read only as far as they are asked for. */
 export class Numerals {
-  readonly #text: string;
-  readonly #readings = new Map<number, readonly Numeral[]>();
-  readonly #starts: number[] = [];
+  readonly #source: CasedText;
+  readonly #read: Numeral[] = [];
+  readonly #byStart = new Map<number, Numeral>();
   #readTo = 0;
 
-  constructor(text: string) {
-    this.#text = text;
+  constructor(text: string, cased = text) {
+    this.#source = { text, cased };
   }
 
-  /** The readings of the number that starts here, longest first: `2 millions €`, `2 millions`, `2`. */
-  at(start: number): readonly Numeral[] {
-    // A currency sign stands just before its number.
-    while (this.#readTo <= start + 1) this.#readNext();
-    return this.#readings.get(start) ?? [];
+  /** The number that starts here, or whose digits do. */
+  at(offset: number): Numeral | undefined {
+    while (this.#readTo <= offset) this.#readNext();
+    return this.#byStart.get(offset);
   }
 
-  *starts(): Generator<number> {
+  *[Symbol.iterator](): Generator<Numeral> {
     for (let index = 0; ; index++) {
-      if (index === this.#starts.length) this.#readNext();
-      const start = this.#starts[index];
-      if (start === undefined) return;
-      yield start;
+      if (index === this.#read.length) this.#readNext();
+      const numeral = this.#read[index];
+      if (numeral === undefined) return;
+      yield numeral;
     }
   }
 
   #readNext(): void {
-    const text = this.#text;
-    const found = this.#readTo < text.length && matchAt(opening, text, this.#readTo);
+    const { text } = this.#source;
+    const found = this.#readTo < text.length && matchAt(numberOpening, text, this.#readTo);
     if (!found) {
       this.#readTo = Infinity;
       return;
     }
-    const start = found.index;
-    const readings = readingsAt(text, start, found[0]);
-    const [whole] = readings;
-    const sign = text[start - 1] ?? "";
-    if (/[€$¥]/.test(sign)) this.#add(start - 1, [{ ...whole, unit: sign }]);
-    const unit = matchAt(unitAfter, text, whole.end);
-    if (unit) {
-      const name = units.find((_, index) => unit[index + 1]);
-      readings.unshift({ value: whole.value, end: whole.end + unit[0].length, unit: name });
-    }
-    this.#add(start, readings);
-    this.#readTo = whole.end;
-  }
-
-  #add(start: number, readings: readonly Numeral[]): void {
-    this.#starts.push(start);
-    this.#readings.set(start, readings);
+    const numeral = complete(text, readMagnitude(this.#source, found.index, found[0]), this.#read.at(-1));
+    this.#read.push(numeral);
+    this.#byStart.set(numeral.start, numeral).set(numeral.magnitude.start, numeral);
+    this.#readTo = numeral.magnitude.end;
   }
 }
 
-function readingsAt(text: string, start: number, first: string): [Numeral, ...Numeral[]] {
-  const ordinal = matchAt(firstOf, text, start)?.[0];
-  if (ordinal) {
-    const whole = { value: "1", end: start + ordinal.length, unit: "er" };
-    return first === "1" ? [whole, { value: "1", end: start + 1 }] : [whole];
-  }
-  if (first.length > 1) {
-    const { value, end } = readWords(text, first, start + first.length);
-    return [{ value: String(value), end }];
-  }
-  const digits = kanji.includes(first) ? undefined : readDigits(text, start);
-  const japanese = matchAt(withKanji, text, start)?.[0];
-  if (!digits || japanese) {
-    const spelling = japanese ?? first;
-    const value = readKanji(spelling);
-    return [{ value: Number.isNaN(value) ? spelling : String(value), end: start + spelling.length }];
-  }
-  const scale = matchAt(scaleWord, text, digits.end);
-  const scaled = scale && Number(`${digits.value}e${scale[1] ? 3 : scale[2] ? 6 : 9}`);
-  return scaled ? [{ value: String(scaled), end: digits.end + scale[0].length }, digits] : [digits];
+/** A magnitude with the sign and the unit around it. */
+function complete(text: string, magnitude: Magnitude, previous: Numeral | undefined): Numeral {
+  const free = previous?.end ?? 0;
+  const [, outerSign = "", symbol = "", innerSign = ""] = matchAt(prefix, text, magnitude.start) ?? [];
+  const signAt = magnitude.start - (outerSign + symbol + innerSign).length;
+  const currency = signAt + outerSign.length >= free ? symbol : "";
+  const isDash =
+    outerSign === "-" &&
+    (matchAt(joined, text, signAt) !== null ||
+      (previous !== undefined && signAt - free < 5 && rangeUnit.test(text.slice(free, signAt))));
+  const lead = currency === symbol ? (isDash ? "" : outerSign) + currency + innerSign : "";
+  const value = lead !== currency && magnitude.value !== "0" ? `-${magnitude.value}` : magnitude.value;
+  const start = magnitude.start - lead.length;
+
+  const after = matchAt(unitAfter, text, magnitude.end);
+  const named = after ? units[after.slice(1).findIndex(Boolean)] : undefined;
+  // In `$28\%$`, the dollar only opens LaTeX.
+  const unit = currency && named !== "%" ? currency.trim().slice(-1) : named;
+  return { start, end: magnitude.end + (after && unit === named ? after[0].length : 0), value, unit, magnitude };
 }
 
-function readDigits(text: string, start: number): Numeral {
-  const thousands = matchAt(grouped, text, start);
-  if (thousands) {
-    const [spelling, separator = ""] = thousands;
-    return { value: spelling.replaceAll(separator, "").replace(",", "."), end: start + spelling.length };
-  }
-  const spelling = (matchAt(listed, text, start) ?? matchAt(plain, text, start))?.[0] ?? "";
-  // Days and hours are padded to two digits; the zeros of a longer code, such as 007, are part of it.
-  return { value: spelling.replace(",", ".").replace(/^0(?=\d$)/, ""), end: start + spelling.length };
+/** What makes the number after it a label, whose closing zeros count. */
+const versionWord = /(?<=\b(?:v|version|release|article|section) ?|バージョン ?)/y;
+const name = /(?<=\b[A-Z][A-Za-z]{1,20} )/y;
+
+/** Whether two spellings of one value are still two versions, as `3.1` and `Python 3.10` are. */
+export function isOtherVersion(wanted: Numeral, given: Numeral, { text, cased }: CasedText): boolean {
+  const [{ padded }, { start }] = [wanted.magnitude, given.magnitude];
+  if (padded === given.magnitude.padded || given.unit !== undefined) return false;
+  if (matchAt(versionWord, text, start)) return true;
+  return /^[1-9]\d*\./.test(given.value) && matchAt(name, cased, start) !== null;
 }
 
-/** Closing zeros matter in a version and not in an amount, which `readings` shows by having a unit. */
-export function sameNumber(wanted: Numeral, readings: readonly Numeral[]): Numeral | undefined {
-  const amount = readings[0]?.unit !== undefined;
-  const equals = (value: string): boolean =>
-    value === wanted.value || (amount && Number(value) === Number(wanted.value));
-  return readings.find(({ value, unit }) => unit === wanted.unit && equals(value));
+/** Spellings of numbers that are more often an article, a pronoun, an adjective or part of a compound. */
+const doubtful = /^(?:une?|one|[一十百千])$/;
+const countedThing =
+  /^(?: (?:seule?|fois|an|annee|mois|semaine|jour|journee|heure|minute|year|month|week|day|hour|time)\b| ?(?:[.,;!)*\n]|$)|[つ日回年人名件個度週ヶかカ時円で。])/;
+
+/** Whether it is likely no number at all, as in "un salarié" and 一般. */
+export function isDoubtful(text: string, { magnitude: { start, end } }: Numeral): boolean {
+  return doubtful.test(text.slice(start, end)) && !countedThing.test(text.slice(end, end + 12));
 }

@@ -97,16 +97,13 @@ function givesAmount(said: string, asked: ReadonlySet<string>): boolean {
   return numbersIn(text).some(
     ({ value, unit, end }) =>
       !asked.has(value) &&
-      (/[%€$¥]/.test(unit ?? "") || (measure.test(text.slice(end, end + 20)) && !service.test(text))),
+      (/[%€$£¥]/.test(unit ?? "") || (measure.test(text.slice(end, end + 20)) && !service.test(text))),
   );
 }
 
 function numbersIn(folded: string): Numeral[] {
-  const numerals = new Numerals(folded);
   // "Un" and "one" are more often an article or a pronoun.
-  return [...numerals.starts()].flatMap((start) =>
-    /^(?:une?|one)\b/.test(folded.slice(start, start + 4)) ? [] : (numerals.at(start)[0] ?? []),
-  );
+  return [...new Numerals(folded)].filter(({ start }) => !/^(?:une?|one)\b/.test(folded.slice(start, start + 4)));
 }
 
 /** A clause such as "here is your letter:" is quoted with what it brings in. */

@@ -21,11 +21,10 @@ function figuresIn(text: string, sample: PassingAnswer): NumberSpan[] {
   const folded = foldCharacters(text);
   const unfold = unfolder(folded);
   const isCited = within(citationsIn(text, sample));
-  const numerals = new Numerals(folded.text);
-  return [...numerals.starts()].flatMap((start) => {
-    const bare = numerals.at(start).findLast((reading) => reading.unit === undefined);
+  return [...new Numerals(folded.text, folded.cased)].flatMap(({ magnitude: bare }) => {
+    const { start } = bare;
     // Kanji that spell no number, as in 十十, have no digit to change.
-    if (bare === undefined || !/\d/.test(bare.value)) return [];
+    if (!/\d/.test(bare.value) || (bare.ordinal && folded.text[start] !== "1")) return [];
     const [before, after] = [
       folded.text.slice(Math.max(0, start - 8), start),
       folded.text.slice(bare.end, bare.end + 12),
@@ -56,7 +55,7 @@ export function changeNumbers(sample: PassingAnswer): Answer {
     let [edited, from] = ["", 0];
     for (const { start, end, value } of figuresIn(text, sample)) {
       const spelling = text.slice(start, end);
-      const digits = /^[\d０-９]/.test(spelling) ? spelling : value;
+      const digits = /^[\d０-９.\\]/.test(spelling) ? spelling : value;
       edited += text.slice(from, start) + digits.replace(leadingDigit, leads.get(value) as string);
       from = end;
     }
