@@ -1,11 +1,9 @@
-import type { HaltSignal } from "./halt.ts";
-
-export interface HttpRequest<Body = string> {
+export interface HttpRequest {
   readonly url: string;
   readonly method: string;
   readonly headers: Readonly<Record<string, string>>;
-  readonly body?: Body;
-  readonly signal: HaltSignal;
+  readonly body?: string;
+  readonly signal: AbortSignal;
 }
 
 export interface HttpReply {
@@ -13,8 +11,6 @@ export interface HttpReply {
   /** Names are in lower case. */
   readonly headers: Readonly<Record<string, string | undefined>>;
   readonly text: string;
-  /** The body before it was read as text. */
-  readonly bytes?: Uint8Array;
 }
 
 export function isWebAddress(address: string): boolean {

@@ -35,12 +35,12 @@ export class Limiter {
       this.#busy--;
       this.#admit();
     };
-    step.halt.addEventListener("abort", release);
+    step.signal.addEventListener("abort", release);
     try {
-      step.halt.throwIfAborted();
+      step.signal.throwIfAborted();
       return await work();
     } finally {
-      step.halt.removeEventListener("abort", release);
+      step.signal.removeEventListener("abort", release);
       release();
     }
   }

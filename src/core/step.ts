@@ -1,4 +1,3 @@
-import type { HaltSignal } from "./halt.ts";
 import type { Json, JsonObject } from "./json.ts";
 
 export interface Usage {
@@ -36,8 +35,6 @@ export interface StepContext {
   readonly repeat: number;
   /** Aborts when the step times out or the run stops. The engine does not wait for work that ignores it. */
   readonly signal: AbortSignal;
-  /** The same, and cheaper, wherever a real `AbortSignal` is not needed. */
-  readonly halt: HaltSignal;
   /** The seconds that the step may take, waits aside. */
   readonly timeout: number;
   /** The step's W3C trace context, for the header of that name. */

@@ -1,4 +1,4 @@
-import { Halt } from "../core/halt.ts";
+import { setMaxListeners } from "node:events";
 import type { Span, StepContext } from "../core/step.ts";
 
 /** The run ended before the step did. Nothing is stored of it, and it stays to be done. */
@@ -11,16 +11,17 @@ export class StepClock implements StepContext {
   readonly start = Date.now();
   readonly spans: Span[] = [];
   readonly timeout: number;
-  readonly halt = new Halt();
   readonly #enforced: boolean;
+  readonly #controller = new AbortController();
   #signal?: AbortSignal;
+  #abortedBy?: Error;
   #reject?: (reason: Error) => void;
   #timer?: NodeJS.Timeout;
   #since = performance.now();
   #spent = 0;
   #waits = 0;
   #ended = false;
-  #lastChance = false;
+  #windingDown = false;
 
   constructor(repeat: number, traceparent: string, timeout: number, enforced = true) {
     this.#enforced = enforced;
@@ -29,14 +30,13 @@ export class StepClock implements StepContext {
     this.timeout = timeout;
   }
 
-  /** Made on demand: a signal costs more than most code checks. */
+  /** Node makes a controller's signal on demand, which costs more than most code checks do. */
   get signal(): AbortSignal {
-    if (this.#signal) return this.#signal;
-    const controller = new AbortController();
-    const abort = (): void => controller.abort(this.halt.reason);
-    if (this.halt.aborted) abort();
-    this.halt.addEventListener("abort", abort);
-    this.#signal = controller.signal;
+    if (!this.#signal) {
+      this.#signal = this.#controller.signal;
+      // A step may make any number of calls at once, and each listens.
+      setMaxListeners(0, this.#signal);
+    }
     return this.#signal;
   }
 
@@ -49,15 +49,14 @@ export class StepClock implements StepContext {
     try {
       const result = await new Promise<T>((resolve, reject) => {
         this.#reject = reject;
-        this.#tick();
+        this.#resume();
         Promise.resolve(work(this)).then(resolve, reject);
       });
       // What a part returns once aborted may be half an answer.
-      this.halt.throwIfAborted();
+      if (this.#abortedBy) throw this.#abortedBy;
       return result;
     } catch (error) {
-      const aborted = error instanceof Error && error.name === "AbortError" && this.halt.aborted;
-      throw aborted ? this.halt.reason : error;
+      throw error instanceof Error && error.name === "AbortError" ? (this.#abortedBy ?? error) : error;
     } finally {
       if (this.#waits === 0) this.#pause();
       this.#ended = true;
@@ -67,13 +66,13 @@ export class StepClock implements StepContext {
   // Bound, so that a part may take them out of the context.
   readonly wait = async <T>(waiting: Promise<T>): Promise<T> => {
     if (this.#waits++ === 0) this.#pause();
-    if (this.#lastChance) this.abort(new Abandoned());
+    if (this.#windingDown) this.abort(new Abandoned());
     try {
       const result = await waiting;
-      this.halt.throwIfAborted();
+      if (this.#abortedBy) throw this.#abortedBy;
       return result;
     } finally {
-      if (--this.#waits === 0 && !this.#ended) this.#tick();
+      if (--this.#waits === 0 && !this.#ended) this.#resume();
     }
   };
 
@@ -82,18 +81,19 @@ export class StepClock implements StepContext {
   };
 
   abort(reason: Error): void {
-    // Aborting first lets a part record what it knows, such as its process's last words.
-    this.halt.abort(reason);
+    this.#abortedBy ??= reason;
+    // Aborting first lets a part record what it knows, such as the end of its process's stderr.
+    this.#controller.abort(reason);
     setImmediate(() => this.#reject?.(reason));
   }
 
   /** Lets a call that is under way finish, since it is paid for, but gives up at any wait. */
   windDown(): void {
-    this.#lastChance = true;
+    this.#windingDown = true;
     if (this.#waits > 0) this.abort(new Abandoned());
   }
 
-  #tick(): void {
+  #resume(): void {
     this.#since = performance.now();
     if (!this.#enforced) return;
     const left = Math.min(Math.round(this.timeout * 1000 - this.#spent), 2 ** 31 - 1);
@@ -109,6 +109,6 @@ export class StepClock implements StepContext {
 
   /** Whether the run, not the step, is the cause of its end. */
   get abandoned(): boolean {
-    return this.halt.reason instanceof Abandoned;
+    return this.#abortedBy instanceof Abandoned;
   }
 }

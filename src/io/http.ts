@@ -1,55 +1,58 @@
 import type { Dispatcher } from "undici";
+import type { HttpReply, HttpRequest } from "../core/http.ts";
 import type { Environment } from "../core/resources.ts";
 import type { Secrets } from "../core/secrets.ts";
+import { networkError } from "./http/network-error.ts";
 import { proxyFor } from "./http/proxy.ts";
+import { basicAuth, send } from "./http/send.ts";
 
 /** Pooled connections, direct or through the proxy that `env` names. Only a caller's signal limits a reply's time. */
 export interface Http {
+  /** Loads undici, for a caller that times its requests. The first request does so otherwise. */
+  load(): Promise<unknown>;
   /** A failure to connect is a `TypeError` whose `cause` says why, as with any `fetch`. */
   readonly fetch: typeof fetch;
+  /** Resolves with a whole reply of any status, or throws a `NetworkError`. It takes much less CPU than `fetch`. */
+  send(request: HttpRequest): Promise<HttpReply>;
   close(): Promise<void>;
 }
 
 /** undici would otherwise give up on a slow model after 300 s. */
 const noTimeouts = { headersTimeout: 0, bodyTimeout: 0 };
 
-/** `secrets` learns the proxy's login. */
+/** `secrets` learns the logins that addresses hold, the proxy's included. */
 export function openHttp(env: Environment, secrets?: Secrets): Http {
-  let opened: Promise<Dispatcher> | undefined;
-
-  async function openDispatcher(): Promise<Dispatcher> {
-    const { Agent, Pool, ProxyAgent } = await import("undici");
-    const pool = (origin: string | URL, options: object): Dispatcher => new Pool(origin, { ...options, ...noTimeouts });
-    return new Agent({
-      factory(origin, options) {
-        const proxy = proxyFor(new URL(origin), env);
-        if (!proxy) return pool(origin, options);
-        // Many proxies allow a tunnel to port 443 only, so plain HTTP is forwarded.
-        return new ProxyAgent({
-          uri: proxy.origin,
-          token: basicAuth(proxy, secrets),
-          proxyTunnel: false,
-          factory: pool,
-        });
-      },
-    });
-  }
-
+  let loading: Promise<Dispatcher> | undefined;
+  const load = (): Promise<Dispatcher> => (loading ??= openDispatcher(env, secrets));
   return {
+    load,
     async fetch(input, init) {
-      opened ??= openDispatcher();
       const { fetch } = await import("undici");
-      return (await fetch(input as string | URL, { ...(init as object), dispatcher: await opened })) as Response;
+      return (await fetch(input as string | URL, { ...(init as object), dispatcher: await load() })) as Response;
     },
-    close: async () => (await opened)?.destroy(),
+    async send(request) {
+      const dispatcher = await load();
+      try {
+        return await send(dispatcher, request, secrets);
+      } catch (error) {
+        request.signal.throwIfAborted();
+        // A proxy variable that is no address throws here as it did in the dispatcher, and stops the run.
+        throw networkError(error, proxyFor(new URL(request.url), env));
+      }
+    },
+    close: async () => (await loading)?.destroy(),
   };
 }
 
-/** The header for the login in an address. A server may echo it in Base64, so that form is a secret too. */
-function basicAuth({ href, username, password }: URL, secrets?: Secrets): string | undefined {
-  if (!username && !password) return undefined;
-  const login = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString("base64");
-  secrets?.addFromUrl(href);
-  secrets?.add(login);
-  return `Basic ${login}`;
+async function openDispatcher(env: Environment, secrets: Secrets | undefined): Promise<Dispatcher> {
+  const { Agent, Pool, ProxyAgent } = await import("undici");
+  const pool = (origin: string | URL, options: object): Dispatcher => new Pool(origin, { ...options, ...noTimeouts });
+  return new Agent({
+    factory(origin, options) {
+      const proxy = proxyFor(new URL(origin), env);
+      if (!proxy) return pool(origin, options);
+      // Many proxies allow a tunnel to port 443 only, so plain HTTP is forwarded.
+      return new ProxyAgent({ uri: proxy.origin, token: basicAuth(proxy, secrets), proxyTunnel: false, factory: pool });
+    },
+  });
 }

@@ -6,7 +6,7 @@ import type { ModelOptions } from "../core/model-spec.ts";
 import type { StepContext } from "../core/step.ts";
 import { type Change, changeFor, merged } from "./adaptation.ts";
 import { Failure, providerFailure, serverFailure, succeeded } from "./failure.ts";
-import type { Call, Headers } from "./provider.ts";
+import type { Call, FailureFinder, Headers } from "./provider.ts";
 import { type Attempts, noAttempts, type Retrier } from "./retry.ts";
 import type { Shared } from "./shared.ts";
 
@@ -47,12 +47,12 @@ export class ModelCall implements Call {
     return this.#step.signal;
   }
 
-  post(url: string, body: JsonObject, headers?: Headers): Promise<Json> {
+  post(url: string, body: JsonObject, headers?: Headers, failureIn?: FailureFinder): Promise<Json> {
     const { extraBody } = this.#line.options;
     return this.send(extraBody ? merged(body, extraBody as JsonObject) : body, async (adapted) => {
       const reply = await this.#postRouted(url, { ...headers, ...this.#line.options.headers }, adapted);
       if (!succeeded(reply)) throw providerFailure(reply);
-      return contentOf(reply);
+      return contentOf(reply, failureIn);
     });
   }
 
@@ -113,8 +113,8 @@ export class ModelCall implements Call {
   async #postRouted(url: string, headers: Headers, body: JsonObject): Promise<HttpReply> {
     const { routes } = this.#line;
     const reply = await this.#request(routes.get(url) ?? url, headers, body);
-    const isLost = [404, 405].includes(reply.status) && !/model/i.test(reply.text);
-    if (!isLost || new URL(url).pathname !== "/chat/completions") return reply;
+    const isUnknownRoute = [404, 405].includes(reply.status) && !/model/i.test(reply.text);
+    if (!isUnknownRoute || new URL(url).pathname !== "/chat/completions") return reply;
     const moved = url.replace("/chat/completions", "/v1$&");
     const second = await this.#request(moved, headers, body);
     if (succeeded(second)) routes.set(url, moved);
@@ -126,8 +126,8 @@ export class ModelCall implements Call {
     return this.#line.shared.retrier(origin, { name: origin, retries: this.#line.options.retries, fixes: {} });
   }
 
-  #request(url: string, headers: Headers, body?: JsonObject, signal = this.#step.halt): Promise<HttpReply> {
-    return this.#line.shared.transport.send({
+  #request(url: string, headers: Headers, body?: JsonObject, signal = this.#step.signal): Promise<HttpReply> {
+    return this.#line.shared.send({
       url,
       method: body ? "POST" : "GET",
       headers: body ? { "content-type": "application/json", ...headers } : headers,
@@ -138,15 +138,15 @@ export class ModelCall implements Call {
 }
 
 /** The JSON of a reply of status 200, or its text when it is not JSON. */
-function contentOf(reply: HttpReply): Json {
+function contentOf(reply: HttpReply, failureIn?: FailureFinder): Json {
   const json = jsonIn(reply.text);
   const unreadable = unreadableBody(reply, json !== undefined);
   if (unreadable) throw new Error(unreadable);
-  if (json === undefined) return reply.text;
-  const said = failureInWhole(json);
-  if (said === undefined) return json;
+  const content = json === undefined ? reply.text : json;
+  const said = failureInWhole(content) ?? failureIn?.(content);
+  if (said === undefined) return content;
   // Gateways that have already sent status 200 report the model's failure in the body, often with its own status.
-  const code = Number(valueAt(json, "error.code"));
+  const code = Number(valueAt(content, "error.code"));
   const disguised = { ...reply, status: code >= 400 && code < 600 ? code : 500 };
   throw new Failure(providerFailure(disguised).kind, `HTTP ${reply.status}, but the reply says ${said}`, disguised);
 }

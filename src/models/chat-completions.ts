@@ -1,7 +1,7 @@
 import { callsTools } from "../core/failed-reply.ts";
 import { isList, type Json, valueAt } from "../core/json.ts";
 import { join, without } from "./address.ts";
-import { bearer, type Completion, type Driver, type Setup } from "./provider.ts";
+import { bearer, type Completion, type Driver, type Headers, type Setup } from "./provider.ts";
 import { textAt, tokensAt, UnreadableReply } from "./reply.ts";
 
 const finishes = new Map<unknown, Completion["finish"]>([
@@ -14,9 +14,13 @@ const finishes = new Map<unknown, Completion["finish"]>([
 export const chatUrl = (address: string): string => join(without(address, /\/chat\/completions$/), "/chat/completions");
 
 /** Speaks OpenAI's chat completions directly: the AI SDK would more than double the CPU time of each call. */
-export function chatCompletions(url: string, { name, options, key }: Setup, headers = bearer(key)): Driver {
+export function chatCompletions(
+  url: string,
+  { name, options, key }: Setup,
+  { headers = bearer(key), seedKey = "seed" }: { headers?: Headers; seedKey?: string } = {},
+): Driver {
   const { temperature, topP, maxTokens, seed, stop } = options;
-  const settings = { temperature, top_p: topP, max_tokens: maxTokens, seed, stop };
+  const settings = { temperature, top_p: topP, max_tokens: maxTokens, [seedKey]: seed, stop };
   return {
     async complete(call) {
       const { messages, schema } = call;

@@ -17,7 +17,7 @@ export function openModels(surroundings: Surroundings): Models {
   return {
     model: (spec) => openModel(optionsOf(spec), shared),
     service: async ({ retries }) => openService(shared, retries),
-    close: () => shared.transport.close(),
+    close: () => shared.close(),
   };
 }
 

@@ -43,6 +43,7 @@ export async function openModel(options: ModelOptions, shared: Shared): Promise<
   async function generate(request: ModelRequest, step: StepContext): Promise<ModelReply> {
     if (obstacle) throw new StopRun(`${id} ${obstacle}`);
     pricing ??= await step.wait(loadPricing());
+    if (address) await shared.loadHttp(step);
     const booked = tokenPace ? total(guessTokens(request, options.maxTokens)) : 0;
     const book = async (): Promise<number> =>
       Math.max(await (requestPace?.book(1) ?? 0), await (tokenPace?.book(booked) ?? 0));

@@ -43,12 +43,15 @@ export interface Driver {
   complete(call: Call): Promise<Completion>;
 }
 
+/** What a reply of status 200 says went wrong, in a way that is particular to one provider. */
+export type FailureFinder = (reply: Json) => string | undefined;
+
 /** One request for a reply, and the means to make it. */
 export interface Call extends ModelRequest {
   readonly messages: readonly Pick<Message, "role" | "content">[];
   readonly signal: AbortSignal;
   /** Sends the request that generates, and resolves with the reply's JSON, or its text when it is not JSON. */
-  post(url: string, body: JsonObject, headers?: Headers): Promise<Json>;
+  post(url: string, body: JsonObject, headers?: Headers, failureIn?: FailureFinder): Promise<Json>;
   /** Like `post`, for a model that makes its own request: `attempt` throws a `Failure` when it is refused. */
   send<T>(body: JsonObject, attempt: (body: JsonObject) => Promise<T>): Promise<T>;
   /** Asks for something on the side, such as a template. Resolves with its text, or nothing when it is not there. */

@@ -14,10 +14,10 @@ import type { Call, Completion, Driver, Headers, Setup } from "./provider.ts";
 import { UnreadableReply } from "./reply.ts";
 
 /** The SDK writes its requests for this address, which is never contacted: they are handed to `Call.post`. */
-const standIn = "https://sdk.invalid/v1";
+export const placeholderUrl = "https://sdk.invalid/v1";
 
 interface SdkRequest {
-  /** Relative to the API's version, such as `/chat/completions`. */
+  /** Relative to the API's version, such as `/messages`. */
   readonly path: string;
   readonly headers: Headers;
   readonly body: JsonObject;
@@ -30,42 +30,46 @@ interface SdkSettings {
 }
 
 /** A wire format that an AI SDK package writes and reads. */
-export interface Dialect {
+export interface SdkFormat {
   load(): Promise<(settings: SdkSettings) => LanguageModelV3>;
   readonly providerOptions?: LanguageModelV3CallOptions["providerOptions"];
   readonly identity?: JsonObject;
-  /** Corrects the SDK's reading of a reply, which is absent where the SDK could not read it. */
-  read?(reply: Json, completion?: Completion): Completion | undefined;
+  /** Sees a reply before the SDK does, to refuse it or to fill in a field that the SDK requires. */
+  beforeReading(reply: Json): Json;
+  /** Adds what the SDK leaves out of its reading. Gives nothing when the reply is no answer after all. */
+  afterReading(completion: Completion, reply: Json): Completion | undefined;
 }
 
 type Post = (call: Call, request: SdkRequest) => Promise<Json>;
 
-/** A driver that lets the AI SDK translate, and keeps the sending to itself. */
-export function sdkDriver({ url, key, options }: Setup, dialect: Dialect, post: Post = postUnder(url)): Driver {
-  let create: Awaited<ReturnType<Dialect["load"]>> | undefined;
+/** A driver in which the AI SDK writes the request and reads the reply, and `post` sends it. */
+export function sdkDriver({ url, key, options }: Setup, format: SdkFormat, post: Post = postUnder(url)): Driver {
+  let create: Awaited<ReturnType<SdkFormat["load"]>> | undefined;
   return {
-    identity: dialect.identity,
+    identity: format.identity,
     async complete(call) {
-      create ??= await call.wait(dialect.load());
+      create ??= await call.wait(format.load());
       let reply: Json | undefined;
       const model = create({
         apiKey: key ?? "",
-        baseURL: standIn,
+        baseURL: placeholderUrl,
         async fetch(address, init = {}) {
           const { "user-agent": _, ...headers } = init.headers as Headers;
-          const path = String(address).slice(standIn.length);
-          reply = await post(call, { path, headers, body: JSON.parse(String(init.body)) });
-          return new Response(textOf(reply));
+          const path = String(address).slice(placeholderUrl.length);
+          const received = await post(call, { path, headers, body: JSON.parse(String(init.body)) });
+          const response = new Response(textOf(format.beforeReading(received)));
+          reply = received;
+          return response;
         },
       });
-      const [result] = await Promise.allSettled([
-        model.doGenerate({ ...callOptions(call, options), providerOptions: dialect.providerOptions }),
-      ]);
-      if (result.status === "fulfilled") passOnWarnings(result.value, call);
-      else if (reply === undefined) throw result.reason;
-      const bySdk = result.status === "fulfilled" ? completionOf(result.value) : undefined;
-      const completion = dialect.read ? dialect.read(reply ?? "", bySdk) : bySdk;
-      if (!completion) throw new UnreadableReply("answer in its provider's form", reply ?? "");
+      const unreadable = (): Error => new UnreadableReply("answer in its provider's form", reply ?? "");
+      const settings = { ...callOptions(call, options), providerOptions: format.providerOptions };
+      const result = await model.doGenerate(settings).then(undefined, (error) => {
+        throw reply === undefined ? error : unreadable();
+      });
+      passOnWarnings(result, call);
+      const completion = format.afterReading(completionOf(result), reply ?? "");
+      if (!completion) throw unreadable();
       return completion;
     },
   };
@@ -118,7 +122,7 @@ export function completionOf({ content, finishReason, usage, response }: Languag
 }
 
 /** The SDK knows which settings each model refuses, and leaves them out with a warning. */
-export function passOnWarnings({ warnings = [] }: LanguageModelV3GenerateResult, call: Call): void {
+export function passOnWarnings({ warnings = [] }: { warnings?: SharedV3Warning[] }, call: Call): void {
   for (const warning of warnings) call.warn(describeWarning(warning));
 }
 

@@ -17,6 +17,7 @@ export function openService(shared: Shared, retries: number | undefined): Servic
     const { origin, pathname } = new URL(request.url);
     const retrier = retriers.get(origin) ?? shared.retrier(origin, { name: origin, retries, fixes });
     retriers.set(origin, retrier);
+    await shared.loadHttp(step);
     const attempts = noAttempts();
     const record = (outcome: { output: string } | { error: string }): void =>
       step.record({
@@ -31,7 +32,7 @@ export function openService(shared: Shared, retries: number | undefined): Servic
         step,
         attempts,
         async attempt() {
-          const reply = await shared.transport.send({ ...request, signal: step.halt });
+          const reply = await shared.send({ ...request, signal: step.signal });
           if (succeeded(reply)) return reply;
           throw serverFailure(reply);
         },

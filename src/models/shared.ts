@@ -1,9 +1,13 @@
+import type { HttpReply, HttpRequest } from "../core/http.ts";
 import type { SharedLimits } from "../core/limits.ts";
 import type { Resources } from "../core/resources.ts";
+import type { StepContext } from "../core/step.ts";
 import { clip } from "../core/wording.ts";
+import { NetworkError } from "../io/http/network-error.ts";
+import { type Http, openHttp } from "../io/http.ts";
+import { Failure } from "./failure.ts";
 import { Retrier, type RetryPolicy } from "./retry.ts";
 import { Throttle } from "./throttle.ts";
-import { Transport } from "./transport.ts";
 
 export type Surroundings = Pick<Resources, "env" | "secrets" | "notify" | "readText"> & {
   readonly limits?: SharedLimits;
@@ -14,15 +18,34 @@ const longestQuote = 500;
 /** What all the models and servers of one run have in common. */
 export class Shared {
   readonly surroundings: Surroundings;
-  readonly transport: Transport;
+  readonly #http: Http;
   readonly #kept = new Map<string, unknown>();
+  #isHttpLoaded = false;
 
   constructor(surroundings: Surroundings) {
     this.surroundings = surroundings;
-    this.transport = new Transport(surroundings.env, surroundings.secrets);
+    this.#http = openHttp(surroundings.env, surroundings.secrets);
   }
 
-  /** The run's one thing under this key, made at the first asking. */
+  /** Comes before a step's first request, so that loading undici is not counted as a server's latency. */
+  async loadHttp(step: StepContext): Promise<void> {
+    if (this.#isHttpLoaded) return;
+    await step.wait(this.#http.load());
+    this.#isHttpLoaded = true;
+  }
+
+  /** Resolves with a reply of any status, or throws a `Failure`. */
+  send(request: HttpRequest): Promise<HttpReply> {
+    return this.#http.send(request).catch((error) => {
+      throw error instanceof NetworkError ? new Failure(error.kind, error.message) : error;
+    });
+  }
+
+  close(): Promise<void> {
+    return this.#http.close();
+  }
+
+  /** The value that the whole run shares under this key, made on first use. */
   one<T>(key: string, make: () => T): T {
     if (!this.#kept.has(key)) this.#kept.set(key, make());
     return this.#kept.get(key) as T;

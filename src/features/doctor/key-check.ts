@@ -2,14 +2,14 @@ import { messageOf } from "../../core/errors.ts";
 import type { Environment } from "../../core/resources.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { clip } from "../../core/wording.ts";
+import { openHttp } from "../../io/http.ts";
 import { join } from "../../models/address.ts";
 import { complaintIn } from "../../models/failure.ts";
 import { bearer, firstSet, type Headers } from "../../models/provider.ts";
 import { providers } from "../../models/providers/index.ts";
-import { Transport } from "../../models/transport.ts";
 import type { ModelCheck } from "./doctor.ts";
 
-const patienceMs = 30_000;
+const timeoutMs = 30_000;
 
 function headersFor(provider: string, key: string): Headers {
   if (provider === "anthropic") return { "x-api-key": key, "anthropic-version": "2023-06-01" };
@@ -20,19 +20,19 @@ function headersFor(provider: string, key: string): Headers {
 export async function checkKey(provider: string, variable: string, env: Environment): Promise<ModelCheck> {
   const { address, urlVariables = [] } = providers.get(provider) ?? {};
   const [key, secrets, began] = [String(env[variable]), new Secrets(), performance.now()];
-  const transport = new Transport(env, secrets);
+  const http = openHttp(env, secrets);
   const about = { model: provider, role: variable };
   secrets.add(key);
   try {
     const url = join(String(address?.(firstSet(env, urlVariables), { id: provider }, env)), "/models");
     secrets.addFromUrl(url);
-    const signal = AbortSignal.timeout(patienceMs);
-    const { status, text } = await transport.send({ url, method: "GET", headers: headersFor(provider, key), signal });
+    const signal = AbortSignal.timeout(timeoutMs);
+    const { status, text } = await http.send({ url, method: "GET", headers: headersFor(provider, key), signal });
     if (status >= 300) throw new Error(`HTTP ${status}: ${complaintIn(text)}`);
     return { ...about, ok: true, seconds: (performance.now() - began) / 1000, reply: "the key is accepted" };
   } catch (error) {
     return { ...about, ok: false, error: `cannot list its models: ${clip(secrets.hide(messageOf(error)), 400)}` };
   } finally {
-    await transport.close();
+    await http.close();
   }
 }

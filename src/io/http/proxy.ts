@@ -1,10 +1,12 @@
-import type { Agent, AgentOptions } from "node:http";
 import { BlockList, isIP } from "node:net";
 import { StopRun } from "../../core/errors.ts";
 import { isWebAddress } from "../../core/http.ts";
 import type { Environment } from "../../core/resources.ts";
 
-/** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` give an address, read as curl reads them. */
+/**
+ * The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` give an address, read as curl reads them. undici's
+ * `EnvHttpProxyAgent` knows no subnets, and sends HTTPS through `HTTP_PROXY`.
+ */
 export function proxyFor(url: URL, env: Environment): URL | undefined {
   const read = (name: string): string | undefined => env[name.toLowerCase()] || env[name];
   const variable = url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
@@ -19,12 +21,6 @@ export function proxyFor(url: URL, env: Environment): URL | undefined {
   throw new StopRun(
     `${variable} is not an http:// or https:// address. Correct it, or add ${url.hostname} to NO_PROXY.`,
   );
-}
-
-export async function proxyAgent(url: URL, proxy: URL, options: AgentOptions): Promise<Agent> {
-  return url.protocol === "https:"
-    ? new (await import("https-proxy-agent")).HttpsProxyAgent(proxy, options)
-    : new (await import("http-proxy-agent")).HttpProxyAgent(proxy, options);
 }
 
 function exempts(entry: string, url: URL): boolean {

@@ -1,8 +1,8 @@
-import { isList, type Json, valueAt } from "../../core/json.ts";
+import { isList, isObject, type Json } from "../../core/json.ts";
 import { versioned } from "../address.ts";
-import type { Completion, Provider } from "../provider.ts";
-import { textAt } from "../reply.ts";
-import { type Dialect, sdkDriver } from "../sdk.ts";
+import type { Provider } from "../provider.ts";
+import { tokensAt } from "../reply.ts";
+import { type SdkFormat, sdkDriver } from "../sdk.ts";
 
 export const anthropic: Provider = {
   keyVariables: ["ANTHROPIC_API_KEY"],
@@ -13,7 +13,7 @@ export const anthropic: Provider = {
   open: (setup) => sdkDriver(setup, claude(setup.name)),
 };
 
-export function claude(name: string): Dialect {
+export function claude(name: string): SdkFormat {
   return {
     async load() {
       const { createAnthropic } = await import("@ai-sdk/anthropic");
@@ -21,31 +21,22 @@ export function claude(name: string): Dialect {
     },
     // The SDK's other way, a forced tool call, could not be dropped from a request when it is refused.
     providerOptions: { anthropic: { structuredOutputMode: "outputFormat" } },
-    read: readMessage,
+    beforeReading: withRequiredFields,
+    afterReading: (completion, reply) => (isCounted(reply) ? completion : { ...completion, tokens: undefined }),
   };
 }
 
-const finishes = new Map<unknown, Completion["finish"]>([
-  ["max_tokens", "length"],
-  ["model_context_window_exceeded", "length"],
-  ["refusal", "filtered"],
-]);
+const isCounted = (reply: Json): boolean => tokensAt(reply, "usage.input_tokens", "usage.output_tokens") !== undefined;
 
-/** The SDK refuses a whole reply for want of one field, and gateways leave many out. */
-function readMessage(reply: Json): Completion | undefined {
-  const blocks = valueAt(reply, "content");
-  if (!isList(blocks)) return undefined;
-  const joined = (key: string): string => blocks.map((block) => textAt(block, key) ?? "").join("");
-  const [input, output, cacheRead = 0, cacheWrite = 0] = ["input", "output", "cache_read_input", "cache_creation_input"]
-    .map((name) => valueAt(reply, `usage.${name}_tokens`))
-    .map((count) => (typeof count === "number" ? count : undefined));
-  const isCounted = input !== undefined && output !== undefined;
+/** The SDK refuses a whole reply for want of one field, and gateways leave out several that say nothing of the answer. */
+function withRequiredFields(reply: Json): Json {
+  if (!isObject(reply) || !isList(reply.content)) return reply;
   return {
-    text: joined("text"),
-    reasoning: joined("thinking") || undefined,
-    finish: finishes.get(textAt(reply, "stop_reason")),
-    callsTools: blocks.some((block) => textAt(block, "type") === "tool_use"),
-    version: textAt(reply, "model"),
-    tokens: isCounted ? { input: input + cacheRead + cacheWrite, output, cacheRead, cacheWrite } : undefined,
+    ...reply,
+    type: "message",
+    content: reply.content.map((block) =>
+      isObject(block) ? { ...block, signature: "", citations: undefined } : block,
+    ),
+    usage: isCounted(reply) ? reply.usage : { input_tokens: 0, output_tokens: 0 },
   };
 }

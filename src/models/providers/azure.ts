@@ -16,7 +16,7 @@ export const azure: Provider = {
   },
   notFoundHint: "The name must be that of a deployment.",
   priceList: "azure",
-  open: (setup) => chatCompletions(chatUrl(setup), setup, setup.key ? { "api-key": setup.key } : {}),
+  open: (setup) => chatCompletions(chatUrl(setup), setup, { headers: setup.key ? { "api-key": setup.key } : {} }),
 };
 
 function chatUrl({ url, name, options, env }: Setup): string {

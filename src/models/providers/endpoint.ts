@@ -5,17 +5,10 @@ import { readChatCompletion } from "../chat-completions.ts";
 import { chatTemplate } from "../chat-template.ts";
 import { bearer, type Call, type Completion, type Provider } from "../provider.ts";
 import { textAt, tokensAt, UnreadableReply } from "../reply.ts";
+import { serverReportIn } from "../server-report.ts";
 
-const textPaths = [
-  "generated_text",
-  "text",
-  "text.0",
-  "content",
-  "response",
-  "message",
-  "message.content",
-  "choices.0.text",
-];
+/** `message` is read only where none of these is, since servers also say there how the request went. */
+const textPaths = ["generated_text", "text", "text.0", "content", "response", "message.content", "choices.0.text"];
 
 const reasonPaths = ["finish_reason", "details.finish_reason", "choices.0.finish_reason"];
 
@@ -46,23 +39,32 @@ export const endpoint: Provider = {
 
     return {
       identity: { api, template: template?.identity },
-      complete: async (call) => read(await call.post(url, await bodyOf(call), bearer(key))),
+      complete: async (call) => read(await call.post(url, await bodyOf(call), bearer(key), failureIn)),
     };
   },
 };
 
+const unwrapped = (whole: Json): Json => (isList(whole) ? whole[0] : whole) ?? whole;
+
+function textIn(reply: Json): string | undefined {
+  return textPaths.map((path) => textAt(reply, path)).find((found) => found !== undefined);
+}
+
+function failureIn(whole: Json): string | undefined {
+  const reply = unwrapped(whole);
+  return serverReportIn(reply, textIn(reply) ?? textAt(reply, "choices.0.message.content"));
+}
+
 function read(whole: Json): Completion {
-  const reply = (isList(whole) ? whole[0] : whole) ?? whole;
+  const reply = unwrapped(whole);
   if (typeof reply === "number") return { text: String(reply) };
   if (typeof reply === "string") return { text: reply };
   if (valueAt(reply, "choices.0.message")) return readChatCompletion(reply);
   if (valueAt(reply, "done") === false) throw new UnreadableReply("end", whole);
   const asksForTool = callsTools(reply) || callsTools(valueAt(reply, "message"));
-  // Beside a null text, `message` is the server's word on what went wrong.
+  // Beside a null text, `message` says what went wrong.
   const isNull = textPaths.some((path) => valueAt(reply, path) === null);
-  const paths = isNull ? textPaths.filter((path) => path !== "message") : textPaths;
-  const text =
-    paths.map((path) => textAt(reply, path)).find((found) => found !== undefined) ?? (asksForTool ? "" : undefined);
+  const text = textIn(reply) ?? (isNull ? undefined : textAt(reply, "message")) ?? (asksForTool ? "" : undefined);
   if (text === undefined) throw new UnreadableReply("generated_text, text, content, message or response", whole);
   const reason = reasonPaths.map((path) => textAt(reply, path)).find(Boolean);
   return {

@@ -1,7 +1,7 @@
 import { versioned } from "../address.ts";
 import type { Provider, Setup } from "../provider.ts";
 import { textAt } from "../reply.ts";
-import { type Dialect, sdkDriver } from "../sdk.ts";
+import { type SdkFormat, sdkDriver } from "../sdk.ts";
 
 const harms = ["HARASSMENT", "HATE_SPEECH", "SEXUALLY_EXPLICIT", "DANGEROUS_CONTENT"];
 
@@ -14,7 +14,7 @@ export const google: Provider = {
   open: (setup) => sdkDriver(setup, gemini(setup)),
 };
 
-export function gemini({ name, options: { safety } }: Setup): Dialect {
+export function gemini({ name, options: { safety } }: Setup): SdkFormat {
   const thresholds =
     typeof safety === "string" ? harms.map((harm) => [harm, safety] as const) : safety && Object.entries(safety);
   const safetySettings = thresholds?.map(([harm, threshold]) => ({
@@ -28,10 +28,13 @@ export function gemini({ name, options: { safety } }: Setup): Dialect {
       const { createGoogleGenerativeAI } = await import("@ai-sdk/google");
       return (settings) => createGoogleGenerativeAI(settings).chat(name);
     },
-    read(reply, completion) {
+    beforeReading(reply) {
       const blocked = textAt(reply, "promptFeedback.blockReason");
-      if (blocked && !completion?.text) throw new Error(`the prompt was blocked by a content filter (${blocked})`);
-      if (!completion || !(completion.text || textAt(reply, "candidates.0.finishReason"))) return undefined;
+      if (!blocked || textAt(reply, "candidates.0.content.parts.0.text")) return reply;
+      throw new Error(`the prompt was blocked by a content filter (${blocked})`);
+    },
+    afterReading(completion, reply) {
+      if (!completion.text && !textAt(reply, "candidates.0.finishReason")) return undefined;
       return { ...completion, version: textAt(reply, "modelVersion") };
     },
   };
