@@ -8,29 +8,29 @@ import type { Parts } from "../../core/suite.ts";
 import { isFree } from "../execute.ts";
 import { LocalPerformer, type Performer, type Task } from "../performer.ts";
 import { Abandoned, StepClock } from "../step-clock.ts";
-import { type Link, prefix, within } from "./link.ts";
-import { type Delivery, deliveryKey, deliverySeconds, type Order } from "./protocol.ts";
+import { prefix, type QueueConnection, within } from "./connection.ts";
+import { type JobData, type JobResult, resultKey, resultSeconds } from "./protocol.ts";
 
-/** Events only hasten a look at a job: one that is missed, as when Redis restarts, costs this long. */
-const lookSeconds = 2;
+/** How often a job is polled. Its events bring the poll forward, but may be missed when Redis restarts. */
+const pollSeconds = 2;
 
-export interface Charge {
+export interface QueuePerformerSettings {
   readonly run: Pick<RunWriter, "stored">;
   readonly parts: Parts;
   readonly timeout?: number;
   notify(message: string): void;
 }
 
-/** Has workers take steps. Each step keeps one job in the queue until it has a delivery, and yields one result. */
+/** Has workers take steps. Each step keeps one job in the queue until its result arrives. */
 export class QueuePerformer implements Performer {
-  readonly #link: Link;
-  readonly #charge: Charge;
-  readonly #queue: Queue<Order>;
+  readonly #connection: QueueConnection;
+  readonly #settings: QueuePerformerSettings;
+  readonly #queue: Queue<JobData>;
   readonly #events: QueueEvents;
   readonly #local: LocalPerformer;
   readonly #answers: Limiter;
   readonly #clocks = new Set<StepClock>();
-  /** For each job that is awaited, how to have it looked at now. */
+  /** For each job that is awaited, how to have it polled now. */
   readonly #awaited = new Map<string, () => void>();
   readonly #forgetting = new Set<Promise<void>>();
   /** The scorings that came with an answer, until they are asked for. */
@@ -38,21 +38,21 @@ export class QueuePerformer implements Performer {
   windingDown = false;
   #failure?: StopRun;
 
-  constructor(link: Link, queue: string, charge: Charge) {
-    const options = { connection: link.redis, prefix };
-    this.#link = link;
-    this.#charge = charge;
-    this.#local = new LocalPerformer(charge.parts, charge.timeout);
-    this.#answers = new Limiter(charge.parts.target?.concurrency ?? Number.POSITIVE_INFINITY);
-    this.#queue = new link.bullmq.Queue<Order>(queue, {
+  constructor(connection: QueueConnection, queue: string, settings: QueuePerformerSettings) {
+    const options = { connection: connection.redis, prefix };
+    this.#connection = connection;
+    this.#settings = settings;
+    this.#local = new LocalPerformer(settings.parts, settings.timeout);
+    this.#answers = new Limiter(settings.parts.target?.concurrency ?? Number.POSITIVE_INFINITY);
+    this.#queue = new connection.bullmq.Queue<JobData>(queue, {
       ...options,
-      defaultJobOptions: { removeOnComplete: true, removeOnFail: { age: deliverySeconds } },
+      defaultJobOptions: { removeOnComplete: true, removeOnFail: { age: resultSeconds } },
       streams: { events: { maxLen: 1000 } },
     });
-    this.#events = new link.bullmq.QueueEvents(queue, options);
+    this.#events = new connection.bullmq.QueueEvents(queue, options);
     const wake = ({ jobId }: { jobId: string }): void => this.#awaited.get(jobId)?.();
     this.#events.on("completed", wake).on("failed", wake);
-    // A lost connection is told by the link, and a refused command by the step that sent it.
+    // A lost connection is reported by `openQueue`, and a refused command by the step that sent it.
     for (const source of [this.#queue, this.#events] as NodeJS.EventEmitter[]) source.on("error", () => undefined);
   }
 
@@ -62,7 +62,7 @@ export class QueuePerformer implements Performer {
   }
 
   async perform(task: Task): Promise<StepResult> {
-    const scorer = this.#charge.parts.scorers.find(({ name }) => name === task.scoring?.scorer);
+    const scorer = this.#settings.parts.scorers.find(({ name }) => name === task.scoring?.scorer);
     const early = scorer && this.#takeEarly(task, scorer.name);
     if (early) return early;
     if (scorer && isFree(scorer)) return this.#local.perform(task);
@@ -74,7 +74,7 @@ export class QueuePerformer implements Performer {
       return await clock.run(() => (scorer ? dispatch() : this.#answers.run(clock, dispatch)));
     } catch (error) {
       if (error instanceof Abandoned || error instanceof StopRun) throw error;
-      throw new StopRun(`the queue at ${this.#link.address} failed: ${messageOf(error)}`);
+      throw new StopRun(`the queue at ${this.#connection.address} failed: ${messageOf(error)}`);
     } finally {
       this.#clocks.delete(clock);
     }
@@ -97,7 +97,7 @@ export class QueuePerformer implements Performer {
     for (const clock of this.#clocks) clock.abort(this.#failure);
   }
 
-  /** Withdraws the jobs that no worker has begun. What the others deliver waits for a resume. */
+  /** Withdraws the jobs that no worker has begun. The results of the others wait for a resume. */
   async close(): Promise<void> {
     const withdrawals = [...this.#awaited.keys()].map((id) => this.#queue.remove(id));
     await Promise.all([this.#events.close(), ...this.#forgetting, ...withdrawals]);
@@ -117,8 +117,8 @@ export class QueuePerformer implements Performer {
     let result: StepResult | undefined;
     for (let first = true; result === undefined; first = false) {
       const woken = new Promise<void>((wake) => this.#awaited.set(id, wake));
-      result = await this.#look(id, task, first, signal);
-      if (result === undefined) await within(lookSeconds, woken);
+      result = await this.#poll(id, task, first, signal);
+      if (result === undefined) await within(pollSeconds, woken);
       signal.throwIfAborted();
     }
     this.#awaited.delete(id);
@@ -129,19 +129,19 @@ export class QueuePerformer implements Performer {
     return result;
   }
 
-  /** A worker delivers before its job ends, so a job that is gone with no delivery, read in that order, is lost. */
-  async #look(id: string, task: Task, first: boolean, signal: AbortSignal): Promise<StepResult | undefined> {
+  /** A worker writes its result before its job ends. So the state is read first, and a job gone with no result is lost. */
+  async #poll(id: string, task: Task, first: boolean, signal: AbortSignal): Promise<StepResult | undefined> {
     if (this.windingDown) await this.#queue.remove(id);
     const state = await this.#queue.getJobState(id);
-    const text = await this.#link.redis.get(deliveryKey(id));
+    const text = await this.#connection.redis.get(resultKey(id));
     if (text !== null) {
-      const { result, scorings = {}, notices } = JSON.parse(text) as Partial<Delivery>;
-      notices?.forEach(this.#charge.notify);
+      const { result, scorings = {}, notices } = JSON.parse(text) as Partial<JobResult>;
+      notices?.forEach(this.#settings.notify);
       for (const [scorer, scored] of Object.entries(scorings)) this.#early.set(scoringOf(task, scorer), scored);
       if (result && (!first || isSettled(result.step))) return result;
       // A failure left from an earlier invocation is tried again, as a resume tries every failure.
-      await this.#link.redis.del(deliveryKey(id));
-      return this.#look(id, task, first, signal);
+      await this.#connection.redis.del(resultKey(id));
+      return this.#poll(id, task, first, signal);
     }
     if (state === "failed") {
       await this.#queue.remove(id);
@@ -150,21 +150,25 @@ export class QueuePerformer implements Performer {
     signal.throwIfAborted();
     if (this.windingDown) throw new Abandoned();
     // Scorings go first, so that answers do not pile up before them.
-    await this.#queue.add("step", { task, timeout: this.#charge.timeout }, { jobId: id, lifo: Boolean(task.scoring) });
+    await this.#queue.add(
+      "step",
+      { task, timeout: this.#settings.timeout },
+      { jobId: id, lifo: Boolean(task.scoring) },
+    );
     return undefined;
   }
 
   /**
-   * A delivery stays in Redis until the run file holds it. A job that outlives it, having lost its lock or been queued
+   * A result stays in Redis until the run file holds it. A job that outlives it, having lost its lock or been queued
    * again, is left an empty one, so that no worker takes the step a second time.
    */
   async #forget(id: string): Promise<void> {
-    const { redis } = this.#link;
+    const { redis } = this.#connection;
     // By then the engine has appended the result.
     await nextTurn();
-    await this.#charge.run.stored();
-    if ((await this.#queue.getJobState(id)) === "unknown") await redis.del(deliveryKey(id));
-    else await redis.set(deliveryKey(id), "{}", "EX", deliverySeconds);
+    await this.#settings.run.stored();
+    if ((await this.#queue.getJobState(id)) === "unknown") await redis.del(resultKey(id));
+    else await redis.set(resultKey(id), "{}", "EX", resultSeconds);
   }
 }
 

@@ -7,10 +7,10 @@ import { hidden } from "../../core/secrets.ts";
 import type { Parts } from "../../core/suite.ts";
 import { version } from "../../core/version.ts";
 import type { Task } from "../performer.ts";
-import { prefix } from "./link.ts";
+import { prefix } from "./connection.ts";
 
 /** What a job asks of a worker. */
-export interface Order {
+export interface JobData {
   readonly task: Task;
   readonly timeout?: number;
 }
@@ -19,41 +19,47 @@ export interface Order {
  * What a worker leaves for the coordinator. It is kept under a key of its own and not in the job, so that paid work
  * still arrives when the job was lost meanwhile, with its lock or with all of Redis's memory.
  */
-export interface Delivery {
+export interface JobResult {
   readonly result: StepResult;
   /** Each scorer's verdict on an answer that holds a secret, which no other machine may be able to put back. */
   readonly scorings?: Readonly<Record<string, StepResult>>;
   readonly notices: readonly string[];
 }
 
-export const deliveryKey = (job: string): string => `${prefix}:delivery:${job}`;
+export const resultKey = (job: string): string => `${prefix}:delivery:${job}`;
 
-/** How long a delivery waits for a coordinator that has died to be resumed. */
-export const deliverySeconds = 7 * 24 * 3600;
+/** How long a result waits for a coordinator that has died to be resumed. */
+export const resultSeconds = 7 * 24 * 3600;
 
 const limitNames = ["concurrency", "requestsPerMinute", "tokensPerMinute"];
 
 /** All that a coordinator and its workers must agree on. Texts, which may be prompts or code, are only hashed. */
-export function termsOf({ target, scorers, secrets, snapshot }: Parts & { readonly snapshot: Json }): JsonObject {
-  const termsOfPart = (real: JsonObject): Json => veiled(portableIdentity({ identity: secrets.withoutKeys(real) }));
+export function suiteSignature({
+  target,
+  scorers,
+  secrets,
+  snapshot,
+}: Parts & { readonly snapshot: Json }): JsonObject {
+  const signatureOf = (real: JsonObject): Json =>
+    withTextsHashed(portableIdentity({ identity: secrets.withoutKeys(real) }));
   const written = isObject(snapshot) ? { target: snapshot.target, scorers: snapshot.scorers } : {};
   return {
     version,
-    target: target && termsOfPart(identityOf(target)),
-    scorers: Object.fromEntries(scorers.map((scorer) => [scorer.name, termsOfPart(scorer.identity)])),
+    target: target && signatureOf(identityOf(target)),
+    scorers: Object.fromEntries(scorers.map((scorer) => [scorer.name, signatureOf(scorer.identity)])),
     limits: Object.fromEntries(limitsIn(written, [])),
   };
 }
 
-/** Steps can reach only the workers that have the same terms. */
-export const queueName = (terms: JsonObject): string => hashOf(terms);
+/** Steps can reach only the workers that have the same signature. */
+export const queueName = (signature: JsonObject): string => hashOf(signature);
 
-function veiled(value: Json, key?: string): Json {
+function withTextsHashed(value: Json, key?: string): Json {
   // A key that the coordinator lacks is still written as its variable there.
   if (typeof value === "string") return key === "id" ? value : hashOf(value.replace(/\$\{\w+\}/g, hidden));
-  if (isList(value)) return veiled(Object.fromEntries(value.entries()));
+  if (isList(value)) return withTextsHashed(Object.fromEntries(value.entries()));
   if (!isObject(value)) return value;
-  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, veiled(item ?? null, name)]));
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withTextsHashed(item ?? null, name)]));
 }
 
 function limitsIn(value: Json | undefined, path: readonly string[]): [string, number][] {

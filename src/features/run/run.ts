@@ -5,7 +5,7 @@ import { notifier } from "../../engine/events.ts";
 import { executeRun } from "../../engine/execute-run.ts";
 import { SuiteRuns } from "../../engine/latest-run.ts";
 import type { RunOptions } from "../../engine/options.ts";
-import type { Crew } from "../../engine/queue/processes.ts";
+import type { Coordinator } from "../../engine/queue/coordinator.ts";
 import type { ResolvedGates } from "../../engine/resolve-gates.ts";
 import { claimRun, continueRun, inherited } from "../../engine/resume.ts";
 import { type SuiteSource, withSuite } from "../../engine/session.ts";
@@ -46,7 +46,7 @@ export async function runWith<Result>(
   if (!resumed) runs.noteStart();
   let journal: RunJournal | undefined = resumed;
   let wasInvalid = false;
-  let crew: Crew | undefined;
+  let coordinator: Coordinator | undefined;
   try {
     const options = resumed
       ? inherited(resumed.info.plan, given)
@@ -56,15 +56,19 @@ export async function runWith<Result>(
     return await withSuite(source, options, use, async (loaded) => {
       const session = { ...loaded, gates: purpose.gates?.bind(purpose, loaded.suite, options) };
       if (options.queue !== undefined)
-        crew = await (await import("../../engine/queue/processes.ts")).coordinate(session, options.queue, options);
+        coordinator = await (await import("../../engine/queue/coordinator.ts")).coordinate(
+          session,
+          options.queue,
+          options,
+        );
       if (resumed) await continueRun(resumed, session, options);
       journal = resumed ?? (await beginRun(session, options));
       const lastStep = lastStepOf(journal);
       const summary = await executeRun(
         journal,
         session,
-        { ...options, ...crew?.options },
-        { isNew: !resumed, performer: crew?.performer(journal) },
+        { ...options, ...coordinator?.options },
+        { isNew: !resumed, performer: coordinator?.performer(journal) },
       );
       const isStored = resumed && summary.stopped === undefined && lastStepOf(journal) === lastStep;
       return purpose.after(isStored ? asStored(summary, given) : summary, journal, session.suite);
@@ -74,7 +78,7 @@ export async function runWith<Result>(
     wasInvalid = error instanceof InvalidInput && !resumed;
     throw error;
   } finally {
-    await crew?.close();
+    await coordinator?.close();
     if (wasInvalid) journal?.abandon();
     else journal?.close();
     if (journal && !resumed && !wasInvalid) runs.forgetStart();

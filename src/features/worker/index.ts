@@ -1,1 +1,1 @@
-export { work } from "../../engine/queue/processes.ts";
+export { work } from "./work.ts";

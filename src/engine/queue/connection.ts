@@ -10,10 +10,10 @@ import { withoutPassword } from "../../core/secrets.ts";
 export const prefix = "bareme";
 
 const connectSeconds = 10;
-const farewellSeconds = 3;
+const cleanUpSeconds = 3;
 
 /** A connection to Redis that outlasts the server's restarts: commands wait for its return. */
-export interface Link {
+export interface QueueConnection {
   readonly bullmq: typeof BullMQ;
   readonly redis: Redis;
   /** Without its password. */
@@ -21,7 +21,11 @@ export interface Link {
 }
 
 /** `folders` are those of the user's project, where the libraries are looked for before they are beside Barème. */
-export async function openLink(url: string, folders: readonly string[], say: (message: string) => void): Promise<Link> {
+export async function openQueue(
+  url: string,
+  folders: readonly string[],
+  say: (message: string) => void,
+): Promise<QueueConnection> {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
   if (
     !parsed?.host ||
@@ -63,9 +67,9 @@ export async function openLink(url: string, folders: readonly string[], say: (me
   return { bullmq, redis, address };
 }
 
-/** Tidies up, as far as a server that may be gone allows. What is left behind expires. */
-export async function closeLink({ redis }: Link, tidying: readonly Promise<unknown>[]): Promise<void> {
-  await within(farewellSeconds, Promise.allSettled(tidying));
+/** Waits a short while for the clean-up, since the server may be gone. What is left behind expires. */
+export async function closeQueue({ redis }: QueueConnection, cleanUp: readonly Promise<unknown>[]): Promise<void> {
+  await within(cleanUpSeconds, Promise.allSettled(cleanUp));
   redis.disconnect();
 }
 

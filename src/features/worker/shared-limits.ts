@@ -2,16 +2,16 @@ import { randomUUID } from "node:crypto";
 import { setTimeout } from "node:timers/promises";
 import { Limiter } from "../../core/limiter.ts";
 import type { Pacer, SharedLimits } from "../../core/limits.ts";
-import { type Link, prefix } from "./link.ts";
-import { silenceSeconds } from "./roster.ts";
+import { prefix, type QueueConnection } from "../../engine/queue/connection.ts";
+import { deadAfterSeconds } from "../../engine/queue/heartbeat.ts";
 
 const retryMs = 25;
 
 // Both scripts go by the server's clock, since workers' clocks differ.
 const now = `local time = redis.call("time") local now = time[1] + time[2] / 1e6`;
 
-/** Takes or renews a place among ARGV[2], for ARGV[3] seconds, so that a dead worker's place comes free. */
-const takePlace = `${now}
+/** Takes or renews a slot among ARGV[2], for ARGV[3] seconds, so that a dead worker's slot comes free. */
+const takeSlot = `${now}
   redis.call("zremrangebyscore", KEYS[1], "-inf", now)
   if not redis.call("zscore", KEYS[1], ARGV[1]) and redis.call("zcard", KEYS[1]) >= tonumber(ARGV[2]) then return 0 end
   redis.call("zadd", KEYS[1], now + ARGV[3], ARGV[1])
@@ -26,25 +26,25 @@ const bookTime = `${now}
   return string.format("%.6f", wait)`;
 
 /** Models' limits, kept in Redis so that they hold for each call of every worker, retries and panels included. */
-export function sharedLimits({ redis }: Link, onError: (error: unknown) => void): SharedLimits {
+export function sharedLimits({ redis }: QueueConnection, onError: (error: unknown) => void): SharedLimits {
   const keyOf = (name: string, size: number): string => `${prefix}:limit:${name} ${size}`;
   return {
     limiter(name, size) {
       const key = keyOf(name, size);
-      // No more calls of one worker ask for a place than could have one.
+      // No more calls of one worker ask for a slot than could have one.
       const own = new Limiter(size);
       return {
         run: (step, work) =>
           own.run(step, async () => {
             const holder = randomUUID();
-            const take = (): Promise<unknown> => redis.eval(takePlace, 1, key, holder, size, silenceSeconds);
+            const take = (): Promise<unknown> => redis.eval(takeSlot, 1, key, holder, size, deadAfterSeconds);
             const turn = async (): Promise<void> => {
               while (!(await take())) await setTimeout(retryMs, undefined, { signal: step.signal });
             };
             let renewal: NodeJS.Timeout | undefined;
             try {
               await step.wait(turn());
-              renewal = setInterval(() => step.signal.aborted || take().catch(onError), (silenceSeconds * 1000) / 4);
+              renewal = setInterval(() => step.signal.aborted || take().catch(onError), (deadAfterSeconds * 1000) / 4);
               return await work();
             } finally {
               clearInterval(renewal);

@@ -1,0 +1,83 @@
+import type { Job, Worker } from "bullmq";
+import type { StepResult } from "../../core/run.ts";
+import type { Parts } from "../../core/suite.ts";
+import { LocalPerformer } from "../../engine/performer.ts";
+import { prefix, type QueueConnection, within } from "../../engine/queue/connection.ts";
+import { deadAfterSeconds, heartbeatSeconds } from "../../engine/queue/heartbeat.ts";
+import { type JobData, type JobResult, resultKey, resultSeconds } from "../../engine/queue/protocol.ts";
+import { Abandoned } from "../../engine/step-clock.ts";
+
+/** A job fails once more workers than this have died with it, since it may be what kills them. */
+const maxStalledCount = 3;
+
+export interface QueueWorkerSettings {
+  readonly parts: Parts;
+  readonly concurrency: number;
+  readonly notices: ReadonlySet<string>;
+  /** Told of what should end this worker, such as a refused key. */
+  onError(error: unknown): void;
+}
+
+/** Takes steps from a queue. A job that ends without a result is queued again by its coordinator. */
+export class QueueWorker {
+  /** How many steps it has delivered. */
+  steps = 0;
+  readonly #connection: QueueConnection;
+  readonly #settings: QueueWorkerSettings;
+  readonly #worker: Worker<JobData>;
+  readonly #running = new Map<LocalPerformer, Promise<void>>();
+  #stopping = false;
+
+  constructor(connection: QueueConnection, queue: string, settings: QueueWorkerSettings) {
+    this.#connection = connection;
+    this.#settings = settings;
+    this.#worker = new connection.bullmq.Worker<JobData>(queue, (job) => this.#take(job), {
+      connection: connection.redis,
+      prefix,
+      concurrency: settings.concurrency,
+      lockDuration: deadAfterSeconds * 1000,
+      stalledInterval: 4 * heartbeatSeconds * 1000,
+      maxStalledCount,
+      runRetryDelay: heartbeatSeconds * 1000,
+    });
+    // A lost connection is reported by `openQueue`, and a lost job is queued again by the coordinator.
+    this.#worker.on("error", () => undefined);
+  }
+
+  /** Takes no more steps, hands back those that are waiting, and delivers the calls under way. */
+  async stop(): Promise<void> {
+    this.#stopping = true;
+    const closed = this.#worker.close();
+    for (const performer of this.#running.keys()) performer.windDown();
+    await Promise.all(this.#running.values());
+    await within(4 * heartbeatSeconds, closed);
+  }
+
+  async #take({ id, data }: Job<JobData>): Promise<void> {
+    const performer = new LocalPerformer(this.#settings.parts, data.timeout);
+    const delivering = this.#deliver(resultKey(String(id)), performer, data).catch((error) => {
+      if (!(error instanceof Abandoned)) this.#settings.onError(error);
+    });
+    this.#running.set(performer, delivering);
+    await delivering;
+    this.#running.delete(performer);
+  }
+
+  async #deliver(key: string, performer: LocalPerformer, { task }: JobData): Promise<void> {
+    const { redis } = this.#connection;
+    if ((await redis.exists(key)) || this.#stopping) return;
+    const result = await performer.perform(task);
+    const { answer, seals } = result.detail;
+    const scorings: Record<string, StepResult> = {};
+    try {
+      if (!answer || !seals?.some(Boolean)) return;
+      for (const { name } of this.#settings.parts.scorers) {
+        scorings[name] = await performer.perform({ ...task, scoring: { scorer: name, answer, seals } });
+      }
+    } finally {
+      const jobResult: JobResult = { result, scorings, notices: [...this.#settings.notices] };
+      await redis.set(key, JSON.stringify(jobResult), "EX", resultSeconds, "NX");
+      this.steps++;
+    }
+  }
+}
