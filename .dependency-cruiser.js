@@ -11,7 +11,7 @@ const layers = {
   scorers: ["text"],
   suite: parts,
   store: ["io"],
-  results: ["text", "store", "gates"],
+  results: ["text", "store"],
   gates: ["text", "io", "store", "results"],
   report: ["text", "io", "results", "gates"],
   engine: belowFeatures.filter((layer) => layer !== "report"),

@@ -89,6 +89,9 @@ for (const [suite, runs] of Object.entries(callsLeft)) {
         expect(resumed.code, resumed.all).toBe(0);
         expect(resumed.json()).toMatchObject({ run: summary.run, answers: { total: 4, errors: 0, pending: 0 } });
         expect(calls()).toEqual(left.toSorted());
+        expect(/did not record what its target imports.* facts\./.test(resumed.stderr)).toBe(
+          !["model", "http"].includes(suite),
+        );
         const after = await rowsOf(cwd, file);
         expect(after.slice(0, answered.length)).toMatchObject(answered);
         expect(after.map(({ scores }) => scores.pass)).toEqual(passesOf(suite));

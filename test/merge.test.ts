@@ -134,4 +134,8 @@ test("a drop that shows only in the total is left undecided by merge, and a resu
   expect([whole.code, merged.code]).toEqual([1, 3]);
   expect(merged.stderr).toMatch(new RegExp(`To resume: bareme run .*suite.json.? --resume ${merged.json().run}`));
   expect(figuresOf((await run(cwd, "--resume", merged.json().run)).json())).toEqual(figuresOf(whole.json()));
+  expect(merged.stderr).toMatch(/in one step: bareme merge shards --suite .*suite.json/);
+  const finished = await merge(cwd, "shards", "--suite", "suite.json");
+  expect([finished.code, figuresOf(finished.json())]).toEqual([1, figuresOf(whole.json())]);
+  expect((await merge(cwd, "shards", "--suite", "mistyped.json")).code).toBe(2);
 });

@@ -1,12 +1,19 @@
+import { join } from "node:path";
+import Libsql from "libsql";
 import { expect, test } from "vitest";
 import { bareme, jsonLines, write } from "./support/command.ts";
 import { reply } from "./support/server.ts";
 import { numberedCases, numberedSuite, rightAnswer, until, verdict } from "./support/suites.ts";
 
-/** A long run is summed up as it goes, and a report reads its file afresh: the two must agree. */
+/** The summary that a run keeps must be the one that its steps give. */
 async function runAndCheck(cwd, ...flags) {
   const summary = (await bareme(cwd, ["run", "suite.json", "--json", ...flags])).json();
-  expect(summary).toEqual((await bareme(cwd, ["report", "latest", "--format", "json"])).json());
+  const report = async () => (await bareme(cwd, ["report", "latest", "--format", "json"])).json();
+  expect(summary).toEqual(await report());
+  const database = new Libsql(join(cwd, ".bareme/runs", `${summary.run}.sqlite`));
+  database.exec("drop table digest");
+  database.close();
+  expect(summary).toEqual(await report());
   return summary;
 }
 

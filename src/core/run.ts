@@ -68,11 +68,13 @@ export interface Plan {
   readonly scorers: readonly PlannedScorer[];
   readonly gates: readonly Gate[];
   readonly repeats: number;
+  /** Set when the run measures a baseline, so that its repeats are the ones chosen for that. */
+  readonly purpose?: "baseline";
   readonly selection: Selection;
   /** The revision of each Hub dataset. */
   readonly revisions: Readonly<Record<string, string>>;
-  /** The run whose answers this one scores again. */
-  readonly rescored?: string;
+  /** The ids of the runs whose answers this one scores. Its own target is then never asked. */
+  readonly answersFrom?: readonly string[];
   /** Version 0.1.0 left skips, edited cases and recall out of its gates. Its runs lack this, and keep their verdicts. */
   readonly strict?: true;
 }
@@ -154,13 +156,10 @@ export interface Entry extends RunCase {
   readonly steps: readonly StoredStep[];
 }
 
-/** How many cases are read from a run at a time. */
-export const casesPerRead = 100;
-
 export interface RunReader {
   readonly info: RunInfo;
-  /** In the cases' order, a few at a time, from a position or from the first. */
-  entries(from?: number): Iterable<Entry>;
+  /** In the cases' order, a few at a time. */
+  entries(): Iterable<Entry>;
   entry(position: number): Entry | undefined;
   detail(step: StoredStep): StepDetail;
 }
@@ -174,8 +173,29 @@ export interface RunWriter extends RunReader {
   update(change: Partial<RunInfo>): void;
 }
 
+/** Up to this many steps, a search costs less than an index. */
+const fewSteps = 16;
+const byRepeat = new WeakMap<readonly StoredStep[], StoredStep[][]>();
+
+/** The steps of one repeat, oldest first, in a time that does not grow with the number of repeats. */
+export function stepsAt({ steps }: Entry, repeat: number): readonly StoredStep[] {
+  if (steps.length <= fewSteps) return steps.filter((step) => step.repeat === repeat);
+  let index = byRepeat.get(steps);
+  if (index === undefined) {
+    index = [];
+    for (const step of steps) index[step.repeat] = [...(index[step.repeat] ?? []), step];
+    byRepeat.set(steps, index);
+  }
+  return index[repeat] ?? [];
+}
+
 export function latestStep(entry: Entry, part: PlannedPart, repeat: number): StoredStep | undefined {
-  return entry.steps.findLast((step) => step.part === part.hash && step.repeat === repeat);
+  return stepsAt(entry, repeat).findLast((step) => step.part === part.hash);
+}
+
+/** The last repeat that has a step, re-asks included, or 0. */
+export function lastRepeat({ steps }: Entry): number {
+  return steps.reduce((last, { repeat }) => Math.max(last, repeat), 0);
 }
 
 /** Whether a step needs no second try. */

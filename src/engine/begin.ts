@@ -21,7 +21,7 @@ function selectionOf({ only, offset, limit, shard }: Selection): Selection {
 
 /** The plan of a run of this suite. `target` stands in when the suite's own is not to be called. */
 export function planOf(
-  { suite, overrides }: Session,
+  { suite, overrides, purpose }: Session,
   options: RunOptions,
   { gates, revisions }: Pick<Plan, "gates" | "revisions">,
   target?: PlannedTarget,
@@ -38,6 +38,7 @@ export function planOf(
     scorers: suite.scorers.map((scorer) => planScorer(scorer, secrets)),
     gates,
     repeats: options.repeats ?? config.repeats ?? 1,
+    purpose,
     selection: selectionOf(options),
     revisions,
     strict: true,

@@ -1,4 +1,4 @@
-import type { Entry, RunReader } from "../core/run.ts";
+import { type Entry, lastRepeat, type RunReader } from "../core/run.ts";
 import { BaselineGate } from "../gates/baseline/gate.ts";
 import { type Work, workOn } from "./work.ts";
 
@@ -8,21 +8,20 @@ import { type Work, workOn } from "./work.ts";
  */
 export function* confirmations(run: RunReader): Generator<Work[]> {
   const { plan } = run.info;
-  const lastRepeat = ({ steps }: Entry): number => Math.max(...steps.map(({ repeat }) => repeat));
   const unfinished: Work[] = [];
   for (const entry of run.entries()) unfinished.push(...workOn(plan, [entry], plan.repeats + 1, lastRepeat(entry)));
   if (unfinished.length > 0) yield unfinished;
 
   for (const gate of plan.gates) {
     if (!("baseline" in gate)) continue;
-    const keeper = new BaselineGate(gate, run.info);
-    for (const entry of run.entries()) keeper.addEntry(entry);
+    const decider = new BaselineGate(gate, run.info);
+    for (const entry of run.entries()) decider.addEntry(entry);
     for (;;) {
-      const asks = [...keeper.asks()].map(([position, last]) => ({ entry: run.entry(position) as Entry, last }));
+      const asks = [...decider.asks()].map(([position, last]) => ({ entry: run.entry(position) as Entry, last }));
       const round = asks.flatMap(({ entry, last }) => [...workOn(plan, [entry], lastRepeat(entry) + 1, last)]);
       if (round.length === 0) break;
       yield round;
-      for (const { entry } of asks) keeper.addEntry(run.entry(entry.position) as Entry);
+      for (const { entry } of asks) decider.addEntry(run.entry(entry.position) as Entry);
     }
   }
 }

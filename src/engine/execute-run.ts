@@ -1,7 +1,8 @@
 import { messageOf, StopRun } from "../core/errors.ts";
-import { casesPerRead, type RunReader, type StepResult } from "../core/run.ts";
+import type { RunReader, StepResult } from "../core/run.ts";
 import { realAnswer } from "../core/sealed.ts";
 import type { Secrets } from "../core/secrets.ts";
+import { keepSummary } from "../gates/summarise.ts";
 import type { Summary } from "../results/summary.ts";
 import { StepCache } from "../store/cache.ts";
 import { readWhole } from "../store/digest.ts";
@@ -13,7 +14,6 @@ import { type Execution, execute } from "./execute.ts";
 import type { CallOptions } from "./options.ts";
 import { LocalPerformer, type Performer, type Task } from "./performer.ts";
 import type { Session } from "./session.ts";
-import { type Summing, summing } from "./sum-up.ts";
 import { exportTraces } from "./traces/index.ts";
 import { countWork, type Work, workOn } from "./work.ts";
 
@@ -47,9 +47,6 @@ export async function executeRun(
   const { resources } = suite;
   const traces = isReplay ? undefined : await exportTraces(run.info, resources);
   const hasRounds = rounds !== undefined || plan.gates.some((gate) => "baseline" in gate);
-  // Where no case is gone back to, the summary is made while calls are awaited, and not all at the end.
-  const sumsAlong = isNew && !hasRounds;
-  let summary: Summing | undefined;
   const execution: Execution = {
     run,
     performer,
@@ -68,9 +65,6 @@ export async function executeRun(
       progress.done++;
       if (!settled) progress.errors++;
       emit({ type: "progress", ...progress });
-      if (!sumsAlong || progress.done % (casesPerRead * plan.repeats) > 0) return;
-      summary ??= summing(run);
-      summary.advance();
     },
   };
 
@@ -101,7 +95,7 @@ export async function executeRun(
   const kept = readWhole<Summary>(run);
   if (kept) return kept;
   run.update({ seconds: run.info.seconds + Math.round(performance.now() - began) / 1000 });
-  return (summary ?? summing(run)).finish();
+  return keepSummary(run);
 }
 
 function keepNotices(run: RunJournal, notices: ReadonlySet<string>): void {

@@ -2,9 +2,9 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
-import type { RunInfo } from "../core/run.ts";
-import { type Summary, summarise } from "../results/summary.ts";
-import { readWhole } from "../store/digest.ts";
+import { valueAt } from "../core/json.ts";
+import type { Plan, RunInfo } from "../core/run.ts";
+import { summarise } from "../gates/summarise.ts";
 import { RunFile } from "../store/run-file.ts";
 import { Store } from "../store/store.ts";
 import { locateSuite } from "../suite/document.ts";
@@ -35,20 +35,25 @@ export class SuiteRuns {
   }
 
   /** The file that `--resume` continues when it names no run, or why there is none. */
-  toContinue({ repeats = 0 }: RunOptions): { readonly file: string } | { readonly reason: string } {
+  toContinue(options: RunOptions, purpose?: Plan["purpose"]): { readonly file: string } | { readonly reason: string } {
     const file = this.latest();
     if (file === undefined) return { reason: `this suite has no run in ${this.store.folder}` };
     const run = RunFile.open(file);
     try {
       const { id, created, plan } = run.info;
-      const { stopped, status } = readWhole<Summary>(run) ?? summarise(run);
+      const { stopped, status } = summarise(run);
       const isSuperseded = this.#startFailedSince(created);
+      const unasked = unaskedSettings(plan, options, purpose);
+      if (unasked.length > 0 && (stopped === undefined || !isFresh(run))) {
+        const reason = `this suite's latest run was made with ${unasked.join(" and ")}, and this command is not`;
+        return { reason: `${reason} (--resume ${id} continues that one)` };
+      }
       if (stopped !== undefined) {
         if (!isSuperseded || isFresh(run)) return { file };
         return { reason: `this suite's last start failed (--resume ${id} continues the old run before it)` };
       }
       const hasErrors = countWork(run) > 0;
-      const isWanted = (hasErrors && status !== "passed") || repeats > plan.repeats;
+      const isWanted = (hasErrors && status !== "passed") || (options.repeats ?? 0) > plan.repeats;
       if (isWanted && isFresh(run) && !isSuperseded) return { file };
       const hint = hasErrors ? ` (--resume ${id} tries its errors again)` : "";
       return { reason: `this suite's latest run, ${id}, has finished${hint}` };
@@ -78,6 +83,29 @@ export class SuiteRuns {
   get #startFile(): string {
     return join(this.store.folder, `.start-${hashOf(this.#source ?? this.#name).slice(0, 16)}`);
   }
+}
+
+/** What a run was made with and a command does not ask for, so that its verdict is on other cases, answers or judges. */
+export function unaskedSettings(plan: Plan, options: RunOptions, purpose?: Plan["purpose"]): string[] {
+  const { selection, overrides, snapshot, repeats, answersFrom } = plan;
+  const { only, shard } = selection;
+  // A baseline has its own number of repeats, to which it tops a run up.
+  const hasFewerRepeats = !purpose && repeats < Number(valueAt(snapshot, "repeats"));
+  const settings = {
+    ...selection,
+    ...overrides,
+    only:
+      only &&
+      Object.entries(only)
+        .map(([field, values]) => `${field}=${values}`)
+        .join(" --only "),
+    shard: shard && `${shard.index}/${shard.count}`,
+    repeats: hasFewerRepeats ? repeats : undefined,
+  };
+  const flags = Object.entries(settings)
+    .filter(([name, value]) => value !== undefined && options[name as keyof typeof settings] === undefined)
+    .map(([name, value]) => `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()} ${value}`);
+  return answersFrom ? [`the stored answers of run ${answersFrom}`, ...flags] : flags;
 }
 
 function isFresh(run: RunFile): boolean {

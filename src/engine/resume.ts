@@ -1,8 +1,14 @@
+import type { Case } from "../core/case.ts";
+import { caseIdentity, fieldsRead } from "../core/case-identity.ts";
 import { InvalidInput, invalid, type Problem } from "../core/errors.ts";
+import { hashOf } from "../core/hash.ts";
 import { isObject, type Json } from "../core/json.ts";
 import { formerHash, identityOf, selector } from "../core/plan.ts";
-import type { Plan, RunCase, RunReader } from "../core/run.ts";
-import { hidden } from "../core/secrets.ts";
+import { isSettled, latestStep, type Plan, type RunCase, type RunReader, type Step } from "../core/run.ts";
+import { isUsersOwn, type Metric } from "../core/scorer.ts";
+import { realCase } from "../core/sealed.ts";
+import { hidden, type Secrets } from "../core/secrets.ts";
+import { questionOf } from "../core/suite.ts";
 import { count, some } from "../core/wording.ts";
 import { readHashes } from "../store/columns.ts";
 import { RunJournal } from "../store/run-journal.ts";
@@ -10,9 +16,9 @@ import { Store } from "../store/store.ts";
 import type { Suite } from "../suite/load.ts";
 import { checkBudget, planOf } from "./begin.ts";
 import { SuiteRuns } from "./latest-run.ts";
-import { withdrawMaskedPasses } from "./masked-passes.ts";
 import type { RunOptions } from "./options.ts";
 import { readVerified, type Session, type SuiteSource } from "./session.ts";
+import { withdraw, withdrawMaskedPasses } from "./withdraw.ts";
 
 /** Claims the run that `resume` names, or the suite's latest. */
 export function claimRun(source: SuiteSource, options: RunOptions): RunJournal {
@@ -35,55 +41,109 @@ export function inherited<Options extends RunOptions>(
   return { ...Object.fromEntries(kept), ...selection, repeats, ...Object.fromEntries(given) } as Options;
 }
 
-/** Refuses to mix the answers of two targets or two sets of cases. Changed scorers start afresh on the same answers. */
+/** Resuming would mix the answers of two targets, or of two sets of cases. */
+export class RunChanged extends InvalidInput {}
+
+/** One of today's cases that its run must store again: it has changed, or holds a secret, or did. */
+interface RestatedCase {
+  readonly runCase: RunCase;
+  /** Set when it has changed. */
+  readonly real?: Case;
+}
+
+/** Brings a run up to the suite as it stands, or throws `RunChanged`. Changed scorers start afresh on the same answers. */
 export async function continueRun(run: RunJournal, session: Session, options: RunOptions): Promise<void> {
+  const { suite } = session;
   const before = run.info.plan;
   const unmatched = readHashes(run);
-  const [added, edited]: [string[], string[]] = [[], []];
+  const added: string[] = [];
   const takes = selector(options);
   const applies = new Map<string, readonly string[]>();
-  /** The cases that hold a secret, or did, which are stored again as they would be today. */
-  const restated = new Map<string, RunCase>();
+  const restated = new Map<string, RestatedCase>();
   const sealedIds = sealedCases(run);
   const findings = await readVerified(session, options.only, (runCase, real) => {
     const { id } = runCase.case;
-    if (!(before.rescored ? unmatched.has(id) : takes(real))) return;
+    if (!(before.answersFrom ? unmatched.has(id) : takes(real))) return;
     const stored = unmatched.get(id);
     if (stored === undefined) added.push(id);
-    else if (stored !== runCase.hash && stored !== runCase.formerHash) edited.push(id);
+    else if (stored !== runCase.hash && stored !== runCase.formerHash) restated.set(id, { runCase, real });
+    else if (stored !== runCase.hash || runCase.seals || sealedIds.has(id)) restated.set(id, { runCase });
     unmatched.delete(id);
     applies.set(id, runCase.applies);
-    if (stored !== runCase.hash || runCase.seals || sealedIds.has(id)) restated.set(id, runCase);
   });
   await checkBudget(session, options);
 
-  const today = planOf(session, options, findings, before.rescored ? before.target : undefined);
-  const plan = { ...withStoredHashes(today, before, session.suite), rescored: before.rescored };
+  const today = planOf(session, options, findings, before.answersFrom ? before.target : undefined);
+  const plan = { ...withStoredHashes(today, before, suite), answersFrom: before.answersFrom };
+  const kept = plan.scorers.filter(({ hash }) => before.scorers.some((scorer) => scorer.hash === hash));
+  const { edited, outdated } = sortChanges(run, restated, { ...plan, scorers: kept }, suite.secrets);
   const problems = [
     ...caseChanges(run, { added, edited, removed: [...unmatched.keys()] }),
     // With no answer stored there is nothing to mix, so a mistyped model or address can be corrected.
     ...(plan.target.hash !== before.target.hash && hasAnswer(run) ? [targetChange(run, plan)] : []),
   ];
-  if (plan.repeats < before.repeats || (before.rescored && plan.repeats !== before.repeats)) {
-    problems.push({
-      severity: "error",
-      message: `this run has ${count(before.repeats, "repeat")}`,
-      fix: "leave out --repeats",
-    });
-  }
-  if (problems.length > 0) throw new InvalidInput(problems);
+  if (problems.length > 0) throw new RunChanged(problems);
+  checkRepeats(before, plan.repeats);
 
-  const fresh = plan.scorers.filter(({ hash }) => !before.scorers.some((scorer) => scorer.hash === hash));
-  for (const { name } of fresh)
-    session.suite.resources.notify(`"${name}" has changed since the run began, so it scores every answer again`);
-  const sameScorers = fresh.length === 0 && plan.scorers.length === before.scorers.length;
+  for (const { name } of plan.scorers.filter((scorer) => !kept.includes(scorer))) {
+    suite.resources.notify(`"${name}" has changed since the run began, so it scores every answer again`);
+  }
+  const imports = Object.keys(today.target.identity.imports ?? {});
+  if (imports.length > 0 && !("imports" in plan.target.identity)) {
+    suite.resources.notify(
+      `Barème ${run.info.version} began this run and did not record what its target imports, so a change to ${some(imports)} goes unseen. If there was one, start a new run`,
+    );
+  }
+  // Withdrawn first, so that a crash cannot leave an old score beside a new case.
+  for (const [position, step] of outdated) withdraw(run, position, step, "the case has changed since it was scored");
+  await run.stored();
+  const sameScorers = kept.length === plan.scorers.length && kept.length === before.scorers.length;
   const revise = (stored: RunCase): RunCase => {
     const { id } = stored.case;
-    return { ...(restated.get(id) ?? stored), position: stored.position, applies: applies.get(id) ?? stored.applies };
+    const current = restated.get(id)?.runCase ?? stored;
+    return { ...current, position: stored.position, applies: applies.get(id) ?? stored.applies };
   };
   run.replan({ plan, stopped: undefined }, sameScorers && restated.size === 0 ? undefined : revise);
   withdrawMaskedPasses(run);
   await run.stored();
+}
+
+/**
+ * A changed case is `edited` if the target or one of the plan's scorers reads what changed. Otherwise its steps hold,
+ * but for the `outdated` scorings: a user's own scorer may read any field, and any scorer may now apply otherwise.
+ */
+function sortChanges(
+  run: RunReader,
+  restated: ReadonlyMap<string, RestatedCase>,
+  plan: Plan,
+  secrets: Secrets,
+): { edited: string[]; outdated: [position: number, step: Step][] } {
+  const reads = fieldsRead(plan);
+  const identity = (one: Case): string => hashOf([questionOf(one, plan.target.fields), caseIdentity(one, reads)]);
+  const [edited, outdated]: [string[], [number, Step][]] = [[], []];
+  for (const entry of restated.size > 0 ? run.entries() : []) {
+    const { runCase, real } = restated.get(entry.case.id) ?? {};
+    if (!runCase || !real) continue;
+    const stored = realCase(entry, secrets);
+    if (!stored || identity(stored) !== identity(real)) edited.push(entry.case.id);
+    const appliesOtherwise = ({ name }: Metric): boolean =>
+      entry.applies.includes(name) !== runCase.applies.includes(name);
+    for (const scorer of plan.scorers.filter((one) => isUsersOwn(one) || one.metrics.some(appliesOtherwise))) {
+      const holds = (step: Step): boolean => step === latestStep(entry, scorer, step.repeat) && isSettled(step);
+      for (const step of entry.steps.filter(holds)) outdated.push([entry.position, step]);
+    }
+  }
+  return { edited, outdated };
+}
+
+function checkRepeats(before: Plan, repeats: number): void {
+  const has = `this run has ${count(before.repeats, "repeat")}`;
+  if (repeats < before.repeats) throw invalid(has, { fix: "leave out --repeats" });
+  if (repeats > before.repeats && before.answersFrom) {
+    throw invalid(`${has} where ${repeats} are wanted, and a rescored run never asks the target`, {
+      fix: `start a new run, or give --repeats ${before.repeats}`,
+    });
+  }
 }
 
 function sealedCases(run: RunJournal): Set<string> {

@@ -28,6 +28,7 @@ export interface Session {
   readonly notices: ReadonlySet<string>;
   /** The gates to decide, where they are not the suite's own. */
   readonly gates?: () => Promise<ResolvedGates>;
+  readonly purpose?: Plan["purpose"];
   emit(event: RunEvent): void;
 }
 
@@ -62,9 +63,9 @@ export async function withSuite<T>(
     suite = await loadSuite(source, location, { env, secrets, overrides, use, notify, limits: options.limits });
     return await work({ suite, overrides, notices, emit });
   } catch (error) {
-    if (error instanceof InvalidInput) throw new InvalidInput(secrets.hide(error.problems));
     if (error instanceof Error) {
       for (const key of ["message", "stack"] as const) Reflect.set(error, key, secrets.hide(error[key]));
+      if (error instanceof InvalidInput) Reflect.set(error, "problems", secrets.hide(error.problems));
     }
     throw error;
   } finally {

@@ -13,7 +13,7 @@ export interface Work {
 /** Planned steps minus settled steps. Resuming, repeats, re-scoring and re-asking are all this subtraction. */
 function remainingWork(plan: Plan, entry: Entry, repeat: number): Work | undefined {
   const answered = latestStep(entry, plan.target, repeat);
-  if (answered?.answer === undefined) return plan.rescored ? undefined : { entry, repeat, scorers: plan.scorers };
+  if (answered?.answer === undefined) return plan.answersFrom ? undefined : { entry, repeat, scorers: plan.scorers };
   const scorers = plan.scorers.filter((scorer) => {
     const step = latestStep(entry, scorer, repeat);
     return step === undefined || !isSettled(step);

@@ -130,9 +130,12 @@ const shares = { p50: 0.5, p95: 0.95 };
 const forever = Number.MAX_SAFE_INTEGER;
 
 /** The first answers of a program that does not say when it is ready are never timed, whatever they are. */
-function isWarmUp(step: Step | undefined, { target, rescored }: Plan): boolean {
+function isWarmUp(step: Step | undefined, { target, answersFrom }: Plan): boolean {
   return (
-    step?.answer !== undefined && step.seconds === null && "command" in target.identity && (!step.reused || !!rescored)
+    step?.answer !== undefined &&
+    step.seconds === null &&
+    "command" in target.identity &&
+    (!step.reused || !!answersFrom)
   );
 }
 

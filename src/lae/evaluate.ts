@@ -4,6 +4,7 @@ import { InvalidInput, invalid } from "../core/errors.ts";
 import { valueAt } from "../core/json.ts";
 import type { RunInfo } from "../core/run.ts";
 import type { CallOptions, RunOptions } from "../engine/options.ts";
+import { RunChanged } from "../engine/resume.ts";
 import { run } from "../features/run/index.ts";
 import type { SuiteConfig } from "../index.ts";
 import { explainSystemError } from "../io/system-error.ts";
@@ -127,10 +128,8 @@ async function resumeOrRun(
   try {
     if (earlier) return await run(suite, { ...options, resume: earlier, onEvent });
   } catch (error) {
-    const refusal =
-      error instanceof InvalidInput && error.problems.find(({ message }) => /^cannot resume/.test(message));
-    if (!refusal || options.resume) throw error;
-    notify(`${refusal.message}, so a new run begins`);
+    if (!(error instanceof RunChanged) || options.resume) throw error;
+    notify(`${error.problems[0]?.message}, so a new run begins`);
   }
   return run(suite, { ...options, resume: false });
 }

@@ -1,6 +1,7 @@
 import type { Entry, RunReader } from "../core/run.ts";
 import { count, grouped } from "../core/wording.ts";
-import { type CaseLine, caseSummariser } from "../results/case-lines.ts";
+import { summarise } from "../gates/summarise.ts";
+import type { CaseLine } from "../results/case-lines.ts";
 import { selectCases } from "../results/case-query.ts";
 import { type CasePage, casePage } from "./pages/case-page.ts";
 import { pageDocument } from "./pages/document.ts";
@@ -19,7 +20,7 @@ const mostBytes = 50e6;
 /** A run's pages as one file. Past `room`, the figures still cover every case, and the failures are kept first. */
 export function* html(run: RunReader, notify: (message: string) => void, room = mostBytes): Generator<string> {
   const lines: CaseLine[] = [];
-  const summary = caseSummariser(run, (line) => lines.push(line)).finish();
+  const summary = summarise(run, (line) => lines.push(line));
   const metrics = Object.keys(summary.metrics);
   const { opening, closing } = pageDocument("'none'");
   yield `${opening}<script type="application/json" id="embedded">`;

@@ -1,6 +1,6 @@
 import type { RunReader } from "../core/run.ts";
+import { summarise } from "../gates/summarise.ts";
 import { rowsOf } from "../results/rows.ts";
-import { summarise } from "../results/summary.ts";
 
 export function* json(run: RunReader): Generator<string> {
   yield `${JSON.stringify(summarise(run), null, 2)}\n`;

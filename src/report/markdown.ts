@@ -1,9 +1,10 @@
 import { describePlace } from "../core/errors.ts";
 import type { RunReader } from "../core/run.ts";
 import { clip } from "../core/wording.ts";
+import { summarise } from "../gates/summarise.ts";
 import { diagnoses } from "../results/diagnosis.ts";
 import { type Row, rowsOf } from "../results/rows.ts";
-import { type Summary, summarise } from "../results/summary.ts";
+import type { Summary } from "../results/summary.ts";
 import * as say from "./phrases.ts";
 import { oneLine } from "./screen.ts";
 import { marks } from "./terminal.ts";

@@ -1,10 +1,11 @@
 import type { RunReader } from "../core/run.ts";
 import { grouped } from "../core/wording.ts";
+import { summarise } from "../gates/summarise.ts";
 import { metricsOf, type RunMetric } from "../results/attempts.ts";
 import { scoreColumns } from "../results/case-scores.ts";
 import { correlationsOf } from "../results/correlation.ts";
 import type { Figure } from "../results/figure.ts";
-import { applied, type Summary, summarise } from "../results/summary.ts";
+import { applied, type Summary } from "../results/summary.ts";
 import { banner, type Chart } from "./charts/chart.ts";
 import { distributionChart } from "./charts/distributions.ts";
 import { heatmapChart } from "./charts/heatmap.ts";

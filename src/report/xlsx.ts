@@ -1,7 +1,8 @@
 import type { RunReader } from "../core/run.ts";
+import { summarise } from "../gates/summarise.ts";
 import { type HardCase, hardestCases } from "../results/case-scores.ts";
 import type { Figure } from "../results/figure.ts";
-import { applied, type Summary, summarise } from "../results/summary.ts";
+import { applied, type Summary } from "../results/summary.ts";
 import { type Column, caseGrid, gridOf, storyColumns } from "./csv.ts";
 import * as say from "./phrases.ts";
 import type { Grid } from "./writers/csv.ts";

@@ -1,10 +1,9 @@
 import type { RunReader, StoredStep } from "../core/run.ts";
-import { type Attempt, metricsOf, type RunMetric, scoresOf } from "./attempts.ts";
+import { type Attempt, type RunMetric, scoresOf } from "./attempts.ts";
 import { type Diagnosis, diagnose } from "./diagnosis.ts";
 import { answerOf, type Row, statusOf } from "./rows.ts";
 import { variationOf } from "./stability.ts";
 import { meanOf } from "./statistics.ts";
-import { Summariser } from "./summary.ts";
 
 export type CaseStatus = Row["status"];
 
@@ -29,13 +28,7 @@ const gravestFirst: readonly CaseStatus[] = ["failed", "error", "pending", "pass
 /** Lines are kept as text, and six decimals are enough to show and to sort by. */
 const shortMean = (values: readonly number[]): number => Math.round(meanOf(values) * 1e6) / 1e6;
 
-/** Summarises a run, and hands over each case's line in the same reading. */
-export function caseSummariser(run: RunReader, add: (line: CaseLine) => void): Summariser {
-  const metrics = metricsOf(run.info);
-  return new Summariser(run, (attempts) => add(lineOf(run, metrics, attempts)));
-}
-
-function lineOf(run: RunReader, metrics: readonly RunMetric[], attempts: readonly Attempt[]): CaseLine {
+export function lineOf(run: RunReader, metrics: readonly RunMetric[], attempts: readonly Attempt[]): CaseLine {
   const { position, case: testCase } = (attempts[0] as Attempt).entry;
   const statuses = attempts.map(statusOf);
   const causes = attempts.map((attempt) => diagnose(attempt, metrics, () => answerOf(run, attempt)));

@@ -1,6 +1,5 @@
 import { fieldOf } from "../core/case-field.ts";
-import { casesPerRead, type Entry, type RunReader, type Selection } from "../core/run.ts";
-import { deciderOf } from "../gates/gates.ts";
+import type { RunReader, Selection } from "../core/run.ts";
 import { booleanOf } from "../text/cells.ts";
 import { type Attempt, Attempts, type RunMetric, scoresOf } from "./attempts.ts";
 import type { Diagnosis } from "./diagnosis.ts";
@@ -55,6 +54,7 @@ export interface Summary {
   readonly selection: Selection;
   /** The revision of each Hub dataset. */
   readonly revisions: Readonly<Record<string, string>>;
+  /** The run whose answers this one scores again. */
   readonly rescored?: string;
   readonly notices: readonly string[];
   /** Why the run is unfinished, when it is. */
@@ -70,7 +70,7 @@ export interface Dispute {
 }
 
 /** The figures of every metric over some cases. */
-class Board {
+class MetricTallies {
   readonly #tallies: (readonly [string, Tally])[];
 
   constructor(metrics: readonly RunMetric[]) {
@@ -86,128 +86,85 @@ class Board {
   }
 }
 
-export function summarise(run: RunReader): Summary {
-  return new Summariser(run).finish();
-}
+/** Reads a run once, a few cases at a time. The gates' deciders and `onCase` share that reading. */
+export function computeSummary(
+  run: RunReader,
+  deciders: readonly GateDecider[],
+  onCase?: (attempts: readonly Attempt[]) => void,
+): Summary {
+  const { id, created, seconds, plan, cases, notices, stopped } = run.info;
+  const reader = new Attempts(run.info);
+  const { metrics } = reader;
+  const overall = new MetricTallies(metrics);
+  const categories = new Map<string, MetricTallies>();
+  const latency = new LatencyTally();
+  const troubles = new Troubles(run, reader);
+  const disputes = new Disputes(metrics);
+  const unscored = new Unscored(metrics);
+  const spending = new SpendingTally(plan);
+  const tallies = [overall, latency, troubles, disputes, unscored, ...deciders];
+  const variations: Variation[] = [];
+  const answers = { total: cases * plan.repeats, errors: 0, pending: 0, empty: 0, cutOff: 0, filtered: 0 };
+  let unreviewed = 0;
 
-/** Reads a run once, a few cases at a time. `onCase` lets the caller share that reading. */
-export class Summariser {
-  readonly #run: RunReader;
-  readonly #reader: Attempts;
-  readonly #onCase?: (attempts: readonly Attempt[]) => void;
-  readonly #keepers: readonly GateDecider[];
-  readonly #overall: Board;
-  readonly #categories = new Map<string, Board>();
-  readonly #latency = new LatencyTally();
-  readonly #troubles: Troubles;
-  readonly #disputes: Disputes;
-  readonly #unscored: Unscored;
-  readonly #spending: SpendingTally;
-  readonly #variations: Variation[] = [];
-  readonly #counts = { errors: 0, pending: 0, empty: 0, cutOff: 0, filtered: 0 };
-  #unreviewed = 0;
-  #next = 0;
-
-  constructor(run: RunReader, onCase?: (attempts: readonly Attempt[]) => void) {
-    const { info } = run;
-    this.#run = run;
-    this.#reader = new Attempts(info);
-    this.#onCase = onCase;
-    // A shard holds only part of the evidence: gates are decided once the shards are merged.
-    this.#keepers = info.plan.selection.shard ? [] : info.plan.gates.map((gate) => deciderOf(gate, info));
-    this.#overall = new Board(this.#reader.metrics);
-    this.#troubles = new Troubles(run, this.#reader);
-    this.#disputes = new Disputes(this.#reader.metrics);
-    this.#unscored = new Unscored(this.#reader.metrics);
-    this.#spending = new SpendingTally(info.plan);
-  }
-
-  /** Takes in a few more cases of a run under way, as far as the first that still lacks a step. */
-  advance(): void {
-    let taken = 0;
-    for (const entry of this.#run.entries(this.#next)) {
-      const attempts = this.#reader.of(entry);
-      if (attempts.some(({ pending }) => pending)) return;
-      this.#add(entry, attempts);
-      if (++taken === casesPerRead) return;
-    }
-  }
-
-  /** Takes in the remaining cases, as they stand. */
-  finish(): Summary {
-    for (const entry of this.#run.entries(this.#next)) this.#add(entry, this.#reader.of(entry));
-    const { id, created, seconds, plan, cases, notices, stopped } = this.#run.info;
-    const { figures } = this.#overall;
-    const { figure: usage, reused, versions } = this.#spending;
-    const answers = { total: cases * plan.repeats, ...this.#counts };
-    const gates = this.#keepers.map((keeper) => keeper.decide());
-    const unfinished =
-      answers.pending > 0 || (!plan.rescored && gates.some((gate) => "toAsk" in gate && gate.toAsk > 0));
-    return {
-      format: 1,
-      run: id,
-      suite: plan.suite,
-      status: statusOf(gates, answers),
-      cases,
-      repeats: plan.repeats,
-      headline: headlineMetric(this.#reader.metrics, (name) => applied(figures[name])) ?? null,
-      metrics: figures,
-      unscored: this.#unscored.reasons((name) => applied(figures[name])),
-      categories: Object.fromEntries([...this.#categories].map(([name, board]) => [name, board.figures])),
-      gates,
-      unstable: this.#variations.map((variation) => variation.id),
-      variations: this.#variations,
-      disputed: this.#disputes.most,
-      latency: this.#latency.figure,
-      usage,
-      answers,
-      reused,
-      diagnoses: this.#troubles.diagnoses,
-      failures: this.#troubles.failures,
-      errors: this.#troubles.errors,
-      unreviewed: this.#unreviewed,
-      target: plan.target.name,
-      models: Object.fromEntries([...versions].map(([name, seen]) => [name, [...seen].sort()])),
-      selection: plan.selection,
-      revisions: plan.revisions,
-      rescored: plan.rescored,
-      notices,
-      stopped: unfinished ? (stopped ?? "the run has not finished") : undefined,
-      created,
-      seconds,
-    };
-  }
-
-  #add(entry: Entry, attempts: readonly Attempt[]): void {
-    const { metrics } = this.#reader;
-    this.#next = entry.position + 1;
-    for (const watcher of [
-      this.#overall,
-      this.#latency,
-      this.#troubles,
-      this.#disputes,
-      this.#unscored,
-      ...this.#keepers,
-    ])
-      watcher.add(attempts);
-    this.#spending.add(entry);
-    this.#onCase?.(attempts);
+  for (const entry of run.entries()) {
+    const attempts = reader.of(entry);
+    for (const tally of tallies) tally.add(attempts);
+    spending.add(entry);
+    onCase?.(attempts);
     const { category } = entry.case;
     if (category !== undefined) {
-      const board = this.#categories.get(category) ?? new Board(metrics);
-      this.#categories.set(category, board);
-      board.add(attempts);
+      const tally = categories.get(category) ?? new MetricTallies(metrics);
+      categories.set(category, tally);
+      tally.add(attempts);
     }
     const variation = variationOf(attempts, metrics);
-    if (variation) this.#variations.push(variation);
-    if (booleanOf(fieldOf(entry.case, "reviewed")) === false) this.#unreviewed++;
+    if (variation) variations.push(variation);
+    if (booleanOf(fieldOf(entry.case, "reviewed")) === false) unreviewed++;
     for (const { errored, pending, answered } of attempts) {
-      if (errored) this.#counts.errors++;
-      if (pending) this.#counts.pending++;
-      if (answered?.answer?.empty) this.#counts.empty++;
-      if (answered?.answer?.finish) this.#counts[answered.answer.finish === "length" ? "cutOff" : "filtered"]++;
+      if (errored) answers.errors++;
+      if (pending) answers.pending++;
+      if (answered?.answer?.empty) answers.empty++;
+      if (answered?.answer?.finish) answers[answered.answer.finish === "length" ? "cutOff" : "filtered"]++;
     }
   }
+
+  const { figures } = overall;
+  const gates = deciders.map((decider) => decider.decide());
+  const asksAgain = !plan.answersFrom && gates.some((gate) => "toAsk" in gate && gate.toAsk > 0);
+  return {
+    format: 1,
+    run: id,
+    suite: plan.suite,
+    status: statusOf(gates, answers),
+    cases,
+    repeats: plan.repeats,
+    headline: headlineMetric(metrics, (name) => applied(figures[name])) ?? null,
+    metrics: figures,
+    unscored: unscored.reasons((name) => applied(figures[name])),
+    categories: Object.fromEntries([...categories].map(([name, tally]) => [name, tally.figures])),
+    gates,
+    unstable: variations.map((variation) => variation.id),
+    variations,
+    disputed: disputes.most,
+    latency: latency.figure,
+    usage: spending.figure,
+    answers,
+    reused: spending.reused,
+    diagnoses: troubles.diagnoses,
+    failures: troubles.failures,
+    errors: troubles.errors,
+    unreviewed,
+    target: plan.target.name,
+    models: Object.fromEntries([...spending.versions].map(([name, seen]) => [name, [...seen].sort()])),
+    selection: plan.selection,
+    revisions: plan.revisions,
+    rescored: plan.answersFrom?.[0],
+    notices,
+    stopped: answers.pending > 0 || asksAgain ? (stopped ?? "the run has not finished") : undefined,
+    created,
+    seconds,
+  };
 }
 
 /** Whether a metric concerned any case. */

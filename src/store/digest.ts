@@ -1,6 +1,7 @@
 import { hashOf } from "../core/hash.ts";
+import type { RunReader } from "../core/run.ts";
 import { version } from "../core/version.ts";
-import type { RunFile } from "./run-file.ts";
+import { RunFile } from "./run-file.ts";
 import type { RunJournal } from "./run-journal.ts";
 
 /**
@@ -52,12 +53,12 @@ export class DigestWriter<Whole, Line> {
   }
 }
 
-export function readWhole<Whole>(run: RunFile): Whole | undefined {
-  return hasDigest(run) ? readPage(run, 0, stampOf(run)) : undefined;
+export function readWhole<Whole>(run: RunReader): Whole | undefined {
+  return run instanceof RunFile && hasDigest(run) ? readPage(run, 0, stampOf(run)) : undefined;
 }
 
-export function readLines<Line>(run: RunFile): Line[] | undefined {
-  if (!hasDigest(run)) return undefined;
+export function readLines<Line>(run: RunReader): Line[] | undefined {
+  if (!(run instanceof RunFile && hasDigest(run))) return undefined;
   const stamp = stampOf(run);
   const lines: Line[] = [];
   for (let page = 1; lines.length < run.info.cases; page++) {

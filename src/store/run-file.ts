@@ -1,22 +1,21 @@
-import {
-  casesPerRead,
-  type Entry,
-  type RunCase,
-  type RunInfo,
-  type RunReader,
-  type Step,
-  type StepDetail,
-  type StoredStep,
-} from "../core/run.ts";
+import type { Entry, RunCase, RunInfo, RunReader, Step, StepDetail, StoredStep } from "../core/run.ts";
 import type { Database } from "./database.ts";
 import { type StoredDetail, unpacked } from "./detail.ts";
 import { openDatabase, unreadable } from "./format.ts";
+
+const casesPerRead = 100;
 
 const selectEntries = `
   select '[' || group_concat('[' || data || ',[' || coalesce((
     select group_concat('[' || id || ',' || steps.data || ']') from steps where steps.position = page.position
   ), '') || ']]') || ']'
   from (select position, data from cases where position >= ? order by position limit ?) as page`;
+
+/** Version 0.1 named the sources of a run's answers in words. */
+function upgraded(info: RunInfo & { readonly plan: { readonly rescored?: string } }): RunInfo {
+  const { rescored, ...plan } = info.plan;
+  return rescored === undefined ? info : { ...info, plan: { ...plan, answersFrom: rescored.split(" and ") } };
+}
 
 /** A run, open for reading. Another process may be writing it. */
 export class RunFile implements RunReader {
@@ -27,15 +26,15 @@ export class RunFile implements RunReader {
   protected constructor(file: string, database: Database, info?: RunInfo) {
     this.file = file;
     this.database = database;
-    this.info = info ?? (this.read("select data from run") as RunInfo);
+    this.info = info ?? upgraded(this.read("select data from run") as RunInfo);
   }
 
   static open(file: string): RunFile {
     return new RunFile(file, openDatabase(file, true));
   }
 
-  *entries(first = 0): Generator<Entry> {
-    for (let from = first; ; ) {
+  *entries(): Generator<Entry> {
+    for (let from = 0; ; ) {
       const page = this.#page(from, casesPerRead);
       yield* page;
       const last = page[casesPerRead - 1];

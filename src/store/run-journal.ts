@@ -103,6 +103,8 @@ export class RunJournal extends RunFile implements RunWriter {
     this.update(change);
     this.#transact(() => {
       if (revise === undefined) return;
+      // The digest's stamp does not cover the cases.
+      this.database.exec("drop table if exists digest");
       const rows = new PendingRows();
       for (const { steps: _, ...runCase } of this.entries()) {
         rows.cases.push(revise(runCase));

@@ -2,11 +2,12 @@ import { statSync } from "node:fs";
 import { resolve } from "node:path";
 import { InvalidInput, invalid } from "../core/errors.ts";
 import type { Entry } from "../core/run.ts";
+import { summarise } from "../gates/summarise.ts";
 import { type RunLine, runLine } from "../report/pages/run-page.ts";
-import { type CaseLine, caseSummariser } from "../results/case-lines.ts";
+import type { CaseLine } from "../results/case-lines.ts";
 import type { CaseTable } from "../results/case-query.ts";
 import type { Summary } from "../results/summary.ts";
-import { readLines, readWhole, stampOf } from "../store/digest.ts";
+import { readWhole, stampOf } from "../store/digest.ts";
 import { isBeingWritten } from "../store/lock.ts";
 import { RunFile } from "../store/run-file.ts";
 import type { Store } from "../store/store.ts";
@@ -80,13 +81,15 @@ export class RunCatalog {
     return { store: this.#store.folder, runs: runs.sort((a, b) => b.created.localeCompare(a.created)), problems };
   }
 
+  /** A kept summary is had without reading the lines. One that must be worked out is remembered with them. */
   summary(run: OpenRun): Summary {
     return { ...(readWhole<Summary>(run.file) ?? this.digest(run).summary), run: run.key };
   }
 
   digest(run: OpenRun): Digest {
     return this.#digests.get(run, () => {
-      const [summary, lines] = storedDigest(run.file) ?? freshDigest(run.file);
+      const lines: CaseLine[] = [];
+      const summary = summarise(run.file, (line) => lines.push(line));
       return { summary, lines, metrics: Object.keys(summary.metrics), search: new Search(lines) };
     });
   }
@@ -123,15 +126,4 @@ function open(key: string, path: string): OpenRun {
 function signatureOf(path: string, running: boolean): string {
   const stats = [path, `${path}-wal`].map((file) => statSync(file, { throwIfNoEntry: false }));
   return String([running && performance.now(), ...stats.flatMap((stat) => [stat?.size, stat?.mtimeMs])]);
-}
-
-function storedDigest(file: RunFile): [Summary, CaseLine[]] | undefined {
-  const summary = readWhole<Summary>(file);
-  const lines = summary && readLines<CaseLine>(file);
-  return summary && lines && [summary, lines];
-}
-
-function freshDigest(file: RunFile): [Summary, CaseLine[]] {
-  const lines: CaseLine[] = [];
-  return [caseSummariser(file, (line) => lines.push(line)).finish(), lines];
 }

@@ -44,6 +44,7 @@ export function baseline(source: SuiteSource, options: BaselineOptions = {}): Pr
   const { accept = false } = options;
   let earlier: Baseline | undefined;
   return runWith(source, options, {
+    name: "baseline",
     repeats: 3,
     async gates(suite, selection) {
       const { data, page } = filesOf(suite);

@@ -3,19 +3,13 @@ import { caseIdentity } from "../../core/case-identity.ts";
 import { InvalidInput, invalid } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
 import { textOf } from "../../core/json.ts";
-import { answerKey } from "../../core/plan.ts";
 import { portableHash } from "../../core/portable.ts";
-import {
-  type Entry,
-  latestStep,
-  type Plan,
-  type PlannedTarget,
-  type RunReader,
-  type StepResult,
-} from "../../core/run.ts";
+import { type Entry, latestStep, type Plan, type PlannedTarget, type RunReader } from "../../core/run.ts";
 import { marksIn } from "../../core/secrets/texts.ts";
 import type { Sealed } from "../../core/secrets.ts";
-import { checkBudget, createRun, planOf } from "../../engine/begin.ts";
+import { checkBudget, planOf } from "../../engine/begin.ts";
+import { CaseFinder } from "../../engine/case-finder.ts";
+import { type DerivedStep, deriveRun, noAnswer } from "../../engine/derive.ts";
 import { executeRun } from "../../engine/execute-run.ts";
 import type { CallOptions } from "../../engine/options.ts";
 import { type Session, withSuite } from "../../engine/session.ts";
@@ -64,7 +58,7 @@ export async function judgePairs(a: RunReader, b: RunReader, given: PairOptions)
     };
     await checkBudget(session, options).catch(withoutSetting);
     const plan = planPairs(session, a, b);
-    const journal = options.resume ? reopen(plan, options.store) : await copyPairs(plan, a, b, options);
+    const journal = options.resume ? reopen(plan, options.store) : await derivePairs(plan, a, b, session, options);
     try {
       const { stopped } = await executeRun(journal, session, options);
       return { ...preferencesOf(journal), file: journal.file, stopped };
@@ -101,7 +95,7 @@ function planPairs(session: Session, { info: a }: RunReader, { info: b }: RunRea
   const identity = { a: a.id, b: b.id };
   const target: PlannedTarget = { name: "pair", identity, hash: hashOf(identity).slice(0, 16), models: [], fields: [] };
   const repeats = Math.min(a.plan.repeats, b.plan.repeats);
-  return { ...planOf(session, { repeats }, { gates: [], revisions: {} }, target), rescored: `${a.id} and ${b.id}` };
+  return planOf(session, { repeats }, { gates: [], revisions: {} }, target);
 }
 
 function reopen(plan: Plan, store: string): RunJournal {
@@ -111,28 +105,34 @@ function reopen(plan: Plan, store: string): RunJournal {
   throw invalid("this judge has not begun on these two runs", { fix: "leave out --resume" });
 }
 
-function copyPairs(plan: Plan, a: RunReader, b: RunReader, options: CallOptions): Promise<RunJournal> {
+function derivePairs(
+  plan: Plan,
+  a: RunReader,
+  b: RunReader,
+  { suite }: Session,
+  options: CallOptions,
+): Promise<RunJournal> {
   const reads = ["reference", "criterion", ...a.info.plan.target.fields, ...b.info.plan.target.fields];
-  const positions = new Map<string, number>();
-  for (const { case: testCase, position } of a.entries()) positions.set(testCase.id, position);
-
-  return createRun(options, async (draft) => {
-    let paired = false;
-    for (const after of b.entries()) {
-      const position = positions.get(after.case.id);
-      const before = position === undefined ? undefined : a.entry(position);
-      if (!before || caseIdentity(before.case, reads).hash !== caseIdentity(after.case, reads).hash) continue;
-      const steps = Array.from({ length: plan.repeats }, (_, index) =>
-        pairStep(plan.target, after, index + 1, [answerIn(a, before, index + 1), answerIn(b, after, index + 1)]),
-      );
-      if (!steps.some(({ step }) => step.answer)) continue;
-      const { steps: _, ...runCase } = after;
-      draft.addCase({ ...runCase, applies: orders });
-      for (const step of steps) draft.addStep(after.position, step);
-      paired = true;
-    }
-    if (!paired) throw invalid("no case has an answer in both runs", { fix: "resume the runs that have errors" });
-    return { plan };
+  const finder = new CaseFinder(a);
+  return deriveRun(options, {
+    parts: plan,
+    answersFrom: [a, b],
+    reuse: suite,
+    async fill(add) {
+      let paired = false;
+      for (const after of b.entries()) {
+        const before = finder.find(after);
+        if (!before || caseIdentity(before.case, reads).hash !== caseIdentity(after.case, reads).hash) continue;
+        const steps = Array.from({ length: plan.repeats }, (_, index) =>
+          pairStep(plan, index + 1, answerIn(a, before, index + 1), answerIn(b, after, index + 1)),
+        );
+        if (!steps.some(({ step }) => step.answer)) continue;
+        add({ ...after, applies: orders }, steps);
+        paired = true;
+      }
+      if (!paired) throw invalid("no case has an answer in both runs", { fix: "resume the runs that have errors" });
+      return { plan };
+    },
   });
 }
 
@@ -142,20 +142,12 @@ function answerIn(run: RunReader, entry: Entry, repeat: number): Sealed<string> 
   return answer && { value: answer.text, seals: seals?.slice(0, marksIn(answer.text)) };
 }
 
-function pairStep(
-  target: PlannedTarget,
-  entry: Entry,
-  repeat: number,
-  [a, b]: (Sealed<string> | undefined)[],
-): StepResult {
-  const step = { repeat, part: target.hash, key: answerKey(target, entry.case, repeat), seconds: null };
-  if (a === undefined || b === undefined) {
-    return { step: { ...step, error: "one of the runs has no answer" }, detail: { spans: [] } };
-  }
+function pairStep(plan: Plan, repeat: number, a?: Sealed<string>, b?: Sealed<string>): DerivedStep {
+  if (a === undefined || b === undefined) return noAnswer(plan, repeat, "one of the runs has no answer");
   const value: AnswerPair = [a.value, b.value];
   const seals = [...(a.seals ?? []), ...(b.seals ?? [])];
   return {
-    step: { ...step, answer: { hash: hashOf([...value, ...seals]) } },
+    step: { repeat, part: plan.target.hash, seconds: null, answer: { hash: hashOf([...value, ...seals]) } },
     detail: { answer: { text: "", value }, ...(seals.length > 0 && { seals }), spans: [] },
   };
 }

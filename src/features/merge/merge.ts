@@ -1,38 +1,57 @@
 import { existsSync } from "node:fs";
 import { isAbsolute } from "node:path";
-import { answerKey, scoreKey } from "../../core/plan.ts";
-import type { Entry, Plan, RunInfo, RunReader, StepResult } from "../../core/run.ts";
+import type { Entry, RunInfo } from "../../core/run.ts";
 import { some } from "../../core/wording.ts";
-import { createRun } from "../../engine/begin.ts";
-import type { StoreOptions } from "../../engine/options.ts";
-import { summing } from "../../engine/sum-up.ts";
-import { type Summary, summarise } from "../../results/summary.ts";
+import { deriveRun } from "../../engine/derive.ts";
+import type { CallOptions, StoreOptions } from "../../engine/options.ts";
+import type { SuiteSource } from "../../engine/session.ts";
+import { keepSummary, summarise } from "../../gates/summarise.ts";
+import type { Summary } from "../../results/summary.ts";
+import { locateSuite } from "../../suite/document.ts";
+import { run } from "../run/index.ts";
 import { differentCases, type Shards, withShards } from "./shards.ts";
+
+export interface MergeOptions extends CallOptions {
+  /** The suite with which to ask for whatever the gates still lack. */
+  readonly suite?: SuiteSource;
+}
 
 /**
  * Joins all the shards of a run into a new run, and decides its gates. Each is named by its id or its file, or by a
- * folder that holds it. It calls nothing and needs no suite; what an unfinished shard lacks is left to a resume.
+ * folder that holds it. Without `suite` it calls nothing, and leaves what is lacking to a resume.
  */
-export function merge(runs: readonly string[], options: StoreOptions = {}): Promise<Summary> {
-  return withShards(runs, options, async (shards) => {
-    const info = joinInfo(shards);
-    const run = await createRun(options, async (draft) => {
-      const ids = new Set<string>();
+export async function merge(runs: readonly string[], { suite, ...options }: MergeOptions = {}): Promise<Summary> {
+  // The suite is seldom needed, so a wrong name would otherwise be found only on the day that it is.
+  if (suite !== undefined) locateSuite(suite);
+  const summary = await withShards(runs, options, (shards) => join(shards, options));
+  if (suite === undefined || summary.stopped === undefined) return summary;
+  return run(suite, { ...options, resume: summary.run });
+}
+
+async function join(shards: Shards, options: StoreOptions): Promise<Summary> {
+  const info = joinInfo(shards);
+  const ids = new Set<string>();
+  const merged = await deriveRun(options, {
+    parts: info.plan,
+    async fill(add) {
       for (const [shard, entry] of dealtBack(shards)) {
-        const { steps: _, ...runCase } = entry;
         if (ids.has(entry.case.id)) throw differentCases(shards[0], shard);
         ids.add(entry.case.id);
-        draft.addCase(runCase);
-        for (const result of stepsUnder(info.plan, shard, entry)) draft.addStep(entry.position, result);
+        // A shard whose models stood at other addresses knows its parts by other hashes.
+        add(
+          entry,
+          entry.steps.map((step) => ({ step, detail: shard.detail(step) })),
+          shard.info.plan,
+        );
       }
       return info;
-    });
-    try {
-      return summing(run).finish();
-    } finally {
-      run.close();
-    }
+    },
   });
+  try {
+    return keepSummary(merged);
+  } finally {
+    merged.close();
+  }
 }
 
 /** The preset or file that the shards were run from, if this machine has it in the same place. */
@@ -76,20 +95,4 @@ function* dealtBack(shards: Shards): Generator<[Shards[number], Entry]> {
     }
   }
   for (const { shard, entries } of hands) if (!entries.next().done) throw differentCases(shards[0], shard);
-}
-
-/** A shard whose models stood at other addresses knows its parts and steps by other hashes than the merged run does. */
-function* stepsUnder({ target, scorers }: Plan, shard: RunReader, entry: Entry): Generator<StepResult> {
-  const own = shard.info.plan;
-  const answers = new Map<number, string>();
-  for (const step of entry.steps) {
-    const { repeat, part } = step;
-    if (step.answer) answers.set(repeat, step.answer.hash);
-    const name = own.scorers.find(({ hash }) => hash === part)?.name;
-    const scorer = scorers.find((planned) => planned.name === name);
-    const renamed = scorer
-      ? { part: scorer.hash, key: scoreKey(scorer, target, entry, String(answers.get(repeat)), repeat) }
-      : part === own.target.hash && { part: target.hash, key: answerKey(target, entry.case, repeat) };
-    yield { step: { ...step, ...renamed }, detail: shard.detail(step) };
-  }
 }

@@ -9,18 +9,18 @@ import {
   type RunCase,
   type RunReader,
   type StoredStep,
+  stepsAt,
 } from "../../core/run.ts";
 import { realAnswer, realCase, type StoredAnswer, whySealed } from "../../core/sealed.ts";
 import type { Secrets } from "../../core/secrets.ts";
 import type { SuiteTarget } from "../../core/suite.ts";
-import { createRun } from "../../engine/begin.ts";
-import { concealAgain } from "../../engine/conceal.ts";
+import { type DerivedStep, deriveRun } from "../../engine/derive.ts";
 import { executeRun } from "../../engine/execute-run.ts";
 import type { CallOptions } from "../../engine/options.ts";
 import type { Session } from "../../engine/session.ts";
 import { Attempts } from "../../results/attempts.ts";
 import { statusOf } from "../../results/rows.ts";
-import type { Draft, RunJournal } from "../../store/run-journal.ts";
+import type { RunJournal } from "../../store/run-journal.ts";
 import { type Degradation, degrade, type PassingAnswer } from "./degrade/index.ts";
 import type { Evidence } from "./proof.ts";
 import { sparingConfirmations } from "./rounds.ts";
@@ -81,9 +81,13 @@ export class Replay {
   ): Promise<Evidence & { run: RunJournal }> {
     const { secrets } = session.suite;
     [this.#secrets, this.#realLenders] = [secrets, undefined];
-    const run = await createRun(options, async (draft) => {
-      for (const runCase of cases) this.#copy(draft, plan, runCase, secrets, kind);
-      return { plan: { ...plan, gates: kind ? plan.gates.filter(bearsOnAnswers) : plan.gates, rescored: undefined } };
+    const run = await deriveRun(options, {
+      parts: plan,
+      reuse: { secrets },
+      fill: async (add) => {
+        for (const runCase of cases) add(runCase, this.#unchanged(plan, runCase, secrets, kind));
+        return { plan: { ...plan, gates: kind ? plan.gates.filter(bearsOnAnswers) : plan.gates } };
+      },
     });
     const standIn = { ...session, suite: { ...session.suite, target: this.#target(kind) } };
     const rounds = kind && sparingConfirmations(run);
@@ -105,10 +109,8 @@ export class Replay {
   }
 
   /** An answer that stays as it was keeps its judges' verdicts, which are paid for already. */
-  #copy(draft: Draft, plan: Plan, given: RunCase | Entry, secrets: Secrets, kind?: Degradation): void {
-    const { steps: _, ...runCase } = { steps: [], ...given };
+  *#unchanged(plan: Plan, runCase: RunCase, secrets: Secrets, kind?: Degradation): Generator<DerivedStep> {
     const entry = this.entryOf(runCase.case.id);
-    draft.addCase(runCase);
     for (let repeat = 1; entry && repeat <= plan.repeats; repeat++) {
       const answered = latestStep(entry, plan.target, repeat);
       if (answered?.answer === undefined || (kind && this.degraded(kind, entry, repeat))) continue;
@@ -118,14 +120,10 @@ export class Replay {
       const verdicts = (stored && (stored.seals || realAnswer(stored, secrets)) ? plan.scorers : []).flatMap(
         (scorer) => {
           const key = scorer.models.length > 0 && scoreKey(scorer, plan.target, runCase, answerHash, repeat);
-          return entry.steps.findLast((step) => step.key === key && isSettled(step)) ?? [];
+          return stepsAt(entry, repeat).findLast((step) => step.key === key && isSettled(step)) ?? [];
         },
       );
-      for (const step of [answered, ...verdicts]) {
-        const detail = { ...this.#stored(step), spans: [] };
-        const copy = { step: { ...step, reused: true, usage: undefined }, detail };
-        draft.addStep(runCase.position, concealAgain(copy, secrets));
-      }
+      for (const step of [answered, ...verdicts]) yield { step, detail: { ...this.#stored(step), spans: [] } };
     }
   }
 

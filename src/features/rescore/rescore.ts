@@ -1,12 +1,15 @@
+import { caseHash } from "../../core/case.ts";
 import { invalid } from "../../core/errors.ts";
 import { hashOf } from "../../core/hash.ts";
-import { answerKey } from "../../core/plan.ts";
-import { latestStep, type RunCase, type RunReader, type StepResult } from "../../core/run.ts";
+import { type Entry, lastRepeat, latestStep, type RunCase, type RunReader } from "../../core/run.ts";
+import { realCase } from "../../core/sealed.ts";
 import { marksIn } from "../../core/secrets/texts.ts";
+import type { Secrets } from "../../core/secrets.ts";
 import { questionOf } from "../../core/suite.ts";
 import { count, some } from "../../core/wording.ts";
-import { checkBudget, createRun, planOf } from "../../engine/begin.ts";
-import { concealAgain } from "../../engine/conceal.ts";
+import { checkBudget, planOf } from "../../engine/begin.ts";
+import { CaseFinder } from "../../engine/case-finder.ts";
+import { type DerivedStep, deriveRun, noAnswer } from "../../engine/derive.ts";
 import { executeRun } from "../../engine/execute-run.ts";
 import type { CallOptions } from "../../engine/options.ts";
 import { inherited } from "../../engine/resume.ts";
@@ -40,55 +43,57 @@ export function rescore(run: string, suite?: SuiteSource, given: CallOptions = {
 
 function copyAnswers(earlier: RunReader, session: Session, options: CallOptions): Promise<RunJournal> {
   const { id, plan } = earlier.info;
-  const positions = new Map<string, number>();
-  for (const entry of earlier.entries()) positions.set(entry.case.id, entry.position);
-  const { notify } = session.suite.resources;
-
-  return createRun(options, async (draft) => {
-    const fresh: string[] = [];
-    const findings = await readVerified(session, undefined, (runCase) => {
-      const position = positions.get(runCase.case.id);
-      if (position === undefined) return void fresh.push(runCase.case.id);
-      positions.delete(runCase.case.id);
-      draft.addCase(runCase);
-      for (const answer of storedAnswers(earlier, position, runCase)) {
-        draft.addStep(runCase.position, concealAgain(answer, session.suite.secrets));
+  const { resources, secrets } = session.suite;
+  const finder = new CaseFinder(earlier);
+  return deriveRun(options, {
+    parts: plan,
+    answersFrom: [earlier],
+    reuse: { secrets },
+    async fill(add) {
+      const findings = await readVerified(session, undefined, (runCase) => {
+        const entry = finder.find(runCase);
+        if (entry) add(runCase, storedAnswers(earlier, entry, runCase, secrets));
+      });
+      const fresh: string[] = [];
+      for (const [runCase, entry] of finder.rest()) {
+        if (entry) add(runCase, storedAnswers(earlier, entry, runCase, secrets));
+        else fresh.push(runCase.case.id);
       }
-    });
-    await checkBudget(session, options);
-    if (positions.size === earlier.info.cases) {
-      throw invalid(`none of the cases of run ${id} is in this suite`, { fix: "answers are matched to cases by id" });
-    }
-    if (positions.size > 0) notify(`left out, as no longer in the suite: ${some([...positions.keys()])}`);
-    if (fresh.length > 0 && Object.keys(plan.selection).length === 0) {
-      notify(`left out, as the run has no answer for them: ${count(fresh.length, "new case")} (${some(fresh)})`);
-    }
-    return { plan: { ...planOf(session, options, findings, plan.target), rescored: id } };
+      await checkBudget(session, options);
+      const { missing } = finder;
+      if (missing.length === earlier.info.cases) {
+        const fix = "answers are matched to cases by id, or by question where there is none";
+        throw invalid(`none of the cases of run ${id} is in this suite`, { fix });
+      }
+      if (missing.length > 0) resources.notify(`left out, as no longer in the suite: ${some(missing)}`);
+      if (fresh.length > 0 && Object.keys(plan.selection).length === 0) {
+        resources.notify(
+          `left out, as the run has no answer for them: ${count(fresh.length, "new case")} (${some(fresh)})`,
+        );
+      }
+      return { plan: planOf(session, options, findings, plan.target) };
+    },
   });
 }
 
-/** An answer keeps the time it took, which is still its latency, but not its cost, which this run did not pay. */
-function* storedAnswers(earlier: RunReader, position: number, runCase: RunCase): Generator<StepResult> {
+/** The answers that a case got as `entry`, re-asks included. */
+function* storedAnswers(earlier: RunReader, entry: Entry, runCase: RunCase, secrets: Secrets): Generator<DerivedStep> {
   const { id, plan } = earlier.info;
-  const entry = earlier.entry(position);
-  const last = Math.max(plan.repeats, ...(entry?.steps ?? []).map(({ repeat }) => repeat));
-  const isOpen = marksIn(questionOf(runCase.case, plan.target.fields)) === 0;
-  // A key that is set on one day and not on the other changes how the same case is stored.
-  const isSameCase = entry?.hash === runCase.hash;
-  const hidesTheSame = isOpen || isSameCase || hashOf([entry?.seals]) === hashOf([runCase.seals]);
-  for (let repeat = 1; entry && repeat <= last; repeat++) {
-    const key = answerKey(plan.target, runCase.case, repeat);
+  const isSame = isSameQuestion(entry, runCase, plan.target.fields, secrets);
+  for (let repeat = 1, last = Math.max(plan.repeats, lastRepeat(entry)); repeat <= last; repeat++) {
     const step = latestStep(entry, plan.target, repeat);
-    if (
-      step &&
-      (step.key === key ? hidesTheSame : isSameCase && step.key === answerKey(plan.target, entry.case, repeat))
-    ) {
-      yield { step: { ...step, key, reused: step.answer && true, usage: undefined }, detail: earlier.detail(step) };
-    } else {
-      const error = step
-        ? `the question has changed since run ${id} answered it`
-        : `run ${id} stopped before this answer`;
-      yield { step: { repeat, part: plan.target.hash, key, error, seconds: null }, detail: { spans: [] } };
-    }
+    if (step && isSame) yield { step, detail: earlier.detail(step) };
+    else if (step) yield noAnswer(plan, repeat, `the question has changed since run ${id} answered it`);
+    else yield noAnswer(plan, repeat, `run ${id} stopped before this answer`);
   }
+}
+
+function isSameQuestion(entry: Entry, runCase: RunCase, fields: readonly string[], secrets: Secrets): boolean {
+  // A key that is set on one day and not on the other changes how the same case is stored.
+  const real = realCase(runCase, secrets);
+  const hash = real && caseHash(fields.includes("id") ? real : { ...real, id: entry.case.id });
+  if (entry.hash === hash) return true;
+  const question = { ...questionOf(runCase.case, fields), id: entry.case.id };
+  if (hashOf(question) !== hashOf(questionOf(entry.case, fields))) return false;
+  return marksIn(question) === 0 || hashOf([entry.seals]) === hashOf([runCase.seals]);
 }

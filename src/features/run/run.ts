@@ -1,9 +1,10 @@
 import { InvalidInput } from "../../core/errors.ts";
-import type { RunReader, Selection } from "../../core/run.ts";
+import type { Plan, RunReader, Selection } from "../../core/run.ts";
+import { count } from "../../core/wording.ts";
 import { beginRun } from "../../engine/begin.ts";
 import { notifier } from "../../engine/events.ts";
 import { executeRun } from "../../engine/execute-run.ts";
-import { SuiteRuns } from "../../engine/latest-run.ts";
+import { SuiteRuns, unaskedSettings } from "../../engine/latest-run.ts";
 import type { RunOptions } from "../../engine/options.ts";
 import type { Coordinator } from "../../engine/queue/coordinator.ts";
 import type { ResolvedGates } from "../../engine/resolve-gates.ts";
@@ -29,7 +30,8 @@ export function run(suite: SuiteSource, options: RunOptions = {}): Promise<RunSu
 
 /** What an operation adds to a plain run. */
 export interface Purpose<Result> {
-  /** The repeats of a new run, unless others are given. */
+  readonly name?: Plan["purpose"];
+  /** The repeats that it needs, unless others are given. */
   readonly repeats?: number;
   /** The gates to decide in place of the suite's. It may refuse the suite, before anything is stored or called. */
   gates?(suite: Suite, selection: Selection): Promise<ResolvedGates>;
@@ -42,19 +44,20 @@ export async function runWith<Result>(
   purpose: Purpose<Result>,
 ): Promise<Result> {
   const runs = new SuiteRuns(source, given);
-  const resumed = typeof given.resume === "string" && given.resume ? claimRun(source, given) : claimLatest(runs, given);
+  const resumed =
+    typeof given.resume === "string" && given.resume ? claimRun(source, given) : claimLatest(runs, given, purpose.name);
   if (!resumed) runs.noteStart();
   let journal: RunJournal | undefined = resumed;
   let wasInvalid = false;
   let coordinator: Coordinator | undefined;
   try {
-    const options = resumed
-      ? inherited(resumed.info.plan, given)
-      : { ...given, repeats: given.repeats ?? purpose.repeats };
+    const before = resumed?.info.plan;
+    const asked = { ...given, repeats: given.repeats ?? repeatsFor(purpose, before) };
+    const options = before ? inherited(before, asked) : asked;
     // Workers make the calls, so their coordinator needs no key.
-    const use = resumed?.info.plan.rescored ? "score" : options.queue === undefined ? "run" : "plan";
+    const use = before?.answersFrom ? "score" : options.queue === undefined ? "run" : "plan";
     return await withSuite(source, options, use, async (loaded) => {
-      const session = { ...loaded, gates: purpose.gates?.bind(purpose, loaded.suite, options) };
+      const session = { ...loaded, purpose: purpose.name, gates: purpose.gates?.bind(purpose, loaded.suite, options) };
       if (options.queue !== undefined)
         coordinator = await (await import("../../engine/queue/coordinator.ts")).coordinate(
           session,
@@ -62,6 +65,12 @@ export async function runWith<Result>(
           options,
         );
       if (resumed) await continueRun(resumed, session, options);
+      const unasked = before && given.resume === true ? unaskedSettings(before, given, purpose.name) : [];
+      if (resumed && unasked.length > 0) {
+        session.suite.resources.notify(
+          `this verdict covers only the ${count(resumed.info.cases, "case")} of an unfinished run made with ${unasked.join(" and ")}. Leave out --resume to run the suite as the command gives it`,
+        );
+      }
       journal = resumed ?? (await beginRun(session, options));
       const lastStep = lastStepOf(journal);
       const summary = await executeRun(
@@ -85,9 +94,15 @@ export async function runWith<Result>(
   }
 }
 
-function claimLatest(runs: SuiteRuns, options: RunOptions): RunJournal | undefined {
+/** A run that was begun for something else is topped up. One of the purpose's own keeps the repeats chosen for it. */
+function repeatsFor({ name, repeats }: Purpose<unknown>, before: Plan | undefined): number | undefined {
+  if (before === undefined || repeats === undefined) return repeats;
+  return before.purpose === name ? before.repeats : Math.max(before.repeats, repeats);
+}
+
+function claimLatest(runs: SuiteRuns, options: RunOptions, purpose: Plan["purpose"]): RunJournal | undefined {
   if (!options.resume) return undefined;
-  const latest = runs.toContinue(options);
+  const latest = runs.toContinue(options, purpose);
   if ("file" in latest) return RunJournal.reopen(latest.file);
   notifier(options.onEvent)(`there is nothing to resume, so a new run begins: ${latest.reason}`);
   return undefined;

@@ -1,7 +1,7 @@
 import type { StoreOptions, SuiteOptions } from "../../engine/options.ts";
+import { summarise } from "../../gates/summarise.ts";
 import type { Figure } from "../../results/figure.ts";
-import { type Summary, summarise } from "../../results/summary.ts";
-import { readWhole } from "../../store/digest.ts";
+import type { Summary } from "../../results/summary.ts";
 import { isBeingWritten } from "../../store/lock.ts";
 import { Store } from "../../store/store.ts";
 
@@ -25,8 +25,7 @@ export async function listRuns(
   const listings: RunListing[] = [];
   for (const file of new Store(options.store).runs(({ message }) => options.onEvent?.({ type: "notice", message }))) {
     if (listings.length === options.limit) break;
-    const { run, suite, status, cases, repeats, created, headline, metrics, answers, usage, stopped } =
-      readWhole<Summary>(file) ?? summarise(file);
+    const { run, suite, status, cases, repeats, created, headline, metrics, answers, usage, stopped } = summarise(file);
     const state = isBeingWritten(file.file) ? "running" : stopped ? "unfinished" : "finished";
     const figure = (headline !== null && metrics[headline]) || null;
     listings.push({

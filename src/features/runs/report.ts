@@ -2,11 +2,12 @@ import { existsSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import { notifier } from "../../engine/events.ts";
 import type { StoreOptions, SuiteOptions } from "../../engine/options.ts";
+import { summarise } from "../../gates/summarise.ts";
 import { withWritable } from "../../io/writable.ts";
 import { writeAtomically } from "../../io/write.ts";
 import { formatOf, type ReportContent, type ReportFormat, renderReport } from "../../report/formats.ts";
 import { type Row, rowsOf } from "../../results/rows.ts";
-import { type Summary, summarise } from "../../results/summary.ts";
+import type { Summary } from "../../results/summary.ts";
 import { withRun } from "../../store/store.ts";
 
 export type { Summary };
@@ -18,7 +19,7 @@ export interface ReportOptions extends StoreOptions, Pick<SuiteOptions, "onEvent
 
 /** The summary of a stored run, named by its id, `latest` or its file's path. */
 export function readSummary(run: string, options: StoreOptions = {}): Promise<Summary> {
-  return withRun(run, options, summarise);
+  return withRun(run, options, (file) => summarise(file));
 }
 
 /** A row for each case and repeat of a stored run, in the cases' order. */

@@ -42,7 +42,7 @@ export function explain(result: BaselineResult, circumstances: Circumstances): s
   return lines.filter(Boolean).join("\n") || undefined;
 }
 
-function regressions({ toAsk }: BaselineResult, { decision, plan: { repeats, rescored } }: Circumstances): Lines {
+function regressions({ toAsk }: BaselineResult, { decision, plan: { repeats, answersFrom } }: Circumstances): Lines {
   const { fallen, drops, doubted, status } = decision;
   const first = fallen.find((fall) => fall.confirmed);
   const idsOf = (falls: GateDecision["fallen"]): string[] => [...new Set(falls.map(({ id }) => id))];
@@ -59,7 +59,7 @@ function regressions({ toAsk }: BaselineResult, { decision, plan: { repeats, res
       return `${metric} looked low, and over ${repeats + extraRepeats} repeats it is ${finding} (p = ${Number(p.toPrecision(2))})`;
     }),
     toAsk > 0 &&
-      `cases must be asked again before it can be decided${rescored ? ", which a rescored run cannot do" : ": resume this run"}`,
+      `cases must be asked again before it can be decided${answersFrom ? ", which a rescored run cannot do" : ": resume this run"}`,
     toAsk === 0 &&
       status === "inconclusive" &&
       `the steps that failed or gave no score could decide it either way${doubted.length > 0 ? `: ${some(doubted)}` : ""}`,

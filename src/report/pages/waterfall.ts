@@ -1,4 +1,4 @@
-import { type Entry, latestStep, type RunReader } from "../../core/run.ts";
+import { type Entry, latestStep, type RunReader, stepsAt } from "../../core/run.ts";
 import type { Span } from "../../core/step.ts";
 
 /** A step, or a span within one, placed on its attempt's time line. */
@@ -27,9 +27,9 @@ export function waterfallOf(run: RunReader, entry: Entry, repeat: number): Water
   // The moment, in milliseconds since 1970, that the time line's zero stands for.
   let zero = -Infinity;
 
-  for (const step of entry.steps) {
+  for (const step of stepsAt(entry, repeat)) {
     const part = [target, ...scorers].find(({ hash }) => hash === step.part);
-    if (part === undefined || step.repeat !== repeat) continue;
+    if (part === undefined) continue;
     const { spans, start = spans[0]?.start } = run.detail(step);
     // Only a step that began while others were under way keeps its distance from them.
     if (start !== undefined && !(start > zero && start < zero + end * 1000)) zero = start - end * 1000;

@@ -1,7 +1,12 @@
-import { isSettled, latestStep } from "../core/run.ts";
+import { isSettled, latestStep, type Step } from "../core/run.ts";
 import { whySealed } from "../core/sealed.ts";
 import { hidden } from "../core/secrets.ts";
 import type { RunJournal } from "../store/run-journal.ts";
+
+/** Steps are never deleted, so one that no longer holds is followed by an error, which a resume tries again. */
+export function withdraw(run: RunJournal, position: number, { repeat, part, key }: Step, error: string): void {
+  run.append(position, { step: { repeat, part, key, error, seconds: null }, detail: { spans: [] } });
+}
 
 const unsealed = `
   select json_group_array(json_array(position, id)) from steps join details on step = id
@@ -21,9 +26,7 @@ export function withdrawMaskedPasses(run: RunJournal): void {
       const forbids = scorer.kind === "checks" ? entry.case.must_not_include.length > 0 : scorer.identity.forbid;
       if (!forbids || !step || !isSettled(step)) continue;
       if (Object.values(step.scores ?? {}).some((one) => one.status === "ok" && one.value.pass === false)) continue;
-      const { repeat, part, key } = step;
-      const error = whySealed("answer", undefined);
-      run.append(position, { step: { repeat, part, key, error, seconds: null }, detail: { spans: [] } });
+      withdraw(run, position, step, whySealed("answer", undefined));
     }
   }
 }

@@ -1,0 +1,33 @@
+import type { RunReader } from "../core/run.ts";
+import { metricsOf } from "../results/attempts.ts";
+import { type CaseLine, lineOf } from "../results/case-lines.ts";
+import { computeSummary, type Summary } from "../results/summary.ts";
+import { DigestWriter, readLines, readWhole } from "../store/digest.ts";
+import type { RunJournal } from "../store/run-journal.ts";
+import { deciderOf } from "./gates.ts";
+
+/**
+ * A run's summary with its gates decided, and for `onLine` each case's line. It is read from the run's digest while
+ * that holds, since working it out takes seconds for 100,000 cases.
+ */
+export function summarise(run: RunReader, onLine?: (line: CaseLine) => void): Summary {
+  const kept = readWhole<Summary>(run);
+  const lines = kept && onLine ? readLines<CaseLine>(run) : [];
+  if (kept && lines) {
+    for (const line of lines) onLine?.(line);
+    return kept;
+  }
+  const { info } = run;
+  // A shard holds only part of the evidence: gates are decided once the shards are merged.
+  const deciders = info.plan.selection.shard ? [] : info.plan.gates.map((gate) => deciderOf(gate, info));
+  const metrics = metricsOf(info);
+  return computeSummary(run, deciders, onLine && ((attempts) => onLine(lineOf(run, metrics, attempts))));
+}
+
+/** Summarises a run anew, and keeps the result as its digest. */
+export function keepSummary(run: RunJournal): Summary {
+  const digest = new DigestWriter<Summary, CaseLine>(run);
+  const summary = summarise(run, (line) => digest.add(line));
+  digest.end(summary);
+  return summary;
+}
