@@ -1,3 +1,4 @@
+import { withProcessEnv } from "./cli/environment.ts";
 import type { SuiteConfig } from "./suite/schema.ts";
 
 export type { Answer, Source } from "./core/answer.ts";
@@ -33,32 +34,43 @@ function lazily<Args extends unknown[], Result>(
   return async (...args) => (await load())(...args);
 }
 
+/** The same for an operation that loads a suite, whose options, the argument at `place`, get the process's variables. */
+function lazilyWithEnv<Args extends unknown[], Result>(
+  place: 1 | 2,
+  load: () => Promise<(...args: Args) => Promise<Result>>,
+): (...args: Args) => Promise<Result> {
+  return (...args) => {
+    args[place] = withProcessEnv(args[place] ?? {});
+    return lazily(load)(...args);
+  };
+}
+
 /** Checks a suite and its cases offline, and returns every problem. */
-export const verify = lazily(async () => (await import("./features/verify/index.ts")).verify);
+export const verify = lazilyWithEnv(1, async () => (await import("./features/verify/index.ts")).verify);
 
 /** Runs a suite and decides its gates. The summary's `status` tells the result; only bad input throws. */
-export const run = lazily(async () => (await import("./features/run/index.ts")).run);
+export const run = lazilyWithEnv(1, async () => (await import("./features/run/index.ts")).run);
 
 /** Says what a run would send and cost, and calls no model. */
-export const dryRun = lazily(async () => (await import("./features/run/index.ts")).dryRun);
+export const dryRun = lazilyWithEnv(1, async () => (await import("./features/run/index.ts")).dryRun);
 
 /** Scores a run's stored answers again, as a new run, without calling the target. */
-export const rescore = lazily(async () => (await import("./features/rescore/index.ts")).rescore);
+export const rescore = lazilyWithEnv(2, async () => (await import("./features/rescore/index.ts")).rescore);
 
 /** Measures a suite's baseline, and writes `baseline.json` and `BASELINE.md` beside it. */
-export const baseline = lazily(async () => (await import("./features/baseline/index.ts")).baseline);
+export const baseline = lazilyWithEnv(1, async () => (await import("./features/baseline/index.ts")).baseline);
 
 /** Degrades a suite's passing answers, and says whether its gates then block. */
-export const prove = lazily(async () => (await import("./features/prove/index.ts")).prove);
+export const prove = lazilyWithEnv(1, async () => (await import("./features/prove/index.ts")).prove);
 
 /** Grades a suite out of 14 from what is on disk. */
-export const audit = lazily(async () => (await import("./features/audit/index.ts")).audit);
+export const audit = lazilyWithEnv(1, async () => (await import("./features/audit/index.ts")).audit);
 
 /** Drafts cases from a suite's documents or personas. */
-export const generate = lazily(async () => (await import("./features/generate/index.ts")).generate);
+export const generate = lazilyWithEnv(1, async () => (await import("./features/generate/index.ts")).generate);
 
 /** Makes one small call to each model of a suite. */
-export const doctor = lazily(async () => (await import("./features/doctor/index.ts")).doctor);
+export const doctor = lazilyWithEnv(1, async () => (await import("./features/doctor/index.ts")).doctor);
 
 /** Lists the stored runs, newest first. */
 export const listRuns = lazily(async () => (await import("./features/runs/index.ts")).listRuns);
@@ -73,7 +85,7 @@ export const readRows = lazily(async () => (await import("./features/runs/index.
 export const writeReport = lazily(async () => (await import("./features/runs/index.ts")).writeReport);
 
 /** Compares a second run with a first, case by case. */
-export const compare = lazily(async () => (await import("./features/compare/index.ts")).compare);
+export const compare = lazilyWithEnv(2, async () => (await import("./features/compare/index.ts")).compare);
 
 /** Ranks runs, and says which cannot be told apart. */
 export const leaderboard = lazily(async () => (await import("./features/compare/index.ts")).leaderboard);
@@ -85,10 +97,10 @@ export const calibrate = lazily(async () => (await import("./features/calibrate/
 export const writeLabelSheet = lazily(async () => (await import("./features/calibrate/index.ts")).writeLabelSheet);
 
 /** Joins the shards of a run into a new run, and decides its gates. */
-export const merge = lazily(async () => (await import("./features/merge/index.ts")).merge);
+export const merge = lazilyWithEnv(1, async () => (await import("./features/merge/index.ts")).merge);
 
 /** Takes steps for the runs of a suite on a queue, until its signal aborts. */
-export const worker = lazily(async () => (await import("./features/worker/index.ts")).work);
+export const worker = lazilyWithEnv(1, async () => (await import("./features/worker/index.ts")).work);
 
 /** Serves the viewer on 127.0.0.1 until it is closed. */
 export const view = lazily(async () => (await import("./viewer/index.ts")).view);

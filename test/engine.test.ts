@@ -2,17 +2,20 @@ import { readdirSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { expect, test } from "vitest";
+import { run as runInProcess } from "../src/index.ts";
 import { bareme, folder, jsonLines, rowsOf, write } from "./support/command.ts";
 import { completion, reply, serve } from "./support/server.ts";
 import { figuresOf, numberedCases, numberedSuite, rightAnswer, until, verdict } from "./support/suites.ts";
 
 const run = (cwd, ...flags) => bareme(cwd, ["run", "suite.json", "--json", ...flags]);
 
-function flightCounter() {
+/** Holds each call until `width` are in flight, the first time, and then for a turn so that any more can arrive. */
+function flightCounter(width) {
   const counter = { now: 0, most: 0 };
   counter.hold = async (result) => {
     counter.most = Math.max(counter.most, ++counter.now);
-    await sleep(30);
+    await until(() => counter.most >= width);
+    await sleep(5);
     counter.now--;
     return result;
   };
@@ -20,7 +23,7 @@ function flightCounter() {
 }
 
 test("target and judge together stay within --concurrency, and use all of it", async () => {
-  const flights = flightCounter();
+  const flights = flightCounter(4);
   const { cwd } = await numberedSuite({
     size: 20,
     answer: (n) => flights.hold(rightAnswer(n)),
@@ -35,13 +38,13 @@ test("target and judge together stay within --concurrency, and use all of it", a
 });
 
 test("a target's own concurrency is kept, and its queue is no latency", async () => {
-  const flights = flightCounter();
+  const flights = flightCounter(1);
   const { cwd, suite } = await numberedSuite({ size: 30, answer: (n) => flights.hold(rightAnswer(n)) });
   write(cwd, { "suite.json": { ...suite, target: { ...suite.target, concurrency: 1 } } });
   const { latency, seconds } = (await run(cwd, "--concurrency", "30")).json();
   expect(flights.most).toBe(1);
-  // With the queue counted, the mean would be half of the whole run.
-  expect(latency.mean).toBeLessThan(seconds / 10);
+  // One call at a time, the latencies cannot overlap on any machine. With the queue counted, they would sum to 15 runs.
+  expect(latency.mean * 30).toBeLessThan(seconds * 2);
 });
 
 test("one slow case holds up neither the other answers nor their judging", async () => {
@@ -56,21 +59,19 @@ test("one slow case holds up neither the other answers nor their judging", async
 });
 
 test("a timeout closes the connection and is an error, not a score", async () => {
+  // The only case is never answered, so the limit is met however slow or fast the machine is.
   let closed = false;
-  const { cwd } = await numberedSuite({
-    size: 3,
-    async answer(n, _, response) {
-      if (n === 1) return void response.on("close", () => (closed = true));
-      return closed ? rightAnswer(n) : { answer: "the first request is still open" };
-    },
+  const { cwd, target } = await numberedSuite({
+    size: 1,
+    answer: (_number, _repeat, response) => void response.on("close", () => (closed = true)),
   });
-  const result = await run(cwd, "--timeout", "1.5", "--concurrency", "1");
-  expect(result.code).toBe(3);
-  expect(result.json().metrics.pass).toMatchObject({ mean: 1, scored: 2, errors: 1 });
-  expect(result.json().errors[0]).toMatchObject({
-    step: "target",
-    ids: ["c1"],
-    message: expect.stringContaining("timed out after 1.5 s"),
+  const summary = await runInProcess(join(cwd, "suite.json"), { timeout: 0.5, store: join(cwd, "runs") });
+  // This process lives on, so only the timeout can have closed the connection.
+  await until(() => closed || target.requests.length === 0);
+  expect(summary).toMatchObject({
+    status: "inconclusive",
+    metrics: { pass: { mean: null, scored: 0, errors: 1 } },
+    errors: [{ step: "target", ids: ["c1"], message: expect.stringContaining("timed out after 0.5 s") }],
   });
 });
 

@@ -15,6 +15,7 @@ import { report } from "../features/runs/report-command.ts";
 import { verify } from "../features/verify/command.ts";
 import { worker } from "../features/worker/command.ts";
 import { view } from "../viewer/command.ts";
+import { withProcessEnv } from "./environment.ts";
 import { programOf, start } from "./program.ts";
 import { terminal } from "./terminal.ts";
 
@@ -47,5 +48,9 @@ Example:
   bareme init rag evals
   bareme run evals/suite.yaml`,
 );
+// Each command hands its flags on as its operation's options.
+program.hook("preAction", (_, command) => {
+  for (const [name, value] of Object.entries(withProcessEnv({}))) command.setOptionValue(name, value);
+});
 for (const register of commands) register(program, terminal);
 start(program);

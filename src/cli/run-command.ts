@@ -73,7 +73,13 @@ function cutShort(error: unknown): InvalidInput {
 }
 
 async function withoutSecrets(text: string): Promise<string> {
-  return (await import("../engine/session.ts")).hideEnvironment(text);
+  const [{ Secrets }, { noteEnvironment }] = await Promise.all([
+    import("../core/secrets.ts"),
+    import("../suite/secrets.ts"),
+  ]);
+  const secrets = new Secrets();
+  noteEnvironment(process.env, secrets);
+  return secrets.hide(text);
 }
 
 /** The first frame of a stack that is not Node's own. */

@@ -8,8 +8,10 @@ export interface StoreOptions {
 }
 
 export interface SuiteOptions extends Overrides {
-  /** The variables for `${NAME}` and keys. By default the process's own, to which `.env` is then added. */
+  /** The variables for `${NAME}` and keys. The library and the commands give the process's own by default. */
   readonly env?: Environment;
+  /** Is given the variables of `.env` before the suite loads. The process's own `env` takes them in by this. */
+  readonly onDotEnv?: (variables: Readonly<Record<string, string>>) => void;
   readonly onEvent?: (event: RunEvent) => void;
 }
 

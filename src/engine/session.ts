@@ -10,7 +10,6 @@ import { locateSuite } from "../suite/document.ts";
 import { type LoadOptions, loadSuite, type Suite, type SuiteUse } from "../suite/load.ts";
 import { anchored } from "../suite/overrides.ts";
 import type { SuiteConfig } from "../suite/schema.ts";
-import { noteEnvironment } from "../suite/secrets.ts";
 import { readDotEnv } from "../suite/variables.ts";
 import { type Inspection, inspectSuite } from "../suite/verify.ts";
 import type { RunEvent } from "./events.ts";
@@ -54,10 +53,9 @@ export async function withSuite<T>(
 
   const location = locateSuite(source);
   const overrides = anchored(options);
-  const dotEnv = await readDotEnv(location.folder, options.env ?? process.env, notify);
-  // A module target reads the process's own variables.
-  if (!options.env) for (const [name, value] of Object.entries(dotEnv)) process.env[name] ??= value;
-  const env = { ...dotEnv, ...(options.env ?? process.env) };
+  const dotEnv = await readDotEnv(location.folder, options.env ?? {}, notify);
+  options.onDotEnv?.(dotEnv);
+  const env = { ...dotEnv, ...options.env };
   let suite: Suite | undefined;
   try {
     suite = await loadSuite(source, location, { env, secrets, overrides, use, notify, limits: options.limits });
@@ -97,13 +95,6 @@ export async function readVerified(
     former.add(scorer.formerly, portableHash(scorer));
   }
   return { ...inspection, gates: former.update(gates) };
-}
-
-/** A text without the secrets of the process's own variables, for what is said outside any suite. */
-export function hideEnvironment(text: string): string {
-  const secrets = new Secrets();
-  noteEnvironment(process.env, secrets);
-  return secrets.hide(text);
 }
 
 export const isError = (problem: Problem): boolean => problem.severity === "error";

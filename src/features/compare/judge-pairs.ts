@@ -43,7 +43,8 @@ const enoughText = 5000;
  * own in the store, so that `latest` stays the user's latest.
  */
 export async function judgePairs(a: RunReader, b: RunReader, given: PairOptions): Promise<Pairs> {
-  const options = { ...given, store: join(new Store(given.store).folder, "pairs"), env: await environmentOf(b, given) };
+  const store = join(new Store(given.store).folder, "pairs");
+  const options = { ...given, store, env: await environmentOf(b, given), onDotEnv: undefined };
   // A suite with nothing but a judge lends the model, its keys and its connections.
   const lender = { name: "pairs", cases: [], target: {}, scorers: [{ judge: { name: "pairs" } }] };
   return withSuite(lender, options, "score", async (lent) => {
@@ -85,7 +86,7 @@ function withoutSetting(error: unknown): never {
 }
 
 /** The judge's key may be in the `.env` beside the run's suite. */
-async function environmentOf({ info }: RunReader, { env = process.env }: PairOptions): Promise<CallOptions["env"]> {
+async function environmentOf({ info }: RunReader, { env = {} }: PairOptions): Promise<CallOptions["env"]> {
   const { source = "" } = info.plan;
   // Loading the suite tells of any odd line in the working folder's own file.
   return { ...(await readDotEnv(isAbsolute(source) ? dirname(source) : ".", env, () => undefined)), ...env };

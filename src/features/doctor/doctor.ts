@@ -60,7 +60,7 @@ export async function doctor(source?: SuiteSource, options: DoctorOptions = {}):
   if (options.modelUrl || options.judge || options.judgeUrl) {
     throw invalid("there is no model to call", { fix: "name a suite, or add --model provider:model" });
   }
-  const env = options.env ?? process.env;
+  const { env = {} } = options;
   const dotEnv = await readDotEnv(resolve("."), env, notifier(options.onEvent));
   const providers = providerSetups({ ...dotEnv, ...env });
   return { format: 1, ok: true, models: [], providers, notices: [] };
