@@ -310,7 +310,7 @@ test("without BullMQ the message says what to install, and the project's own cop
     mkdirSync(join(to, "node_modules"));
     for (const name of names) symlinkSync(join(root, "node_modules", name), join(to, "node_modules", name), "junction");
   };
-  for (const name of ["dist", "presets", "package.json"])
+  for (const name of ["dist", "assets", "presets", "package.json"])
     cpSync(join(root, name), join(installed, name), { recursive: true });
   lend(installed, ["libsql"]);
   const args = [join(installed, "dist/bareme.js"), "worker", "suite.json", "--queue", redis.url];
