@@ -5,9 +5,9 @@ import { CaseView } from "./case/case-view.tsx";
 import { CompareView } from "./compare/compare-view.tsx";
 import { embedded } from "./embedded.ts";
 import { LabelView } from "./label/label-view.tsx";
-import { Masthead } from "./parts/masthead.tsx";
+import { NavBar } from "./parts/navbar.tsx";
 import { Failure } from "./parts/states.tsx";
-import { type Route, useRoute } from "./route.ts";
+import { type PageRoute, useRoute } from "./route.ts";
 import { RunView } from "./run/run-view.tsx";
 import { RunsView } from "./runs/runs-view.tsx";
 
@@ -15,19 +15,19 @@ export function App(): JSX.Element {
   const route = useRoute();
   return (
     <>
-      <Masthead route={route} />
+      <NavBar route={route} />
       <Main key={JSON.stringify(route.path)} route={route} />
     </>
   );
 }
 
-/** Made anew for each page, which takes the focus as a freshly loaded one would. */
-function Main({ route }: { route: Route }): JSX.Element {
+/** Remounted for each page, so that the focus resets as it does on a page load. */
+function Main({ route }: { route: PageRoute }): JSX.Element {
   const main = useRef<HTMLElement>(null);
   const [fault] = useErrorBoundary();
   useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });
-    // An entry of the history that was seen before gets its place back from the browser.
+    // The browser restores the scroll position of a history entry that was seen before.
     if (!history.state) scrollTo(0, 0);
   }, []);
   useLayoutEffect(() => history.replaceState("seen", ""), [route]);
@@ -38,7 +38,7 @@ function Main({ route }: { route: Route }): JSX.Element {
   );
 }
 
-function Page({ path: [section, run = embedded?.run.run, part, id], params }: Route): JSX.Element {
+function Page({ path: [section, run = embedded?.run.run, part, id], params }: PageRoute): JSX.Element {
   if (section === "compare") return <CompareView params={params} />;
   if (section === undefined || section === "runs") {
     if (run === undefined) return <RunsView />;

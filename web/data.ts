@@ -5,11 +5,11 @@ import { embedded, embeddedViews } from "./embedded.ts";
 import { queryOf } from "./route.ts";
 import { authorization, TokenNeeded } from "./token.ts";
 
-type Asked<Name extends keyof Views> = Parameters<Views[Name]>[0];
-type Shown<Name extends keyof Views> = Awaited<ReturnType<Views[Name]>>;
+type ViewParams<Name extends keyof Views> = Parameters<Views[Name]>[0];
+type ViewData<Name extends keyof Views> = Awaited<ReturnType<Views[Name]>>;
 
 export interface Loading<T> {
-  /** While `stale`, this is what was asked for before. */
+  /** While `stale`, this is the previous request's data. */
   readonly data?: T;
   readonly stale: boolean;
   readonly error?: string;
@@ -34,17 +34,17 @@ export async function request<T>(address: string, init?: RequestInit): Promise<T
   return body;
 }
 
-async function load<Name extends keyof Views>(name: Name, asked: Asked<Name>): Promise<Shown<Name>> {
-  if (local === undefined) return request<Shown<Name>>(name + queryOf(asked));
-  const view = local[name] as ((asked: Asked<Name>) => Shown<Name>) | undefined;
+async function load<Name extends keyof Views>(name: Name, params: ViewParams<Name>): Promise<ViewData<Name>> {
+  if (local === undefined) return request<ViewData<Name>>(name + queryOf(params));
+  const view = local[name] as ((params: ViewParams<Name>) => ViewData<Name>) | undefined;
   if (view === undefined) throw new Error("this report holds one run: `bareme view` has the other pages");
-  return await view(asked);
+  return await view(params);
 }
 
-interface Renewal<T> {
+interface RefreshOptions<T> {
   /** How many milliseconds to wait before asking again, if ever. */
   readonly after?: (data: T) => number | undefined;
-  /** The view is asked for again whenever this changes. */
+  /** The view is requested again whenever this changes. */
   readonly on?: unknown;
   /** Set when an earlier copy would mislead, even for a moment. */
   readonly fresh?: boolean;
@@ -52,37 +52,37 @@ interface Renewal<T> {
 
 export function useView<Name extends keyof Views>(
   name: Name,
-  asked: Asked<Name>,
-  { after, on, fresh }: Renewal<Shown<Name>> = {},
-): Loading<Shown<Name>> {
-  const key = name + queryOf(asked);
-  const [state, setState] = useState<{ key?: string; data?: Shown<Name>; error?: string; locked?: boolean }>({});
+  params: ViewParams<Name>,
+  { after, on, fresh }: RefreshOptions<ViewData<Name>> = {},
+): Loading<ViewData<Name>> {
+  const key = name + queryOf(params);
+  const [state, setState] = useState<{ key?: string; data?: ViewData<Name>; error?: string; locked?: boolean }>({});
 
   useEffect(() => {
-    let wanted = true;
+    let mounted = true;
     let timer: number | undefined;
     async function ask(): Promise<void> {
       let wait: number | undefined = retryMs;
       try {
-        const data = await load(name, asked);
+        const data = await load(name, params);
         if (!fresh) remember(key, data);
-        if (wanted) setState({ key, data });
+        if (mounted) setState({ key, data });
         wait = after?.(data);
       } catch (error) {
         const locked = error instanceof TokenNeeded;
-        if (wanted) setState({ key, data: recent.get(key) as Shown<Name>, error: messageOf(error), locked });
+        if (mounted) setState({ key, data: recent.get(key) as ViewData<Name>, error: messageOf(error), locked });
       }
-      if (wanted && !local && wait !== undefined) timer = window.setTimeout(ask, wait);
+      if (mounted && !local && wait !== undefined) timer = window.setTimeout(ask, wait);
     }
     void ask();
     return () => {
-      wanted = false;
+      mounted = false;
       clearTimeout(timer);
     };
   }, [key, on]);
 
   if (state.key === key) return { ...state, stale: false };
-  return { data: (recent.get(key) as Shown<Name> | undefined) ?? state.data, stale: !recent.has(key) };
+  return { data: (recent.get(key) as ViewData<Name> | undefined) ?? state.data, stale: !recent.has(key) };
 }
 
 function remember(key: string, data: unknown): void {

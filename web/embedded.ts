@@ -1,7 +1,7 @@
 import type { Embedded } from "../src/report/html.ts";
 import { type CaseTexts, caseList, neighboursOf, searchable, searchFor } from "../src/report/pages/case-list.ts";
 import type { CasePage } from "../src/report/pages/case-page.ts";
-import { joined } from "../src/report/pages/passages.ts";
+import { joined } from "../src/report/pages/segments.ts";
 import type { CaseLine } from "../src/results/case-lines.ts";
 import { type CaseQuery, type CaseSelection, selectCases } from "../src/results/case-query.ts";
 import type { Views } from "../src/viewer/views.ts";
@@ -11,7 +11,7 @@ const json = document.getElementById("embedded")?.textContent;
 /** The run that this document carries, when it is an HTML report. */
 export const embedded = json ? (JSON.parse(json) as Embedded) : undefined;
 
-/** Answers for an HTML report as the server does for the viewer. */
+/** The viewer's views, served from an HTML report's own data. */
 export function embeddedViews({ run, metrics, cases }: Embedded): Partial<Views> {
   const pages = new Map(cases.map(({ page }) => [page.id, page]));
 

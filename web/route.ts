@@ -3,7 +3,7 @@ import { useEffect, useState } from "preact/hooks";
 export type Params = Readonly<Record<string, string | undefined>>;
 
 /** A view's address. It stands after the `#`, so that it works in a file on disk too. */
-export interface Route {
+export interface PageRoute {
   readonly path: readonly string[];
   readonly params: Params;
 }
@@ -33,7 +33,7 @@ export function go(link: string): void {
   location.assign(link);
 }
 
-function currentRoute(): Route {
+function currentRoute(): PageRoute {
   const [path = "", ...query] = location.hash.slice(1).split("?");
   // Unlike decodeURIComponent, this does not throw on an address that was cut short.
   const decode = (part: string): string =>
@@ -44,7 +44,7 @@ function currentRoute(): Route {
   };
 }
 
-export function useRoute(): Route {
+export function useRoute(): PageRoute {
   const [route, setRoute] = useState(currentRoute);
   useEffect(() => {
     const follow = (): void => setRoute(currentRoute());

@@ -1,5 +1,5 @@
 /**
- * The viewer's token is kept in the storage of its origin, which is one port's alone. A cookie would go to every port
+ * The viewer's token is kept in the storage of its origin, which includes the port. A cookie would go to every port
  * of 127.0.0.1, where another user may be listening.
  */
 const key = "token";
@@ -7,17 +7,19 @@ const key = "token";
 /** For a browser that refuses storage. */
 let unstored: string | undefined;
 
-/** The viewer has refused a request for want of its token. */
+/** The viewer has refused a request that lacks its token. */
 export class TokenNeeded extends Error {}
 
-const bearing = (token: string | null): HeadersInit => ({ authorization: `Bearer ${encodeURIComponent(token ?? "")}` });
+const bearerHeader = (token: string | null): HeadersInit => ({
+  authorization: `Bearer ${encodeURIComponent(token ?? "")}`,
+});
 
 /** Read for each request, so that an open tab follows a viewer that has been started again. */
 export function authorization(): HeadersInit {
   try {
-    return bearing(unstored ?? localStorage.getItem(key));
+    return bearerHeader(unstored ?? localStorage.getItem(key));
   } catch {
-    return bearing(null);
+    return bearerHeader(null);
   }
 }
 
@@ -25,7 +27,7 @@ export function authorization(): HeadersInit {
 export async function takeToken(): Promise<void> {
   const token = new URLSearchParams(location.search).get(key);
   if (token === null) return;
-  const response = await fetch("api/token", { headers: bearing(token) }).catch(() => undefined);
+  const response = await fetch("api/token", { headers: bearerHeader(token) }).catch(() => undefined);
   if (response?.ok) keep(token);
   history.replaceState(history.state, "", location.pathname + location.hash);
 }

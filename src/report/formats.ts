@@ -5,9 +5,9 @@ import type { RunReader } from "../core/run.ts";
 /** Text comes in pieces, so that a report of any length takes little memory. */
 export type ReportContent = Iterable<string> | Uint8Array;
 
-export type Renderer = (run: RunReader, notify: (message: string) => void) => ReportContent | Promise<ReportContent>;
+type Renderer = (run: RunReader, notify: (message: string) => void) => ReportContent | Promise<ReportContent>;
 
-interface Format {
+interface ReportWriter {
   readonly ending: string;
   /** Set when it is no text, and so cannot go to a terminal. */
   readonly binary?: boolean;
@@ -23,12 +23,12 @@ export const reportFormats = {
   xlsx: { ending: ".xlsx", binary: true, load: async () => (await import("./xlsx.ts")).xlsx },
   png: { ending: ".png", binary: true, load: async () => (await import("./png.ts")).png },
   html: { ending: ".html", load: async () => (await import("./html.ts")).html },
-} satisfies Record<string, Format>;
+} satisfies Record<string, ReportWriter>;
 
 export type ReportFormat = keyof typeof reportFormats;
 
 export function isBinary(format: ReportFormat): boolean {
-  return (reportFormats[format] as Format).binary === true;
+  return (reportFormats[format] as ReportWriter).binary === true;
 }
 
 /** The format that a file's ending stands for. */

@@ -24,10 +24,10 @@ export function* html(run: RunReader, notify: (message: string) => void, room = 
   const metrics = Object.keys(summary.metrics);
   const { opening, closing } = pageDocument("'none'");
   yield `${opening}<script type="application/json" id="embedded">`;
-  yield `{"run":${inert(runPage(summary, false))},"metrics":${inert(metrics)},"cases":[`;
+  yield `{"run":${scriptSafeJson(runPage(summary, false))},"metrics":${scriptSafeJson(metrics)},"cases":[`;
   let kept = 0;
   for (const line of selectCases({ metrics, lines }, { sort: "status" }).lines) {
-    const json = inert({ line, page: casePage(run, run.entry(line.position) as Entry) });
+    const json = scriptSafeJson({ line, page: casePage(run, run.entry(line.position) as Entry) });
     room -= Buffer.byteLength(json);
     if (room < 0) break;
     yield `${kept++ === 0 ? "" : ","}\n${json}`;
@@ -41,6 +41,6 @@ export function* html(run: RunReader, notify: (message: string) => void, room = 
 }
 
 /** JSON that cannot end its element, or open a comment in it. */
-function inert(value: unknown): string {
+function scriptSafeJson(value: unknown): string {
   return JSON.stringify(value).replaceAll("<", "\\u003c");
 }

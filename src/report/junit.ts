@@ -7,9 +7,9 @@ import type { Summary } from "../results/summary.ts";
 import * as say from "./phrases.ts";
 import { inert } from "./screen.ts";
 
-type Attributes = Readonly<Record<string, string | number | null | undefined>>;
+type XmlAttributes = Readonly<Record<string, string | number | null | undefined>>;
 
-interface Counts extends Attributes {
+interface TestCounts extends XmlAttributes {
   readonly tests: number;
   readonly failures: number;
   readonly errors: number;
@@ -25,13 +25,13 @@ function escapeXml(text: string): string {
   );
 }
 
-function tag(name: string, attributes: Attributes): string {
+function tag(name: string, attributes: XmlAttributes): string {
   const pairs = Object.entries(attributes).filter(([, value]) => value !== undefined && value !== null);
   return `<${name}${pairs.map(([key, value]) => ` ${key}="${escapeXml(String(value)).replaceAll("\n", "&#10;")}"`).join("")}`;
 }
 
 function testCase(
-  attributes: Attributes,
+  attributes: XmlAttributes,
   result?: "failure" | "error" | "skipped",
   message?: string,
   text = "",
@@ -46,7 +46,12 @@ export function* junit(run: RunReader): Generator<string> {
   const { suite, gates, seconds, created } = summary;
   const cases = caseCounts(run);
   const having = (status: string): number => gates.filter((gate) => gate.status === status).length;
-  const gated: Counts = { tests: gates.length, failures: having("failed"), errors: having("inconclusive"), skipped: 0 };
+  const gated: TestCounts = {
+    tests: gates.length,
+    failures: having("failed"),
+    errors: having("inconclusive"),
+    skipped: 0,
+  };
   const totals = {
     tests: cases.tests + gated.tests,
     failures: cases.failures + gated.failures,
@@ -95,7 +100,7 @@ function caseTest(row: Row, { suite, repeats }: Summary): string {
   return testCase(attributes, "failure", diagnoses[diagnosis ?? "wrong"], text);
 }
 
-function caseCounts(run: RunReader): Counts {
+function caseCounts(run: RunReader): TestCounts {
   const counts = countStatuses(run);
   return {
     tests: run.info.cases * run.info.plan.repeats,

@@ -1,7 +1,7 @@
 import type { Metric } from "../core/scorer.ts";
 import type { Figure } from "../results/figure.ts";
 
-/** A figure on nothing is shown as this, never as zero. */
+/** A missing figure is shown as this, never as zero. */
 export const none = "–";
 
 /** Three decimals on a scale of 0 to 1, two on a wider one. */

@@ -13,15 +13,14 @@ import { intervalChart } from "./charts/intervals.ts";
 import * as say from "./phrases.ts";
 import { pngBytes } from "./writers/png.ts";
 
-type Notify = (message: string) => void;
-type Shown = RunMetric & { readonly figure: Figure };
+type PlottedMetric = RunMetric & { readonly figure: Figure };
 
 const most = { categories: 60, correlated: 16 };
 /** Two cases always lie on a line. */
 const fewestCorrelated = 3;
 
 /** Every plot in one image, under the run's name and verdict. */
-export function png(run: RunReader, notify: Notify): Uint8Array {
+export function png(run: RunReader, notify: (message: string) => void): Uint8Array {
   const summary = summarise(run);
   const unreviewed = summary.unreviewed > 0 ? ` (${grouped(summary.unreviewed)} that nobody has reviewed)` : "";
   const head = banner(
@@ -32,7 +31,7 @@ export function png(run: RunReader, notify: Notify): Uint8Array {
 }
 
 /** An image for each plot, by the name of its file. */
-export function pngFiles(run: RunReader, notify: Notify): Map<string, Uint8Array> {
+export function pngFiles(run: RunReader, notify: (message: string) => void): Map<string, Uint8Array> {
   const warnings = new Set<string>();
   const plots = [...plotsOf(run, summarise(run))];
   const files = new Map(plots.map(([name, chart]) => [`${name}.png`, pngBytes([chart], (text) => warnings.add(text))]));
@@ -41,7 +40,7 @@ export function pngFiles(run: RunReader, notify: Notify): Map<string, Uint8Array
 }
 
 /** The plots that make sense for a run. */
-export function plotsOf(run: RunReader, summary: Summary): Map<string, Chart> {
+function plotsOf(run: RunReader, summary: Summary): Map<string, Chart> {
   const metrics = metricsOf(run.info)
     .map((metric) => ({ ...metric, figure: summary.metrics[metric.name] as Figure }))
     .filter(({ figure }) => applied(figure));
@@ -57,13 +56,13 @@ export function plotsOf(run: RunReader, summary: Summary): Map<string, Chart> {
   return new Map(plots.filter((plot): plot is [string, Chart] => plot[1] !== undefined));
 }
 
-function rates(metrics: readonly Shown[]): Chart | undefined {
+function rates(metrics: readonly PlottedMetric[]): Chart | undefined {
   if (metrics.length === 0) return undefined;
   const panels = [{ figures: metrics.map(({ figure }) => figure) }];
   return intervalChart({ title: "Rates", labels: metrics.map(({ name }) => name), panels });
 }
 
-function distributions(metrics: readonly Shown[]): Chart | undefined {
+function distributions(metrics: readonly PlottedMetric[]): Chart | undefined {
   if (metrics.length === 0) return undefined;
   const figures = Object.fromEntries(metrics.map(({ name, figure }) => [name, figure]));
   return distributionChart({ title: "Score distributions", figures });
@@ -72,7 +71,7 @@ function distributions(metrics: readonly Shown[]): Chart | undefined {
 const isJudged = ({ scorer }: RunMetric): boolean => scorer !== undefined && scorer.models.length > 0;
 
 /** The headline metric, the best category first, and beside it the first judge's score. */
-function categories(summary: Summary, metrics: readonly Shown[]): Chart | undefined {
+function categories(summary: Summary, metrics: readonly PlottedMetric[]): Chart | undefined {
   const [headline, ...others] = metrics;
   const all = Object.entries(summary.categories);
   if (!headline || headline.figure.mean === null || all.length === 0) return undefined;
@@ -92,9 +91,9 @@ function categories(summary: Summary, metrics: readonly Shown[]): Chart | undefi
 }
 
 /** Of the judges' criteria, or else of whatever varies. `pass` is made of the others, so it would say nothing. */
-function correlations(run: RunReader, metrics: readonly Shown[]): Chart | undefined {
+function correlations(run: RunReader, metrics: readonly PlottedMetric[]): Chart | undefined {
   const enough = metrics.filter(({ scorer, figure }) => scorer && figure.cases >= fewestCorrelated);
-  const varies = ({ figure }: Shown): boolean => figure.min !== figure.max;
+  const varies = ({ figure }: PlottedMetric): boolean => figure.min !== figure.max;
   const criteria = enough.filter((metric) => isJudged(metric) && /\.(?!strict$|lenient$|invented$)/.test(metric.name));
   const chosen = criteria.filter(varies).length > 1 ? criteria : enough.filter(varies);
   if (chosen.length < 2) return undefined;

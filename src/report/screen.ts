@@ -91,6 +91,7 @@ export function joinBlocks(blocks: readonly (readonly string[] | undefined | fal
   return `${blocks.flatMap((block) => (block && block.length > 0 ? [block.join("\n")] : [])).join("\n\n")}\n`;
 }
 
+/** The first sentence in bold. */
 export function drawVerdict(sentences: readonly string[], screen: Screen): string[] {
   return sentences.flatMap((sentence, index) =>
     wrap(sentence, screen.width).map((line) => (index === 0 ? paint(screen, "bold", line) : line)),

@@ -1,4 +1,4 @@
-/** A word as a shell must be given it. */
+/** An argument, quoted for the shell if it needs to be. */
 export function quoted(word: string): string {
   if (/^[\p{L}\p{N}_./:=,@+-]+$/u.test(word)) return word;
   return process.platform === "win32" ? `"${word.replaceAll('"', '""')}"` : `'${word.replaceAll("'", "'\\''")}'`;

@@ -8,15 +8,15 @@ import {
 } from "../features/compare/index.ts";
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
 import { legible } from "../report/pages/case-page.ts";
-import type { Passage } from "../report/pages/passages.ts";
+import type { TextSegment } from "../report/pages/segments.ts";
 import type { Facts } from "../report/phrases.ts";
 import { type Attempt, Attempts, scoreOf } from "../results/attempts.ts";
 import { answerOf, type Row, rowOf } from "../results/rows.ts";
-import { markDifferences } from "./differences.ts";
 import { Memo } from "./memo.ts";
 import type { OpenRun, RunCatalog } from "./run-catalog.ts";
+import { markDifferences } from "./text-diff.ts";
 
-export type Change = "regressed" | "fixed" | "other";
+type CaseChange = "regressed" | "fixed" | "other";
 
 export interface ComparePage extends Paging, Pick<Comparison, "headline" | "verdict"> {
   readonly sentences: readonly string[];
@@ -24,23 +24,23 @@ export interface ComparePage extends Paging, Pick<Comparison, "headline" | "verd
   /** The headline metric in each category. */
   readonly categories: readonly (readonly [name: string, Difference])[];
   readonly mismatches: Facts;
-  readonly counts: Readonly<Record<Change | "all", number>>;
+  readonly counts: Readonly<Record<CaseChange | "all", number>>;
   readonly cases: readonly ComparedCase[];
 }
 
 export interface ComparedCase {
   readonly id: string;
-  readonly change: Change;
+  readonly change: CaseChange;
   /** Its mean in each run, when they differ. */
   readonly move?: ScoreChange;
   readonly question: string;
-  readonly sides: readonly Side[];
+  readonly sides: readonly ComparedAnswer[];
   /** `unlike` answers have too little in common for their differences to be marked. */
   readonly answers?: "identical" | "unlike";
 }
 
-export interface Side extends Pick<Row, "repeat" | "status"> {
-  readonly answer?: readonly Passage[];
+interface ComparedAnswer extends Pick<Row, "repeat" | "status"> {
+  readonly answer?: readonly TextSegment[];
   readonly reasons: readonly string[];
 }
 
@@ -50,13 +50,13 @@ export interface CompareQuery {
   readonly page?: string;
 }
 
-type Listed = Pick<ComparedCase, "id" | "change" | "move">;
-type Pair = readonly [a: OpenRun, b: OpenRun];
+type ListEntry = Pick<ComparedCase, "id" | "change" | "move">;
+type RunPair = readonly [a: OpenRun, b: OpenRun];
 
 const casesPerPage = 20;
 const mostCategories = 200;
 
-export class Comparer {
+export class ComparePages {
   readonly #catalog: RunCatalog;
   readonly #comparisons = new Memo<Comparison>(2);
 
@@ -64,7 +64,7 @@ export class Comparer {
     this.#catalog = catalog;
   }
 
-  page(runs: Pair, { metric, change, page }: CompareQuery): ComparePage {
+  page(runs: RunPair, { metric, change, page }: CompareQuery): ComparePage {
     const [a, b] = runs;
     const basis = {
       key: JSON.stringify([a.key, b.key, metric]),
@@ -93,17 +93,17 @@ export class Comparer {
   }
 
   /** The largest fall first, then the cases that were fixed, then the rest. */
-  #list(b: OpenRun, { moves, added, edited }: Comparison): Listed[] {
-    const apart = new Set([...moves.map(({ id }) => id), ...added, ...edited]);
-    const others = this.#catalog.digest(b).lines.filter(({ id }) => !apart.has(id));
+  #list(b: OpenRun, { moves, added, edited }: Comparison): ListEntry[] {
+    const excluded = new Set([...moves.map(({ id }) => id), ...added, ...edited]);
+    const others = this.#catalog.digest(b).lines.filter(({ id }) => !excluded.has(id));
     return [
-      ...moves.map((move): Listed => ({ id: move.id, change: move.b < move.a ? "regressed" : "fixed", move })),
-      ...others.map(({ id }): Listed => ({ id, change: "other" })),
+      ...moves.map((move): ListEntry => ({ id: move.id, change: move.b < move.a ? "regressed" : "fixed", move })),
+      ...others.map(({ id }): ListEntry => ({ id, change: "other" })),
     ];
   }
 
-  #sideBySide([a, b]: Pair, listed: Listed, metric: string | null): ComparedCase {
-    // Of several repeats, each side shows the one that best stands for the change.
+  #sideBySide([a, b]: RunPair, listed: ListEntry, metric: string | null): ComparedCase {
+    // Of several repeats, each side shows the one that shows the change most.
     const direction = { regressed: 1, fixed: -1, other: 0 }[listed.change];
     const [before, after] = [this.#side(a, listed.id, metric, direction), this.#side(b, listed.id, metric, -direction)];
     const [old, fresh] = [before.text, after.text];
@@ -136,6 +136,6 @@ export class Comparer {
 }
 
 function reasonsIn({ failed, reasons, errors }: Row, metric: string | null): string[] {
-  const telling = Object.entries(reasons).filter(([name]) => name === metric || failed.includes(name));
-  return [...telling, ...Object.entries(errors)].map(([name, text]) => `${name}: ${text}`);
+  const relevant = Object.entries(reasons).filter(([name]) => name === metric || failed.includes(name));
+  return [...relevant, ...Object.entries(errors)].map(([name, text]) => `${name}: ${text}`);
 }

@@ -5,8 +5,7 @@ import type { MiddlewareHandler } from "hono";
 const ownHost = /^(127\.0\.0\.1|localhost|\[::1\])(:\d+)?$/i;
 
 /**
- * Keeps other sites out. One that points its own name at this machine is known by its `Host`, and one that sends a
- * request from its own page by its `Origin`.
+ * Keeps other sites out: the `Host` check stops DNS rebinding, and the `Origin` check stops cross-site requests.
  */
 export function guard(policy: string): MiddlewareHandler {
   const headers = {
@@ -29,7 +28,7 @@ export function guard(policy: string): MiddlewareHandler {
   };
 }
 
-/** Keeps the machine's other users out of all but the document, which holds no data and says how to get in. */
+/** Keeps the machine's other users out. Only the document is served without the token, as it holds no data. */
 export function requireToken(token: string): MiddlewareHandler {
   const digest = (text: string): Buffer => hash("sha256", text, "buffer");
   return async (context, next) => {

@@ -17,7 +17,7 @@ import {
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
 import { commandLine } from "../report/shell.ts";
 import { Attempts, metricsOf, type RunMetric } from "../results/attempts.ts";
-import { labelsFileOf, labelsIn, sameSlot, saveLabel } from "./labels-file.ts";
+import { labelsFileOf, labelsIn, sameRaterAndAnswer, saveLabel } from "./labels-file.ts";
 import { Memo } from "./memo.ts";
 import type { OpenRun, RunCatalog } from "./run-catalog.ts";
 
@@ -30,7 +30,7 @@ export interface LabelQuery {
 }
 
 /** Answers to grade, with nothing of what any scorer made of them. */
-export interface Batch extends Paging {
+export interface LabelBatch extends Paging {
   readonly suite: string;
   readonly metric: string;
   readonly metrics: readonly string[];
@@ -58,27 +58,27 @@ const sizes = { usual: 20, most: 200 };
 
 export class Labelling {
   readonly #catalog: RunCatalog;
-  readonly #draws = new Memo<SampledAnswer[]>(2);
+  readonly #samples = new Memo<SampledAnswer[]>(2);
 
   constructor(catalog: RunCatalog) {
     this.#catalog = catalog;
   }
 
-  async batch(run: OpenRun, { metric: wanted, rater, page, size }: LabelQuery): Promise<Batch> {
+  async batch(run: OpenRun, { metric: wanted, rater, page, size }: LabelQuery): Promise<LabelBatch> {
     const { info, file: runFile } = run.file;
     const metric = metricOf(info, wanted);
     const grading = gradingScaleOf(metric);
     const file = labelsFileOf(runFile, metric.name);
     const basis = { ...run, key: JSON.stringify([run.key, metric.name]) };
-    const draws = this.#draws.get(basis, () => sampleAnswers(run.file, { metric: metric.name }));
-    const [drawn, paging] = pageOf(
-      draws,
+    const sample = this.#samples.get(basis, () => sampleAnswers(run.file, { metric: metric.name }));
+    const [shown, paging] = pageOf(
+      sample,
       page,
       Math.min(Math.floor(Math.abs(Number(size))) || sizes.usual, sizes.most),
     );
     const { labels } = await labelsIn(file);
-    const answers = [...blindAnswers(run.file, drawn)].map((answer) => {
-      const label = labels.find((one) => sameSlot(one, { ...answer, rater }));
+    const answers = [...blindAnswers(run.file, shown)].map((answer) => {
+      const label = labels.find((one) => sameRaterAndAnswer(one, { ...answer, rater }));
       return { ...answer, given: label && grading.read(label.score) };
     });
     const metrics = [...new Set([...judgedMetrics(info), metric].map(({ name }) => name))];

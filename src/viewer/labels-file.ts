@@ -17,18 +17,20 @@ export async function labelsIn(file: string): Promise<LabelSet> {
 }
 
 /** Whether two labels are one rater's on one answer. */
-export function sameSlot(one: Omit<Label, "score">, other: Omit<Label, "score">): boolean {
-  const slot = ({ id, repeat = 1, rater = "" }: Omit<Label, "score">): string =>
+export function sameRaterAndAnswer(one: Omit<Label, "score">, other: Omit<Label, "score">): boolean {
+  const key = ({ id, repeat = 1, rater = "" }: Omit<Label, "score">): string =>
     JSON.stringify([id, repeat, nameKey(rater)]);
-  return slot(one) === slot(other);
+  return key(one) === key(other);
 }
 
 let lastSave: Promise<unknown> = Promise.resolve();
 
-/** Adds a label in place of the rater's earlier one, and keeps every other line as it is. Saves take turns. */
+/** Adds a label in place of the rater's earlier one, and keeps every other line as it is. Saves run one at a time. */
 export function saveLabel(file: string, label: Label): Promise<void> {
   async function save(): Promise<void> {
-    const replaced = (await labelsIn(file)).labels.filter((other) => sameSlot(label, other)).map(({ line }) => line);
+    const replaced = (await labelsIn(file)).labels
+      .filter((other) => sameRaterAndAnswer(label, other))
+      .map(({ line }) => line);
     const lines = existsSync(file) ? (await readFile(file, "utf8")).split("\n") : [];
     const kept = lines.filter((text, index) => text.trim() !== "" && !replaced.includes(index + 1));
     await writeAtomically(file, [...kept, JSON.stringify(label), ""].join("\n"), { isPrivate: true });

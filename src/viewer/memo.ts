@@ -1,31 +1,31 @@
-/** What a value was worked out from. */
-export interface Basis {
+/** What a cached value was computed from: a `key` for the run, and a `stamp` that changes with its content. */
+export interface CacheKey {
   readonly key: string;
   readonly stamp: string;
-  /** Whether the stamp is changing all the time. */
+  /** Whether the run is being written, so that its stamp keeps changing. */
   readonly running: boolean;
 }
 
-/** While a run is written, working things out again takes at most a fifth of the time. */
-const restPerWork = 4;
+/** While a run is written, a value is reused for this many times as long as it took to compute. */
+const reuseFactor = 4;
 
-/** Keeps the values last used, for as long as their basis holds. */
+/** Keeps the most recently used values, each until its stamp changes. */
 export class Memo<T> {
   readonly #most: number;
-  readonly #kept = new Map<string, { stamp: string; value: T; restsUntil: number }>();
+  readonly #kept = new Map<string, { stamp: string; value: T; reusableUntil: number }>();
 
   constructor(most: number) {
     this.#most = most;
   }
 
-  get({ key, stamp, running }: Basis, make: () => T): T {
+  get({ key, stamp, running }: CacheKey, make: () => T): T {
     const began = performance.now();
     let kept = this.#kept.get(key);
     this.#kept.delete(key);
-    if (kept === undefined || (kept.stamp !== stamp && !(running && began < kept.restsUntil))) {
+    if (kept === undefined || (kept.stamp !== stamp && !(running && began < kept.reusableUntil))) {
       const value = make();
       const ended = performance.now();
-      kept = { stamp, value, restsUntil: ended + restPerWork * (ended - began) };
+      kept = { stamp, value, reusableUntil: ended + reuseFactor * (ended - began) };
     }
     this.#kept.set(key, kept);
     for (const oldest of this.#kept.keys()) {

@@ -11,11 +11,11 @@ import { readWhole, stampOf } from "../store/digest.ts";
 import { isBeingWritten } from "../store/lock.ts";
 import { RunFile } from "../store/run-file.ts";
 import type { Store } from "../store/store.ts";
-import { type Basis, Memo } from "./memo.ts";
+import { type CacheKey, Memo } from "./memo.ts";
 import { Search } from "./search.ts";
 
 /** A run, open for the length of one request. Its key is its name in addresses. */
-export interface OpenRun extends Basis {
+export interface OpenRun extends CacheKey {
   readonly file: RunFile;
 }
 

@@ -7,7 +7,7 @@ import { RunFile } from "../store/run-file.ts";
 
 const casesPerBlock = 1000;
 const mostCharacters = 100e6;
-const patienceMs = 600;
+const timeLimitMs = 600;
 
 export function textsOf(run: RunFile, lines: readonly CaseLine[]): CaseTexts[] {
   const inputs = readInputs(
@@ -24,7 +24,7 @@ export function textsOf(run: RunFile, lines: readonly CaseLine[]): CaseTexts[] {
   }));
 }
 
-export interface Found {
+export interface SearchResult {
   readonly lines: readonly CaseLine[];
   /** Set when time ran out after this many cases. */
   readonly searched?: number;
@@ -34,7 +34,7 @@ export interface Found {
 export class Search {
   readonly #lines: readonly CaseLine[];
   readonly #blocks = new Map<number, string[]>();
-  #room = mostCharacters;
+  #charactersLeft = mostCharacters;
   #ahead?: Promise<void>;
   #current = { words: "", next: 0, found: [] as CaseLine[] };
 
@@ -43,11 +43,11 @@ export class Search {
   }
 
   /** Asked for the same words again, it goes on from where it stopped. */
-  find(run: RunFile, words: string): Found {
+  find(run: RunFile, words: string): SearchResult {
     if (words !== this.#current.words) this.#current = { words, next: 0, found: [] };
     const current = this.#current;
     const holds = searchFor(words);
-    const deadline = performance.now() + patienceMs;
+    const deadline = performance.now() + timeLimitMs;
     for (; current.next < this.#lines.length; current.next += casesPerBlock) {
       if (performance.now() > deadline) return { lines: current.found, searched: current.next };
       const lines = this.#lines.slice(current.next, current.next + casesPerBlock);
@@ -57,13 +57,13 @@ export class Search {
     return { lines: current.found };
   }
 
-  /** Reads the texts between requests, so that the first search finds them ready. That search meets any failure again. */
+  /** Reads the texts between requests, so that the first search finds them ready. A failure is left for it to report. */
   readAhead(path: string): void {
     this.#ahead ??= this.#readAll(path).catch(() => undefined);
   }
 
   async #readAll(path: string): Promise<void> {
-    for (let block = 0; block < this.#lines.length && this.#room > 0; block += casesPerBlock) {
+    for (let block = 0; block < this.#lines.length && this.#charactersLeft > 0; block += casesPerBlock) {
       await pause(1, undefined, { ref: false });
       if (this.#blocks.has(block)) continue;
       const run = RunFile.open(path);
@@ -78,8 +78,8 @@ export class Search {
   #read(run: RunFile, block: number): string[] {
     const lines = this.#lines.slice(block, block + casesPerBlock);
     const texts = textsOf(run, lines).map((texts, index) => searchable((lines[index] as CaseLine).id, texts));
-    this.#room -= texts.reduce((sum, { length }) => sum + length, 0);
-    if (this.#room > 0) this.#blocks.set(block, texts);
+    this.#charactersLeft -= texts.reduce((sum, { length }) => sum + length, 0);
+    if (this.#charactersLeft > 0) this.#blocks.set(block, texts);
     return texts;
   }
 }

@@ -3,36 +3,36 @@ import { type CaseList, caseList, type Neighbours, neighboursOf } from "../repor
 import { type CasePage, casePage } from "../report/pages/case-page.ts";
 import { type RunPage, runPage } from "../report/pages/run-page.ts";
 import { type CaseQuery, type CaseSelection, selectCases } from "../results/case-query.ts";
-import { type ComparePage, type CompareQuery, Comparer } from "./compare.ts";
-import type { Batch, Labelling, LabelQuery } from "./labelling.ts";
+import { type ComparePage, ComparePages, type CompareQuery } from "./compare.ts";
+import type { LabelBatch, Labelling, LabelQuery } from "./labelling.ts";
 import type { OpenRun, RunCatalog, RunsPage } from "./run-catalog.ts";
-import { type Found, textsOf } from "./search.ts";
+import { type SearchResult, textsOf } from "./search.ts";
 
-interface OfRun {
+interface RunParam {
   readonly run?: string;
 }
 
-type Eventually<T> = T | Promise<T>;
+type MaybePromise<T> = T | Promise<T>;
 
 /** What the pages may ask for. Each parameter comes from an address, so it is text, and may be absent. */
 export interface Views {
-  runs(asked: object): Eventually<RunsPage>;
-  run(asked: OfRun): Eventually<RunPage>;
-  cases(asked: OfRun & CaseQuery & { page?: string }): Eventually<CaseList>;
-  neighbours(asked: OfRun & CaseQuery & { id?: string }): Eventually<Neighbours>;
-  case(asked: OfRun & { id?: string }): Eventually<CasePage>;
-  compare(asked: CompareQuery & { a?: string; b?: string }): Eventually<ComparePage>;
-  batch(asked: OfRun & LabelQuery): Eventually<Batch>;
-  agreement(asked: OfRun & { metric?: string }): Eventually<Calibration>;
+  runs(params: object): MaybePromise<RunsPage>;
+  run(params: RunParam): MaybePromise<RunPage>;
+  cases(params: RunParam & CaseQuery & { page?: string }): MaybePromise<CaseList>;
+  neighbours(params: RunParam & CaseQuery & { id?: string }): MaybePromise<Neighbours>;
+  case(params: RunParam & { id?: string }): MaybePromise<CasePage>;
+  compare(params: CompareQuery & { a?: string; b?: string }): MaybePromise<ComparePage>;
+  batch(params: RunParam & LabelQuery): MaybePromise<LabelBatch>;
+  agreement(params: RunParam & { metric?: string }): MaybePromise<Calibration>;
 }
 
 export function viewsOf(catalog: RunCatalog, labelling: Labelling): Views {
-  const comparer = new Comparer(catalog);
+  const comparisons = new ComparePages(catalog);
 
-  function select(run: OpenRun, query: CaseQuery): CaseSelection & Found {
+  function select(run: OpenRun, query: CaseQuery): CaseSelection & SearchResult {
     const digest = catalog.digest(run);
     if (!run.running) digest.search.readAhead(run.file.file);
-    const { lines, searched }: Found = query.search ? digest.search.find(run.file, query.search) : digest;
+    const { lines, searched }: SearchResult = query.search ? digest.search.find(run.file, query.search) : digest;
     return { ...selectCases({ metrics: digest.metrics, lines }, query), searched };
   }
 
@@ -47,7 +47,7 @@ export function viewsOf(catalog: RunCatalog, labelling: Labelling): Views {
     neighbours: ({ run, id = "", ...query }) => catalog.with(run, (open) => neighboursOf(select(open, query), id)),
     case: ({ run, id = "" }) => catalog.with(run, (open) => casePage(open.file, catalog.entry(open, id))),
     compare: ({ a, b, ...query }) =>
-      catalog.with(a, (one) => catalog.with(b, (other) => comparer.page([one, other], query))),
+      catalog.with(a, (one) => catalog.with(b, (other) => comparisons.page([one, other], query))),
     batch: ({ run, ...query }) => catalog.with(run, (open) => labelling.batch(open, query)),
     agreement: ({ run, metric }) => catalog.with(run, (open) => labelling.agreement(open, metric)),
   };

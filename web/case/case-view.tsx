@@ -3,32 +3,37 @@ import { textOf } from "../../src/core/json.ts";
 import type { CasePage } from "../../src/report/pages/case-page.ts";
 import { useView } from "../data.ts";
 import { embedded } from "../embedded.ts";
+import { capitalised } from "../format.ts";
 import { useKeys } from "../keys.ts";
-import { Badge, Sign } from "../parts/badge.tsx";
+import { Badge, StateIcon } from "../parts/badge.tsx";
 import { Card, Facts, Heading, Hints, Stepper } from "../parts/layout.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { go, links, type Params, replace } from "../route.ts";
-import { capitalised } from "../words.ts";
 import { Exchange } from "./exchange.tsx";
 import { Scores } from "./scores.tsx";
 import { Sources } from "./sources.tsx";
 import { Trace } from "./trace.tsx";
 
-interface Props {
+interface CaseViewProps {
   readonly run: string;
   readonly id: string;
   /** The repeat shown, and the filters of the list that the case was opened from. */
   readonly params: Params;
 }
 
-export function CaseView(props: Props): JSX.Element {
+export function CaseView(props: CaseViewProps): JSX.Element {
   const { run, id } = props;
   const after = ({ attempts }: CasePage): number | undefined =>
     attempts.some(({ status }) => status === "pending") ? 1000 : undefined;
   return <Loaded view={useView("case", { run, id }, { after })}>{(page) => <Case {...props} page={page} />}</Loaded>;
 }
 
-function Case({ run, id, params: { repeat, ...filters }, page }: Props & { page: CasePage }): JSX.Element | null {
+function Case({
+  run,
+  id,
+  params: { repeat, ...filters },
+  page,
+}: CaseViewProps & { page: CasePage }): JSX.Element | null {
   const { data: place } = useView("neighbours", { ...filters, run, id });
   const [previous, next] = [place?.previous, place?.next].map((other) => other && links.case(run, other, filters));
   const list = links.run(run, { ...filters, page: String(place?.page ?? 1) });
@@ -69,7 +74,7 @@ function Case({ run, id, params: { repeat, ...filters }, page }: Props & { page:
         <nav class="tabs" aria-label="Repeats">
           {attempts.map((one) => (
             <a key={one.repeat} href={repeatLink(one.repeat)} aria-current={one === attempt}>
-              <Sign state={one.status} />
+              <StateIcon state={one.status} />
               {one.reasked ? "Re-ask" : "Repeat"} {one.repeat}
             </a>
           ))}

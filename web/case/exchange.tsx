@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
-import type { AttemptView, CasePage, Demand } from "../../src/report/pages/case-page.ts";
-import { Badge, Sign } from "../parts/badge.tsx";
+import type { AttemptView, CasePage, Expectation } from "../../src/report/pages/case-page.ts";
+import { Badge, StateIcon } from "../parts/badge.tsx";
 import { Expected, Pane } from "../parts/panes.tsx";
 import { Notice } from "../parts/states.tsx";
-import { Code, Prose, Text } from "../parts/text.tsx";
+import { AnswerText, Code, Text } from "../parts/text.tsx";
 
-const demandWords = {
+const expectationWords = {
   required: { asks: "Must say", found: "said", missing: "not said" },
   forbidden: { asks: "Must not say", found: "said", missing: "not said" },
   source: { asks: "Source", found: "retrieved", missing: "not retrieved" },
@@ -15,15 +15,17 @@ const finishes = { length: "the answer was cut off at the token limit", filtered
 
 /** The question, what was expected and what came, side by side. */
 export function Exchange({ page, attempt }: { page: CasePage; attempt: AttemptView }): JSX.Element {
-  const { answer, error, finish, reasoning, demands } = attempt;
+  const { answer, error, finish, reasoning, expectations } = attempt;
   return (
     <div class="card panes">
       <Pane title="Question">
         <Text text={page.question} />
       </Pane>
-      <Expected {...page}>{demands.length > 0 && <ul class="demands">{demands.map(demandItem)}</ul>}</Expected>
+      <Expected {...page}>
+        {expectations.length > 0 && <ul class="expectations">{expectations.map(expectationItem)}</ul>}
+      </Expected>
       <Pane title="Answer">
-        {answer && <Prose text={answer} />}
+        {answer && <AnswerText text={answer} />}
         {error !== undefined && (
           <>
             <Badge state="error">The target failed</Badge>
@@ -43,12 +45,12 @@ export function Exchange({ page, attempt }: { page: CasePage; attempt: AttemptVi
   );
 }
 
-function demandItem({ kind, text, found }: Demand, index: number): JSX.Element {
-  const words = demandWords[kind];
+function expectationItem({ kind, text, found }: Expectation, index: number): JSX.Element {
+  const words = expectationWords[kind];
   const met = found !== (kind === "forbidden");
   return (
     <li key={index}>
-      <Sign state={found === undefined ? "skipped" : met ? "passed" : "failed"} />
+      <StateIcon state={found === undefined ? "skipped" : met ? "passed" : "failed"} />
       <span>
         <span class="quiet">{words.asks}</span>{" "}
         {kind === "source" ? <code>{text}</code> : <mark class={kind}>{text}</mark>}

@@ -1,24 +1,24 @@
 import type { JSX } from "preact";
 import type { ScoreView } from "../../src/report/pages/case-page.ts";
-import { Sign, type State } from "../parts/badge.tsx";
+import { formatScore } from "../format.ts";
+import { type State, StateIcon } from "../parts/badge.tsx";
 import { Card, Stat } from "../parts/layout.tsx";
 import { Code, Text } from "../parts/text.tsx";
-import { brief } from "../words.ts";
 
-interface Shown extends Pick<ScoreView, "name" | "replies"> {
+interface ScoreLine extends Pick<ScoreView, "name" | "replies"> {
   readonly state: State;
   readonly value: string;
   readonly reason?: string;
 }
 
-const gravestFirst: readonly State[] = ["failed", "error", "pending", "passed", "scored"];
+const worstFirst: readonly State[] = ["failed", "error", "pending", "passed", "scored"];
 
 export function Scores({ scores }: { scores: readonly ScoreView[] }): JSX.Element {
-  const all = scores.map(shown);
+  const all = scores.map(scoreLine);
   const skipped = all.filter(({ state }) => state === "skipped");
   // A figure with no verdict and nothing to say needs no row of its own.
   const bare = all.filter(({ state, reason, replies }) => state === "scored" && !reason && replies.length === 0);
-  const rest = gravestFirst.flatMap((state) => all.filter((one) => one.state === state && !bare.includes(one)));
+  const rest = worstFirst.flatMap((state) => all.filter((one) => one.state === state && !bare.includes(one)));
   return (
     <Card title="Scores">
       <ul class="list scores">{rest.map(scoreItem)}</ul>
@@ -39,7 +39,7 @@ export function Scores({ scores }: { scores: readonly ScoreView[] }): JSX.Elemen
   );
 }
 
-function shown({ mark, kind, scale, ...rest }: ScoreView): Shown {
+function scoreLine({ mark, kind, scale, ...rest }: ScoreView): ScoreLine {
   if (mark.status === "pending") return { ...rest, state: "pending", value: "to do" };
   if (mark.status === "skipped") return { ...rest, state: "skipped", value: "skipped", reason: mark.reason };
   if (mark.status === "missing") return { ...rest, state: "error", value: "no score", reason: mark.reason };
@@ -48,15 +48,15 @@ function shown({ mark, kind, scale, ...rest }: ScoreView): Shown {
   return {
     ...rest,
     state: pass === undefined ? "scored" : pass ? "passed" : "failed",
-    value: label ?? brief(value, scale) + (kind === "score" && scale[1] > 1 ? ` / ${scale[1]}` : ""),
+    value: label ?? formatScore(value, scale) + (kind === "score" && scale[1] > 1 ? ` / ${scale[1]}` : ""),
     reason,
   };
 }
 
-function scoreItem({ name, state, value, reason, replies }: Shown): JSX.Element {
+function scoreItem({ name, state, value, reason, replies }: ScoreLine): JSX.Element {
   return (
     <li key={name}>
-      <Sign state={state} />
+      <StateIcon state={state} />
       <h3>{name}</h3>
       <strong>{value}</strong>
       {reason && <Text text={reason} />}

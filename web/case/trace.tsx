@@ -3,10 +3,10 @@ import { isList, isObject, type Json } from "../../src/core/json.ts";
 import { count } from "../../src/core/wording.ts";
 import type { Bar, Waterfall } from "../../src/report/pages/waterfall.ts";
 import { describeUsage, duration } from "../../src/report/phrases.ts";
-import { Sign } from "../parts/badge.tsx";
+import { percentAlong } from "../format.ts";
+import { StateIcon } from "../parts/badge.tsx";
 import { Card } from "../parts/layout.tsx";
 import { Code } from "../parts/text.tsx";
-import { along } from "../words.ts";
 
 export function Trace({ trace: { seconds, bars } }: { trace: Waterfall }): JSX.Element | null {
   if (bars.length === 0) return null;
@@ -19,12 +19,15 @@ export function Trace({ trace: { seconds, bars } }: { trace: Waterfall }): JSX.E
               <span class={bar.depth === 0 ? "span step" : "span"} style={{ "--depth": bar.depth }}>
                 <span>{bar.name}</span>
                 <small>{bar.note ?? bar.kind}</small>
-                {bar.error !== undefined && <Sign state="error" />}
+                {bar.error !== undefined && <StateIcon state="error" />}
               </span>
               <span class="lane" aria-hidden="true">
                 <i
                   class={bar.error === undefined ? bar.kind : "errored"}
-                  style={{ left: along(bar.from, [0, seconds]), width: along(bar.to - bar.from, [0, seconds]) }}
+                  style={{
+                    left: percentAlong(bar.from, [0, seconds]),
+                    width: percentAlong(bar.to - bar.from, [0, seconds]),
+                  }}
                 />
               </span>
               <span class="figure">{duration(bar.seconds)}</span>
@@ -52,7 +55,7 @@ function SpanDetail({
     Object.entries(named).flatMap(([title, value]) =>
       value === undefined ? [] : [<Block key={title} title={title} value={value} />],
     );
-  const { messages, rest } = split(input);
+  const { messages, rest } = splitMessages(input);
   const notes = attributes && Object.keys(attributes).length > 0 ? attributes : undefined;
   return (
     <div class="span-detail">
@@ -70,19 +73,19 @@ function SpanDetail({
   );
 }
 
-type Message = { readonly role: string; readonly content: string };
+type TextMessage = { readonly role: string; readonly content: string };
 
-const isMessage = (value: Json): value is Message =>
+const isTextMessage = (value: Json): value is TextMessage =>
   isObject(value) &&
   Object.keys(value).length === 2 &&
   typeof value.role === "string" &&
   typeof value.content === "string";
 
 /** A prompt is hard to read as JSON, so plain messages are taken out of their request. */
-function split(input: Json | undefined): { messages: readonly Message[]; rest?: Json } {
+function splitMessages(input: Json | undefined): { messages: readonly TextMessage[]; rest?: Json } {
   if (!isObject(input)) return { messages: [], rest: input };
   const { messages, ...rest } = input;
-  return isList(messages) && messages.every(isMessage) ? { messages, rest } : { messages: [], rest: input };
+  return isList(messages) && messages.every(isTextMessage) ? { messages, rest } : { messages: [], rest: input };
 }
 
 function Block({ title, value }: { title: string; value: Json }): JSX.Element {

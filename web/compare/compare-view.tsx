@@ -1,13 +1,13 @@
 import type { JSX } from "preact";
 import type { RunLine } from "../../src/report/pages/run-page.ts";
 import { useView } from "../data.ts";
+import { formatTime } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Select } from "../parts/choice.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Heading } from "../parts/layout.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { go, links, type Params } from "../route.ts";
-import { when } from "../words.ts";
 import { Comparison } from "./comparison.tsx";
 
 export function CompareView({ params }: { params: Params }): JSX.Element {
@@ -15,18 +15,18 @@ export function CompareView({ params }: { params: Params }): JSX.Element {
 }
 
 /** The run of the same suite that came before this one, or else the one after. */
-function rivalOf(run: RunLine | undefined, runs: readonly RunLine[]): RunLine | undefined {
+function previousRun(run: RunLine | undefined, runs: readonly RunLine[]): RunLine | undefined {
   const others = runs.filter((other) => other !== run && other.suite === run?.suite);
   return others.find(({ created }) => run && created < run.created) ?? others.at(-1);
 }
 
 function Compare({ runs, params }: { runs: readonly RunLine[]; params: Params }): JSX.Element {
   const named = (id?: string): RunLine | undefined => runs.find(({ run }) => run === id);
-  const b = params.b ?? runs.find((run) => rivalOf(run, runs))?.run;
-  const a = params.a ?? rivalOf(named(b), runs)?.run;
+  const b = params.b ?? runs.find((run) => previousRun(run, runs))?.run;
+  const a = params.a ?? previousRun(named(b), runs)?.run;
   const options = runs.map(
     ({ run, suite, created, target }) =>
-      [run, [suite, when(created), target, run].filter(Boolean).join(" · ")] as const,
+      [run, [suite, formatTime(created), target, run].filter(Boolean).join(" · ")] as const,
   );
 
   function picker(side: "a" | "b", id: string | undefined): JSX.Element {

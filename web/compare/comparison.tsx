@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { useView } from "../data.ts";
-import { Sign } from "../parts/badge.tsx";
+import { StateIcon } from "../parts/badge.tsx";
 import { CountTabs, Select } from "../parts/choice.tsx";
 import { Card, Facts, Pager } from "../parts/layout.tsx";
 import { Loaded, Sentence } from "../parts/states.tsx";
@@ -41,9 +41,9 @@ export function Comparison({ a, b, params }: { a: string; b: string; params: Par
         const pager = <Pager {...paging} link={(page) => link({ page })} />;
         return (
           <>
-            <section class="card ruling" aria-label="Verdict">
+            <section class="card conclusion" aria-label="Verdict">
               <h2>
-                <Sign state={signs[verdict]} /> {first}
+                <StateIcon state={signs[verdict]} /> {first}
               </h2>
               {rest.map((sentence) => (
                 <p key={sentence}>

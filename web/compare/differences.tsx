@@ -6,17 +6,17 @@ import { signed, signedInterval } from "../../src/report/numerals.ts";
 import { number } from "../../src/report/phrases.ts";
 import { Range } from "../parts/range.tsx";
 
-type Row = readonly [name: string, difference: Difference];
+type DifferenceRow = readonly [name: string, difference: Difference];
 
 const fewRows = 6;
-const isStill = (one: Difference): boolean => one.p !== null && one.higher + one.lower + one.errors === 0;
+const isUnchanged = (one: Difference): boolean => one.p !== null && one.higher + one.lower + one.errors === 0;
 const widthOf = ({ scale: [min, max] }: Difference): number => max - min;
 
-export function Differences({ noun, rows: all }: { noun: string; rows: readonly Row[] }): JSX.Element {
+export function Differences({ noun, rows: all }: { noun: string; rows: readonly DifferenceRow[] }): JSX.Element {
   const [whole, setWhole] = useState(false);
   // The first row always shows, so that the table is never empty.
-  const still = all.filter(([, one], index) => index > 0 && all.length > fewRows && isStill(one));
-  const rows = whole ? all : all.filter((row) => !still.includes(row));
+  const unchanged = all.filter(([, one], index) => index > 0 && all.length > fewRows && isUnchanged(one));
+  const rows = whole ? all : all.filter((row) => !unchanged.includes(row));
   // Every row is drawn as a share of its own scale, out to the widest interval among them.
   const reach = Math.max(
     0.05,
@@ -66,9 +66,9 @@ export function Differences({ noun, rows: all }: { noun: string; rows: readonly 
           </tbody>
         </table>
       </div>
-      {still.length > 0 && (
+      {unchanged.length > 0 && (
         <footer>
-          <span>No case moved on {some(still.map(([name]) => name))}.</span>
+          <span>No case moved on {some(unchanged.map(([name]) => name))}.</span>
           <button type="button" class="link" onClick={() => setWhole(!whole)}>
             {whole ? "Hide" : "Show"}
           </button>

@@ -1,12 +1,12 @@
 import type { JSX } from "preact";
 import type { Metric } from "../../src/core/scorer.ts";
 import type { ComparedCase } from "../../src/viewer/compare.ts";
+import { formatScore } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
-import { Excerpt, Prose, Text } from "../parts/text.tsx";
+import { AnswerText, Excerpt, Text } from "../parts/text.tsx";
 import { links } from "../route.ts";
-import { brief } from "../words.ts";
 
-interface Props {
+interface SideBySideProps {
   readonly runs: readonly [a: string, b: string];
   readonly compared: ComparedCase;
   readonly scale?: Metric["scale"];
@@ -18,7 +18,7 @@ export function SideBySide({
   runs,
   compared: { id, change, move, question, sides, answers },
   scale,
-}: Props): JSX.Element {
+}: SideBySideProps): JSX.Element {
   return (
     <article class="card compared" aria-label={id}>
       <header>
@@ -28,7 +28,7 @@ export function SideBySide({
         <small>{answers && notes[answers]}</small>
         {move && (
           <strong>
-            {brief(move.a, scale)} → {brief(move.b, scale)}
+            {formatScore(move.a, scale)} → {formatScore(move.b, scale)}
           </strong>
         )}
       </header>
@@ -40,7 +40,7 @@ export function SideBySide({
               {status !== "scored" && <Badge state={status} />}
               Open the case
             </a>
-            {answer ? <Prose text={answer} /> : <p class="quiet">No answer</p>}
+            {answer ? <AnswerText text={answer} /> : <p class="quiet">No answer</p>}
             {reasons.length > 0 && (
               <div class="reasons">
                 <Text text={reasons.join("\n")} />

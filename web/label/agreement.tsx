@@ -2,12 +2,12 @@ import type { JSX } from "preact";
 import type { Calibration } from "../../src/features/calibrate/calibration.ts";
 import * as say from "../../src/features/calibrate/phrases.ts";
 import { useView } from "../data.ts";
+import { formatScore } from "../format.ts";
 import { Card, Facts } from "../parts/layout.tsx";
 import { Loaded } from "../parts/states.tsx";
 import { FiguresTable } from "../parts/table.tsx";
 import { Excerpt } from "../parts/text.tsx";
 import { links } from "../route.ts";
-import { brief } from "../words.ts";
 import { Confusion } from "./confusion.tsx";
 
 export function Agreement({ run, metric, more }: { run: string; metric: string; more?: string }): JSX.Element {
@@ -15,7 +15,7 @@ export function Agreement({ run, metric, more }: { run: string; metric: string; 
     <Loaded view={useView("agreement", { run, metric }, { fresh: true })}>
       {(calibration) => (
         <>
-          <section class="card ruling" aria-label="Agreement">
+          <section class="card conclusion" aria-label="Agreement">
             <div class="row spread">
               <h2>Agreement, from {say.describeLabels(calibration)}</h2>
               {more && (
@@ -77,8 +77,8 @@ function Disagreements({ run, disagreements, scale }: Calibration): JSX.Element 
                   <Excerpt text={input} />
                   {reason && <Excerpt quiet text={reason} />}
                 </td>
-                <td class="figure">{brief(people, scale)}</td>
-                <td class="figure">{brief(judge, scale)}</td>
+                <td class="figure">{formatScore(people, scale)}</td>
+                <td class="figure">{formatScore(judge, scale)}</td>
               </tr>
             ))}
           </tbody>

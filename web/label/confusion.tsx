@@ -1,7 +1,7 @@
 import type { JSX } from "preact";
 import { grouped } from "../../src/core/wording.ts";
 import type { Calibration } from "../../src/features/calibrate/calibration.ts";
-import { along } from "../words.ts";
+import { percentAlong } from "../format.ts";
 
 /** People's grades down, the judge's across. They agree on the diagonal. */
 export function Confusion({ grades, counts }: Calibration["confusion"]): JSX.Element {
@@ -25,7 +25,7 @@ export function Confusion({ grades, counts }: Calibration["confusion"]): JSX.Ele
                 <td
                   key={column}
                   class={row === column ? "agreed" : undefined}
-                  style={{ "--share": along(labels, [0, most]) }}
+                  style={{ "--share": percentAlong(labels, [0, most]) }}
                 >
                   {labels > 0 ? grouped(labels) : <span class="quiet">·</span>}
                 </td>

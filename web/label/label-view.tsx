@@ -4,7 +4,7 @@ import { Select } from "../parts/choice.tsx";
 import { Heading, Pager } from "../parts/layout.tsx";
 import { Empty, Loaded } from "../parts/states.tsx";
 import { go, links, type Params, queryOf, replace } from "../route.ts";
-import { Sitting } from "./sitting.tsx";
+import { LabelForm } from "./label-form.tsx";
 
 const sizes = ["10", "20", "50", "100"];
 
@@ -54,7 +54,7 @@ export function LabelView({ run, params }: { run: string; params: Params }): JSX
             </Empty>
           )}
           {batch.total > 0 && !view.stale && (
-            <Sitting
+            <LabelForm
               key={queryOf(params)}
               run={run}
               rater={rater}

@@ -1,11 +1,11 @@
 import type { ComponentChildren, JSX } from "preact";
-import { capitalised } from "../words.ts";
+import { capitalised } from "../format.ts";
 import { Icon, type IconName } from "./icon.tsx";
 
 type Tone = "good" | "bad" | "doubt" | "plain" | "busy";
 
 /** Each state has a shape and a word, so that none rests on colour alone. */
-const looks = {
+const stateStyles = {
   passed: ["good", "check"],
   failed: ["bad", "cross"],
   inconclusive: ["doubt", "question"],
@@ -20,10 +20,10 @@ const looks = {
   fixed: ["good", "up"],
 } as const satisfies Record<string, readonly [Tone, IconName]>;
 
-export type State = keyof typeof looks;
+export type State = keyof typeof stateStyles;
 
 export function Badge({ state, children }: { state: State; children?: ComponentChildren }): JSX.Element {
-  const [tone, icon] = looks[state];
+  const [tone, icon] = stateStyles[state];
   return (
     <span class={`badge ${tone}`}>
       <Icon name={icon} />
@@ -33,8 +33,8 @@ export function Badge({ state, children }: { state: State; children?: ComponentC
 }
 
 /** A state's shape alone, where there is no room for its word. */
-export function Sign({ state }: { state: State }): JSX.Element {
-  const [tone, icon] = looks[state];
+export function StateIcon({ state }: { state: State }): JSX.Element {
+  const [tone, icon] = stateStyles[state];
   return (
     <span class={`sign ${tone}`} role="img" aria-label={state} title={capitalised(state)}>
       <Icon name={icon} />

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { grouped } from "../../src/core/wording.ts";
-import { capitalised } from "../words.ts";
+import { capitalised } from "../format.ts";
 
 interface SelectProps {
   readonly label: string;

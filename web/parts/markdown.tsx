@@ -1,6 +1,6 @@
 import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
 import { type ComponentChild, h, type JSX } from "preact";
-import { languageOf } from "../words.ts";
+import { languageOf } from "../format.ts";
 
 /** Markdown is only ever made into the elements named here, without an address: HTML, links and images stay text. */
 export function Markdown({ text }: { text: string }): JSX.Element {

@@ -1,5 +1,5 @@
 import type { ComponentChildren, JSX } from "preact";
-import type { Passage } from "../../src/report/pages/passages.ts";
+import type { TextSegment } from "../../src/report/pages/segments.ts";
 import { Badge } from "./badge.tsx";
 import { Text } from "./text.tsx";
 
@@ -13,7 +13,7 @@ export function Pane({ title, children }: { title: string; children: ComponentCh
 }
 
 interface ExpectedProps {
-  readonly reference?: string | readonly Passage[];
+  readonly reference?: string | readonly TextSegment[];
   readonly criterion?: string;
   readonly expect_refusal?: boolean;
   readonly children: ComponentChildren;

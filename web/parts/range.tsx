@@ -1,18 +1,18 @@
 import type { JSX } from "preact";
 import { interval } from "../../src/report/phrases.ts";
 import type { Figure } from "../../src/results/figure.ts";
-import { along } from "../words.ts";
+import { percentAlong } from "../format.ts";
 
-type Estimate = Pick<Figure, "mean" | "low" | "high" | "scale">;
+type RangeProps = Pick<Figure, "mean" | "low" | "high" | "scale">;
 
 /** A mean within its interval, on the whole of its scale. With `zero`, a line marks no difference. */
-export function Range({ mean, low, high, scale, zero }: Estimate & { zero?: boolean }): JSX.Element {
+export function Range({ mean, low, high, scale, zero }: RangeProps & { zero?: boolean }): JSX.Element {
   return (
     <span class={zero ? "range zero" : "range"} aria-hidden="true">
       {low !== null && high !== null && (
-        <i style={{ left: along(low, scale), right: `calc(100% - ${along(high, scale)})` }} />
+        <i style={{ left: percentAlong(low, scale), right: `calc(100% - ${percentAlong(high, scale)})` }} />
       )}
-      {mean !== null && <b style={{ left: along(mean, scale) }} />}
+      {mean !== null && <b style={{ left: percentAlong(mean, scale) }} />}
     </span>
   );
 }

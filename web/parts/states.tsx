@@ -1,10 +1,10 @@
 import type { ComponentChildren, JSX } from "preact";
 import type { Loading } from "../data.ts";
+import { capitalised } from "../format.ts";
 import { links } from "../route.ts";
-import { capitalised } from "../words.ts";
 import { Icon } from "./icon.tsx";
 
-/** Shows a view once it is there, and its wait or its failure until then. */
+/** Shows a view once it has loaded, and a spinner or the error until then. */
 export function Loaded<T>({ view, children }: { view: Loading<T>; children: (data: T) => JSX.Element }): JSX.Element {
   const { data, error, locked, stale } = view;
   if (locked) return <Locked />;

@@ -1,24 +1,24 @@
 import type { ComponentChild, JSX } from "preact";
 import { useErrorBoundary, useState } from "preact/hooks";
-import { joined, type Passage } from "../../src/report/pages/passages.ts";
-import { languageOf, unmasked } from "../words.ts";
+import { joined, type TextSegment } from "../../src/report/pages/segments.ts";
+import { escapeBidi, languageOf } from "../format.ts";
 import { Markdown } from "./markdown.tsx";
 
 const tags = { required: "mark", forbidden: "mark", removed: "del", added: "ins" } as const;
 
 /** A user's or a model's text, exactly as it was written. */
-export function Text({ text }: { text: string | readonly Passage[] }): JSX.Element {
-  const passages = typeof text === "string" ? [{ text }] : text;
-  const whole = joined(passages);
+export function Text({ text }: { text: string | readonly TextSegment[] }): JSX.Element {
+  const segments = typeof text === "string" ? [{ text }] : text;
+  const whole = joined(segments);
   if (whole.trim() === "") return <p class="quiet">Empty</p>;
   return (
     <div class="text" dir="auto" lang={languageOf(whole)}>
-      {passages.map(({ text, mark }, index) => {
-        if (mark === undefined) return tied(unmasked(text));
+      {segments.map(({ text, mark }, index) => {
+        if (mark === undefined) return withoutBreaks(escapeBidi(text));
         const Tag = tags[mark];
         return (
           <Tag key={index} class={mark} title={mark}>
-            {unmasked(text)}
+            {escapeBidi(text)}
           </Tag>
         );
       })}
@@ -27,10 +27,10 @@ export function Text({ text }: { text: string | readonly Passage[] }): JSX.Eleme
 }
 
 /** French sets a space before some signs, and a line must not break there. */
-function tied(text: string): ComponentChild[] {
+function withoutBreaks(text: string): ComponentChild[] {
   return text.split(/( [?!:;»]|« )/).map((part, index) =>
     index % 2 === 1 ? (
-      <span key={index} class="tied">
+      <span key={index} class="nowrap">
         {part}
       </span>
     ) : (
@@ -44,7 +44,7 @@ const markdownSigns = /\*\*[^*\n]+\*\*|^#{1,6} |^```|^\|.+\|$/m;
 const longestFormatted = 30_000;
 
 /** An answer, formatted if it is Markdown and has no mark to show. The other form is a click away. */
-export function Prose({ text }: { text: readonly Passage[] }): JSX.Element {
+export function AnswerText({ text }: { text: readonly TextSegment[] }): JSX.Element {
   const [formatted, setFormatted] = useState(text.every(({ mark }) => !mark));
   // A model caught in a loop can nest quotes or lists deeper than the stack goes.
   const [tooDeep] = useErrorBoundary();
@@ -55,7 +55,7 @@ export function Prose({ text }: { text: readonly Passage[] }): JSX.Element {
       <button type="button" class="link corner" onClick={() => setFormatted(!formatted)}>
         {formatted ? "Show as written" : "Show formatted"}
       </button>
-      {formatted ? <Markdown text={unmasked(whole)} /> : <Text text={text} />}
+      {formatted ? <Markdown text={escapeBidi(whole)} /> : <Text text={text} />}
     </>
   );
 }
@@ -63,11 +63,11 @@ export function Prose({ text }: { text: readonly Passage[] }): JSX.Element {
 export function Excerpt({ text, quiet }: { text: string; quiet?: boolean }): JSX.Element {
   return (
     <span class={quiet ? "excerpt quiet" : "excerpt"} dir="auto" lang={languageOf(text)}>
-      {unmasked(text)}
+      {escapeBidi(text)}
     </span>
   );
 }
 
 export function Code({ text }: { text: string }): JSX.Element {
-  return <pre lang={languageOf(text)}>{unmasked(text)}</pre>;
+  return <pre lang={languageOf(text)}>{escapeBidi(text)}</pre>;
 }

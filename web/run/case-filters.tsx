@@ -2,13 +2,13 @@ import type { JSX } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
 import type { CaseList } from "../../src/report/pages/case-list.ts";
 import type { RunPage } from "../../src/report/pages/run-page.ts";
+import { capitalised } from "../format.ts";
 import { useKeys } from "../keys.ts";
 import { CountTabs, Select } from "../parts/choice.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { go, type Params, replace } from "../route.ts";
-import { capitalised } from "../words.ts";
 
-interface Props {
+interface CaseFiltersProps {
   readonly page: RunPage;
   readonly params: Params;
   readonly counts?: CaseList["counts"];
@@ -17,7 +17,7 @@ interface Props {
 
 const typingPauseMs = 180;
 
-export function CaseFilters({ page, params, counts, link }: Props): JSX.Element {
+export function CaseFilters({ page, params, counts, link }: CaseFiltersProps): JSX.Element {
   const choices = {
     category: page.categories.map(({ name }) => name),
     diagnosis: page.diagnoses.map(({ key, text }) => [key, capitalised(text)] as const),
@@ -43,7 +43,7 @@ export function CaseFilters({ page, params, counts, link }: Props): JSX.Element 
   );
 }
 
-function SearchBox({ search, link }: { search: string } & Pick<Props, "link">): JSX.Element {
+function SearchBox({ search, link }: { search: string } & Pick<CaseFiltersProps, "link">): JSX.Element {
   const box = useRef<HTMLInputElement>(null);
   // What is being typed, until the address has caught up with it.
   const [typed, setTyped] = useState<string>();

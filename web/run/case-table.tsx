@@ -2,20 +2,20 @@ import type { JSX } from "preact";
 import type { ListedCase } from "../../src/report/pages/case-list.ts";
 import type { RunPage } from "../../src/report/pages/run-page.ts";
 import { duration, none } from "../../src/report/phrases.ts";
-import { Badge, Sign } from "../parts/badge.tsx";
+import { formatScore } from "../format.ts";
+import { Badge, StateIcon } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Excerpt } from "../parts/text.tsx";
 import { links, type Params } from "../route.ts";
-import { brief } from "../words.ts";
 
-interface Props {
+interface CaseTableProps {
   readonly page: RunPage;
   readonly cases: readonly ListedCase[];
   readonly params: Params;
   readonly link: (change: Params) => string;
 }
 
-export function CaseTable({ page, cases, params, link }: Props): JSX.Element {
+export function CaseTable({ page, cases, params, link }: CaseTableProps): JSX.Element {
   const { sort = "position" } = params;
   const categorised = page.categories.length > 0;
   const timed = page.latency.mean !== null;
@@ -49,7 +49,7 @@ export function CaseTable({ page, cases, params, link }: Props): JSX.Element {
           {cases.map(({ id, status, unstable, diagnosis, question, answer, category, scores, latency }) => (
             <tr key={id}>
               <td class="narrow">
-                <Badge state={status} /> {unstable && <Sign state="unstable" />}
+                <Badge state={status} /> {unstable && <StateIcon state="unstable" />}
               </td>
               <th scope="row">
                 <a class="whole-row mono" href={links.case(page.run, id, { ...params, page: undefined })}>
@@ -85,5 +85,5 @@ function Score({
 }): JSX.Element {
   if (score === "error") return <td class="figure doubt">error</td>;
   if (typeof score !== "number") return <td class="figure quiet">{none}</td>;
-  return <td class="figure">{brief(score, scale)}</td>;
+  return <td class="figure">{formatScore(score, scale)}</td>;
 }

@@ -1,17 +1,17 @@
 import type { JSX } from "preact";
 import { grouped } from "../../src/core/wording.ts";
 import type { NamedFigure, RunPage } from "../../src/report/pages/run-page.ts";
+import { percentAlong } from "../format.ts";
 import { Card } from "../parts/layout.tsx";
-import { along } from "../words.ts";
 
-interface Column {
+interface HistogramBar {
   readonly name: string;
   readonly tick: string;
   readonly size: number;
   readonly text: string;
 }
 
-function columnsOf({ labels, distribution = [] }: NamedFigure): Column[] {
+function barsOf({ labels, distribution = [] }: NamedFigure): HistogramBar[] {
   if (labels) {
     return Object.entries(labels).map(([name, size]) => ({
       name,
@@ -35,22 +35,22 @@ export function Distributions({ page }: { page: RunPage }): JSX.Element | null {
     <Card title="Distributions">
       <div class="histograms">
         {spread.map((figure) => (
-          <Histogram key={figure.name} name={figure.name} columns={columnsOf(figure)} />
+          <Histogram key={figure.name} name={figure.name} bars={barsOf(figure)} />
         ))}
       </div>
     </Card>
   );
 }
 
-function Histogram({ name, columns }: { name: string; columns: readonly Column[] }): JSX.Element {
-  const tallest = Math.max(...columns.map(({ size }) => size));
+function Histogram({ name, bars }: { name: string; bars: readonly HistogramBar[] }): JSX.Element {
+  const tallest = Math.max(...bars.map(({ size }) => size));
   return (
     <figure class="histogram">
       <figcaption>{name}</figcaption>
       <ol>
-        {columns.map(({ name, tick, size, text }) => (
+        {bars.map(({ name, tick, size, text }) => (
           <li key={name} title={`${name}: ${text}`} aria-label={`${name}: ${text}`}>
-            <div>{size > 0 && <i style={{ height: along(size, [0, tallest]) }} data-text={text} />}</div>
+            <div>{size > 0 && <i style={{ height: percentAlong(size, [0, tallest]) }} data-text={text} />}</div>
             <span>{tick}</span>
           </li>
         ))}

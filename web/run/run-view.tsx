@@ -1,17 +1,17 @@
 import type { JSX } from "preact";
 import { useView } from "../data.ts";
 import { embedded } from "../embedded.ts";
+import { formatTime } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { Loaded, Notice } from "../parts/states.tsx";
 import { links, type Params } from "../route.ts";
-import { when } from "../words.ts";
 import { Cases, showCases } from "./cases.tsx";
 import { Distributions } from "./distributions.tsx";
+import { Diagnoses, Errors } from "./failures.tsx";
 import { Categories, Metrics } from "./figures.tsx";
 import { Gates, Headline } from "./outcome.tsx";
-import { Diagnoses, Errors } from "./troubles.tsx";
 
 export function RunView({ run, params }: { run: string; params: Params }): JSX.Element {
   // A run that has ended may yet be resumed.
@@ -24,7 +24,7 @@ export function RunView({ run, params }: { run: string; params: Params }): JSX.E
             title={page.suite}
             trail={embedded ? [] : [["Runs", links.runs()]]}
             badge={<Badge state={page.state} />}
-            facts={[when(page.created), page.size, page.target, <code key="run">{run}</code>]}
+            facts={[formatTime(page.created), page.size, page.target, <code key="run">{run}</code>]}
           >
             {!embedded && <Actions run={run} />}
             <button type="button" class="button primary" onClick={showCases}>

@@ -2,10 +2,10 @@ import type { JSX } from "preact";
 import { grouped } from "../../src/core/wording.ts";
 import type { RunLine } from "../../src/report/pages/run-page.ts";
 import { dollars, none, number } from "../../src/report/phrases.ts";
+import { formatTime } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Interval, Range } from "../parts/range.tsx";
 import { links } from "../route.ts";
-import { when } from "../words.ts";
 
 export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
   return (
@@ -31,7 +31,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
               </td>
               <th scope="row">
                 <a class="whole-row" href={links.run(run)}>
-                  {when(created)}
+                  {formatTime(created)}
                 </a>
                 <small class="mono">{run}</small>
               </th>

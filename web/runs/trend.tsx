@@ -1,9 +1,9 @@
 import type { JSX } from "preact";
 import type { RunLine } from "../../src/report/pages/run-page.ts";
 import { interval, number } from "../../src/report/phrases.ts";
-import { Sign } from "../parts/badge.tsx";
+import { formatTime, percentAlong } from "../format.ts";
+import { StateIcon } from "../parts/badge.tsx";
 import { links } from "../route.ts";
-import { along, when } from "../words.ts";
 
 const mostPoints = 40;
 
@@ -40,7 +40,7 @@ export function Trend({ runs }: { runs: readonly RunLine[] }): JSX.Element | nul
     points.flatMap(({ figure, mean }) => [figure.low ?? mean, figure.high ?? mean]),
     scale,
   );
-  const x = (index: number): string => along(index, [0, points.length - 1]);
+  const x = (index: number): string => percentAlong(index, [0, points.length - 1]);
   const line = (edge: "mean" | "low" | "high"): string[] =>
     points.map(({ figure, mean }, index) => `${index},${top - (figure[edge] ?? mean)}`);
   return (
@@ -59,20 +59,20 @@ export function Trend({ runs }: { runs: readonly RunLine[] }): JSX.Element | nul
             key={run}
             href={links.run(run)}
             tabIndex={-1}
-            style={{ left: x(index), bottom: along(mean, [bottom, top]) }}
+            style={{ left: x(index), bottom: percentAlong(mean, [bottom, top]) }}
           >
-            <Sign state={state} />
+            <StateIcon state={state} />
             <span class="tip">
               <strong>{number(mean, scale)}</strong> {interval(figure)}
-              <small>{when(created)}</small>
+              <small>{formatTime(created)}</small>
             </span>
           </a>
         ))}
       </div>
       <figcaption>
-        <span>{when(first.created)}</span>
+        <span>{formatTime(first.created)}</span>
         <span>{name}, run by run, with its 95% interval</span>
-        <span>{when(last.created)}</span>
+        <span>{formatTime(last.created)}</span>
       </figcaption>
     </figure>
   );

@@ -25,7 +25,7 @@ export interface SampledAnswer {
   readonly repeat: number;
 }
 
-export interface SamplingOptions {
+interface SamplingOptions {
   /** Only answers with a score on this metric are drawn. */
   readonly metric?: string;
   /** By default the run's id, so that raters get the same sheet and a larger one begins with the smaller. */

@@ -6,7 +6,7 @@ import type { RunMetric } from "../../results/attempts.ts";
 import type { CaseResult, RunScores } from "./run-scores.ts";
 
 /** A scorer that is not the same in every run. */
-export interface ScorerChange {
+interface ScorerChange {
   readonly scorer: string;
   readonly change: string;
 }
@@ -31,7 +31,7 @@ export interface SharedMetric extends RunMetric {
 
 export type ScoresOfRuns = readonly [RunScores, ...RunScores[]];
 
-export interface AlignedRuns {
+interface AlignedRuns {
   /** For each case that is the same in every run, its scores in each. */
   readonly cases: readonly (readonly CaseResult[])[];
   /** Those that every run has, on one scale. */

@@ -48,7 +48,7 @@ export function pairScorer(model: Model, language: Language = "en"): Scorer {
 type Winner = "a" | "b" | "tie";
 
 /** The better answer when `a` is shown first, and when `b` is. Both name an answer, whatever its position. */
-export interface Preference {
+interface Preference {
   readonly first: Winner;
   readonly second: Winner;
   readonly reasons: readonly [string, string];

@@ -33,7 +33,7 @@ export interface OutputOptions {
 }
 
 /** A file of cases, as it stands now. */
-export interface CaseFile extends ExistingCases {
+interface CaseFile extends ExistingCases {
   add(drafts: readonly DraftCase[]): Promise<void>;
 }
 

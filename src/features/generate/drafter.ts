@@ -41,7 +41,7 @@ export type Quote = { readonly source: string; readonly quote: string };
 export type CaseSpec = { readonly category?: string };
 
 /** One try at drafting a case. */
-export interface DraftAttempt {
+interface DraftAttempt {
   readonly step: StepContext;
   /** The cases there are so far, oldest first. */
   readonly known: readonly Omit<Case, "id">[];

@@ -31,7 +31,7 @@ function outcomeOf(run: RunReader, entry: Entry): DraftOutcome {
   }
 }
 
-export interface DraftCounts {
+interface DraftCounts {
   readonly wanted: number;
   readonly kept: number;
 }

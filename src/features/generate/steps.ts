@@ -8,7 +8,7 @@ import type { KnownCases } from "./duplicates.ts";
 
 export const keptMetric = "kept";
 
-export interface DraftingParts {
+interface DraftingParts {
   readonly target: SuiteTarget;
   readonly scorer: Scorer;
 }

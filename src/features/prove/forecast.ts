@@ -8,7 +8,7 @@ import type { Degradation } from "./degrade/index.ts";
 import type { Replay } from "./replay.ts";
 
 /** The judge calls that one kind of degradation needs. */
-export interface JudgeCallForecast {
+interface JudgeCallForecast {
   /** Whether it degrades any answer. */
   readonly fits: boolean;
   /** One call to each member of each judge, for each answer that has no verdict yet. */

@@ -19,7 +19,7 @@ const recordSchema = z.object({
 });
 
 /** What is kept of a suite's last proof. */
-export type ProofRecord = z.output<typeof recordSchema>;
+type ProofRecord = z.output<typeof recordSchema>;
 
 /** A hash of what a proof depends on: cases, scorers and gates. A change of target does not outdate it. */
 export function fingerprintOf({ scorers, gates }: Pick<Plan, "scorers" | "gates">, cases: Iterable<RunCase>): string {

@@ -8,7 +8,7 @@ export interface Chart {
   readonly height: number;
 }
 
-export interface Heading {
+export interface ChartHeading {
   readonly title: string;
   /** In pixels. */
   readonly width?: number;
@@ -31,28 +31,32 @@ export const colours = {
   paper: "#ffffff",
 };
 
-export const fontFamily = "Inter, sans-serif";
-export const looks = {
+const fontFamily = "Inter, sans-serif";
+export const textStyles = {
   title: { fontFamily, fontSize: 20, fontWeight: 600, color: colours.ink },
   name: { fontFamily, fontSize: 14, fontWeight: 600, color: colours.ink },
   label: { fontFamily, fontSize: 13, fontWeight: 400, color: colours.text },
   note: { fontFamily, fontSize: 12, fontWeight: 400, color: colours.muted },
 } as const;
 
-export interface Place {
+interface TextBox {
   readonly left: number;
   readonly top: number;
   readonly width: number;
 }
 
-/** One line of text, cut to fit its place. */
-export function caption(text: string, look: keyof typeof looks, { left, top, width }: Place): TitleComponentOption {
-  return { text: fit(text, width, looks[look].fontSize), left, top, padding: 0, textStyle: looks[look] };
+/** One line of text, cut to fit its box. */
+export function caption(
+  text: string,
+  style: keyof typeof textStyles,
+  { left, top, width }: TextBox,
+): TitleComponentOption {
+  return { text: fit(text, width, textStyles[style].fontSize), left, top, padding: 0, textStyle: textStyles[style] };
 }
 
 /** Puts a title and a line of explanation above a chart's content. */
 export function framed(
-  { title, width = defaultWidth }: Heading,
+  { title, width = defaultWidth }: ChartHeading,
   explanation: string,
   height: number,
   { captions = [], ...content }: EChartsOption & { readonly captions?: readonly TitleComponentOption[] } = {},
@@ -67,7 +71,7 @@ export function framed(
 }
 
 /** A dark band to head several charts. */
-export function banner(heading: Heading, explanation: string): Chart {
+export function banner(heading: ChartHeading, explanation: string): Chart {
   const chart = framed(heading, explanation, contentTop + 8);
   const title = [chart.option.title ?? []].flat().map((line, index) => ({
     ...line,

@@ -4,19 +4,19 @@ import type { Bin, Figure } from "../../results/figure.ts";
 import { interval, number } from "../numerals.ts";
 import {
   type Chart,
+  type ChartHeading,
   caption,
   colours,
   contentTop,
   defaultWidth,
   framed,
-  type Heading,
-  looks,
   margin,
+  textStyles,
 } from "./chart.ts";
 import { describeMissing } from "./intervals.ts";
 import { widest } from "./label.ts";
 
-export interface Distributions extends Heading {
+export interface Distributions extends ChartHeading {
   readonly figures: Readonly<Record<string, Figure>>;
 }
 
@@ -26,7 +26,7 @@ const panel = { least: 260, most: 640, gap: 40, header: 76, plot: 120, height: 2
 export function distributionChart(data: Distributions): Chart {
   const figures = Object.entries(data.figures);
   const room = (data.width ?? defaultWidth) - 2 * margin + panel.gap;
-  const longestName = widest(Object.keys(data.figures), looks.name.fontSize);
+  const longestName = widest(Object.keys(data.figures), textStyles.name.fontSize);
   const needed = Math.max(panel.least, Math.min(longestName, room / 2 - panel.gap));
   const fitting = Math.max(1, Math.floor(room / (needed + panel.gap)));
   const rows = Math.ceil(figures.length / fitting);
@@ -75,7 +75,7 @@ export function distributionChart(data: Distributions): Chart {
         data: ticksOf(bins),
         axisLine: { lineStyle: { color: colours.axis } },
         axisTick: { show: false },
-        axisLabel: { ...looks.note, interval: isGraded(bins) || width > 400 ? 0 : 1 },
+        axisLabel: { ...textStyles.note, interval: isGraded(bins) || width > 400 ? 0 : 1 },
       })),
     ],
     yAxis: panels.map((_, gridIndex) => ({ gridIndex, type: "value", show: false, min: 0, max: "dataMax" })),
@@ -88,7 +88,7 @@ export function distributionChart(data: Distributions): Chart {
         barCategoryGap: isGraded(bins) ? "28%" : "10%",
         barMinHeight: 1,
         itemStyle: { color: colours.accent, borderRadius: [3, 3, 0, 0] },
-        label: { ...looks.note, fontSize: 11, show: true, position: "top", distance: 3 },
+        label: { ...textStyles.note, fontSize: 11, show: true, position: "top", distance: 3 },
         labelLayout: { hideOverlap: true },
         data: bins.map(({ count }) => ({ value: count || null, label: { formatter: brief(count) } })),
       }),

@@ -1,25 +1,35 @@
 import { count } from "../../core/wording.ts";
 import type { Correlations } from "../../results/correlation.ts";
 import { none } from "../numerals.ts";
-import { type Chart, colours, contentTop, defaultWidth, framed, type Heading, looks, margin } from "./chart.ts";
+import {
+  type Chart,
+  type ChartHeading,
+  colours,
+  contentTop,
+  defaultWidth,
+  framed,
+  margin,
+  textStyles,
+} from "./chart.ts";
 import { fit, widest } from "./label.ts";
 
 const gap = 14;
 const widestCell = 150;
 
 /** The correlation of each two metrics. */
-export function heatmapChart(data: Heading & Correlations): Chart {
+export function heatmapChart(data: ChartHeading & Correlations): Chart {
   const { names, matrix } = data;
   const room = (data.width ?? defaultWidth) - 2 * margin;
-  const rows = names.map((name) => fit(name, room / 4, looks.label.fontSize, 2));
-  const left = margin + widest(rows, looks.label.fontSize) + gap;
+  const rows = names.map((name) => fit(name, room / 4, textStyles.label.fontSize, 2));
+  const left = margin + widest(rows, textStyles.label.fontSize) + gap;
   const cell = {
     width: Math.min(widestCell, (margin + room - left) / names.length),
     height: names.length > 8 ? 40 : 52,
   };
   const upright = cell.width < 90;
-  const columns = upright ? rows : names.map((name) => fit(name, cell.width - 6, looks.note.fontSize, 3));
-  const footer = gap + (upright ? widest(columns, looks.note.fontSize) : 16 * Math.max(...columns.map(linesIn), 1));
+  const columns = upright ? rows : names.map((name) => fit(name, cell.width - 6, textStyles.note.fontSize, 3));
+  const footer =
+    gap + (upright ? widest(columns, textStyles.note.fontSize) : 16 * Math.max(...columns.map(linesIn), 1));
   const height = cell.height * names.length;
   const axis = { type: "category", axisLine: { show: false }, axisTick: { show: false } } as const;
   const explanation = `Pearson's r, each on at least ${count(data.cases, "case")} with both scores: blue is positive, and orange negative.`;
@@ -30,13 +40,13 @@ export function heatmapChart(data: Heading & Correlations): Chart {
     xAxis: {
       ...axis,
       data: columns,
-      axisLabel: { ...looks.note, color: colours.text, interval: 0, lineHeight: 16, rotate: upright ? 90 : 0 },
+      axisLabel: { ...textStyles.note, color: colours.text, interval: 0, lineHeight: 16, rotate: upright ? 90 : 0 },
     },
     yAxis: {
       ...axis,
       data: rows,
       inverse: true,
-      axisLabel: { ...looks.label, interval: 0, lineHeight: 16, align: "left", margin: left - margin },
+      axisLabel: { ...textStyles.label, interval: 0, lineHeight: 16, align: "left", margin: left - margin },
     },
     visualMap: {
       show: false,
@@ -52,7 +62,7 @@ export function heatmapChart(data: Heading & Correlations): Chart {
           // An undefined correlation has a dash, in a cell as pale as can be.
           value: [column, row, value === null ? 0 : value],
           label: {
-            ...looks.label,
+            ...textStyles.label,
             show: true,
             formatter: value === null ? none : value.toFixed(2).replace(/^-(0\.00)$/, "$1"),
             color: value !== null && Math.abs(value) > 0.82 ? colours.paper : colours.ink,

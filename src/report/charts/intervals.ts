@@ -4,18 +4,18 @@ import type { Figure } from "../../results/figure.ts";
 import { number } from "../numerals.ts";
 import {
   type Chart,
+  type ChartHeading,
   caption,
   colours,
   contentTop,
   defaultWidth,
   framed,
-  type Heading,
-  looks,
   margin,
+  textStyles,
 } from "./chart.ts";
 import { fit, widest } from "./label.ts";
 
-export interface Intervals extends Heading {
+interface Intervals extends ChartHeading {
   /** One a row, from the top. */
   readonly labels: readonly string[];
   /** Side by side, each with a figure for every row, on one scale. */
@@ -28,8 +28,8 @@ const meanWidth = 50;
 /** Means with their 95% intervals, such as those of a run's categories. */
 export function intervalChart(data: Intervals): Chart {
   const room = (data.width ?? defaultWidth) - 2 * margin;
-  const labels = data.labels.map((label) => fit(label, room / (data.panels.length + 2), looks.label.fontSize, 2));
-  const labelWidth = widest(labels, looks.label.fontSize);
+  const labels = data.labels.map((label) => fit(label, room / (data.panels.length + 2), textStyles.label.fontSize, 2));
+  const labelWidth = widest(labels, textStyles.label.fontSize);
   // Beside several panels there is room for the errors only under the count.
   const separator = data.panels.length > 1 ? "\n" : ", ";
   const countOf = (figure: Figure): string =>
@@ -38,7 +38,7 @@ export function intervalChart(data: Intervals): Chart {
   const height = labels.length * (labels.some((label) => label.includes("\n")) ? 40 : 32);
   const top = contentTop + (data.panels.some(({ name }) => name) ? 26 : 0);
   const share = (room - labelWidth) / data.panels.length;
-  const width = share - 2 * gap - meanWidth - widest(counts, looks.note.fontSize);
+  const width = share - 2 * gap - meanWidth - widest(counts, textStyles.note.fontSize);
   const panels = data.panels.map(({ name = "", figures }, index) => ({
     name,
     figures,
@@ -70,7 +70,7 @@ export function intervalChart(data: Intervals): Chart {
         min,
         max,
         interval: (max - min) / (steps ?? 4),
-        axisLabel: looks.note,
+        axisLabel: textStyles.note,
         splitLine: { lineStyle: { color: colours.grid } },
       };
     }),
@@ -79,15 +79,15 @@ export function intervalChart(data: Intervals): Chart {
         column(
           index,
           figures.map(({ mean, scale }) => number(mean, scale)),
-          { ...looks.name, fontSize: 13, align: "right", margin: gap + meanWidth - 12 },
+          { ...textStyles.name, fontSize: 13, align: "right", margin: gap + meanWidth - 12 },
         ),
       ),
       ...panels.map(({ figures }, index) => ({
-        ...column(index, figures.map(countOf), { ...looks.note, lineHeight: 14, margin: gap + meanWidth }),
+        ...column(index, figures.map(countOf), { ...textStyles.note, lineHeight: 14, margin: gap + meanWidth }),
         splitLine: rules,
       })),
       {
-        ...column(0, labels, { ...looks.label, lineHeight: 16, align: "left", margin: labelWidth + gap }),
+        ...column(0, labels, { ...textStyles.label, lineHeight: 16, align: "left", margin: labelWidth + gap }),
         position: "left",
       },
     ],
@@ -104,7 +104,7 @@ function marksOf(figures: readonly Figure[], panel: number): SeriesOption[] {
       type: "line",
       symbol: "none",
       lineStyle: { color: colours.tint, width: 6, cap: "round" },
-      // The point without a value lifts the pen between two intervals.
+      // A null point breaks the line between two intervals.
       data: scored.flatMap(({ low, high, row }) => [low, high, null].map((end) => [end, row])),
     },
     {
@@ -121,7 +121,7 @@ function marksOf(figures: readonly Figure[], panel: number): SeriesOption[] {
   ];
 }
 
-/** The steps that a figure should rest on and does not. */
+/** The errors and pending steps that a figure leaves out. */
 export function describeMissing({ errors, pending }: Figure): string[] {
   return [errors > 0 && count(errors, "error"), pending > 0 && `${grouped(pending)} to do`].filter(
     (part) => part !== false,

@@ -1,6 +1,6 @@
 import { eastAsianWidth } from "get-east-asian-width";
 
-/** A text's width in pixels, a little over the true one. No font is at hand where charts are laid out. */
+/** A text's width in pixels, a little over the true one. No font is loaded where charts are laid out. */
 export function measure(text: string, size: number): number {
   let ems = 0;
   for (const character of text) ems += emsOf(character);

@@ -10,14 +10,14 @@ import { diagnoses } from "../../results/diagnosis.ts";
 import { answerOf, type Row, rowOf } from "../../results/rows.ts";
 import { documentOf, isDocument, textOfSource } from "../../text/source.ts";
 import { Statements } from "../../text/statements.ts";
-import { markPhrases, type Passage, type Phrases } from "./passages.ts";
+import { markPhrases, type Phrases, type TextSegment } from "./segments.ts";
 import { type Waterfall, waterfallOf } from "./waterfall.ts";
 
 export interface CasePage extends Pick<Case, "id" | "category" | "criterion" | "expect_refusal" | "fields"> {
   readonly suite: string;
   readonly place: string;
   readonly question: string;
-  readonly reference?: readonly Passage[];
+  readonly reference?: readonly TextSegment[];
   readonly attempts: readonly AttemptView[];
 }
 
@@ -25,17 +25,17 @@ export interface AttemptView extends Pick<Row, "repeat" | "status" | "latency" |
   /** Set on a repeat past the plan's, asked to confirm a regression. It counts in no figure. */
   readonly reasked: boolean;
   readonly diagnosis?: string;
-  readonly answer?: readonly Passage[];
+  readonly answer?: readonly TextSegment[];
   /** Why the target gave no answer. */
   readonly error?: string;
-  readonly demands: readonly Demand[];
+  readonly expectations: readonly Expectation[];
   readonly sources: readonly SourceList[];
   readonly scores: readonly ScoreView[];
   readonly trace: Waterfall;
 }
 
 /** Something that the case asks for. `found` is absent when there is nothing to look in. */
-export interface Demand {
+export interface Expectation {
   readonly kind: keyof Phrases | "source";
   readonly text: string;
   readonly found?: boolean;
@@ -46,19 +46,19 @@ export interface SourceList {
   readonly sources: readonly SourceView[];
 }
 
-export interface SourceView {
+interface SourceView {
   readonly document?: string;
   readonly expected: boolean;
-  readonly text?: readonly Passage[];
+  readonly text?: readonly TextSegment[];
 }
 
 export interface ScoreView extends Pick<Metric, "name" | "scale" | "kind"> {
   readonly mark: Mark;
   /** What the scorer's models replied, on its first metric only. */
-  readonly replies: readonly Reply[];
+  readonly replies: readonly JudgeReply[];
 }
 
-export interface Reply {
+interface JudgeReply {
   readonly model: string;
   readonly text: string;
 }
@@ -105,21 +105,21 @@ function attemptView(run: RunReader, reader: Attempts, attempt: Attempt): Attemp
     diagnosis: diagnosis && diagnosis !== "error" ? diagnoses[diagnosis] : undefined,
     answer: answer && markPhrases(answer.text, phrasesOf(entry.case)),
     error: answered?.error,
-    demands: demandsOf(entry.case, answer),
+    expectations: expectationsOf(entry.case, answer),
     sources: answer ? sourceLists(entry.case, answer) : [],
     scores: scoreViews(run, reader, attempt),
     trace: waterfallOf(run, entry, repeat),
   };
 }
 
-function demandsOf(testCase: Case, answer: Answer | undefined): Demand[] {
+function expectationsOf(testCase: Case, answer: Answer | undefined): Expectation[] {
   const { must_include, must_not_include, sources, expect_refusal } = testCase;
   const statements = answer && new Statements(answer.text, { expectsRefusal: expect_refusal });
   const retrieved = (id: string): boolean | undefined => answer?.sources?.some((source) => isDocument(source, id));
   return [
-    ...must_include.map((text): Demand => ({ kind: "required", text, found: statements?.says(text) })),
-    ...must_not_include.map((text): Demand => ({ kind: "forbidden", text, found: statements?.mentions(text) })),
-    ...sources.map((text): Demand => ({ kind: "source", text, found: retrieved(text) })),
+    ...must_include.map((text): Expectation => ({ kind: "required", text, found: statements?.says(text) })),
+    ...must_not_include.map((text): Expectation => ({ kind: "forbidden", text, found: statements?.mentions(text) })),
+    ...sources.map((text): Expectation => ({ kind: "source", text, found: retrieved(text) })),
   ];
 }
 
@@ -148,7 +148,7 @@ function scoreViews(run: RunReader, { metrics }: Attempts, { entry, repeat, mark
   });
 }
 
-function repliesIn({ kind, name, output, children = [] }: Span): Reply[] {
+function repliesIn({ kind, name, output, children = [] }: Span): JudgeReply[] {
   return kind === "model" && output !== undefined
     ? [{ model: name, text: legible(output) }]
     : children.flatMap(repliesIn);

@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { packagePath } from "../../io/paths.ts";
 
 /** The pages as one document, with their script, styles and font inside it. Data may go between its two halves. */
-export interface PageDocument {
+interface PageDocument {
   /** Lets nothing run or load but the document's own script and styles. */
   readonly policy: string;
   readonly opening: string;

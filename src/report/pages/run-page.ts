@@ -5,7 +5,7 @@ import type { Status } from "../../results/gate-result.ts";
 import type { Summary } from "../../results/summary.ts";
 import * as say from "../phrases.ts";
 
-export type RunState = Status | "running" | "unfinished";
+type RunState = Status | "running" | "unfinished";
 
 /** A run in one line. */
 export interface RunLine
@@ -27,7 +27,7 @@ export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | 
   readonly verdict: string;
   readonly gates: readonly { rule: string; value: string; status: Status; reason?: string }[];
   readonly metrics: readonly NamedFigure[];
-  /** The metrics worth a column in the table of cases, each with its place among a case's scores. */
+  /** The metrics that get a column in the table of cases, each with its index among a case's scores. */
   readonly columns: readonly (NamedFigure & { readonly index: number })[];
   /** The figures of each category, for each column. */
   readonly categories: readonly { name: string; figures: Summary["metrics"] }[];
@@ -90,7 +90,7 @@ export function runPage(summary: Summary, running: boolean): RunPage {
     diagnoses: Object.entries(summary.diagnoses)
       .map(([key, cases]) => ({ key, text: diagnoses[key as Diagnosis], cases }))
       .sort((a, b) => b.cases - a.cases),
-    // A metric's spread is drawn instead.
+    // A metric's distribution is drawn as a histogram instead.
     facts: say.describeFacts(summary).filter(([label]) => !names.includes(label)),
   };
 }

@@ -31,7 +31,7 @@ export function waterfallOf(run: RunReader, entry: Entry, repeat: number): Water
     const part = [target, ...scorers].find(({ hash }) => hash === step.part);
     if (part === undefined) continue;
     const { spans, start = spans[0]?.start } = run.detail(step);
-    // Only a step that began while others were under way keeps its distance from them.
+    // A step that overlaps others keeps its real offset. Any other starts where the last one ended.
     if (start !== undefined && !(start > zero && start < zero + end * 1000)) zero = start - end * 1000;
     const from = start === undefined ? end : (start - zero) / 1000;
     const inner = spans.flatMap((span) => barsOf(span, 1, zero));

@@ -26,7 +26,7 @@ export const personasFile = z.strictObject({
   truth: z.string().min(1).describe("The prompt that asks for the ground truth of that question"),
   articles: z.boolean().optional().describe("Whether the ground truth must cite articles of French law"),
 });
-export type PersonasFile = z.output<typeof personasFile>;
+type PersonasFile = z.output<typeof personasFile>;
 
 type PersonaSpec = { readonly category?: string; readonly persona: Combination; readonly topic: Combination };
 

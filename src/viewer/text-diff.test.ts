@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { joined, markPhrases } from "../report/pages/passages.ts";
-import { markDifferences } from "./differences.ts";
+import { joined, markPhrases } from "../report/pages/segments.ts";
+import { markDifferences } from "./text-diff.ts";
 
 const text = fc
   .array(fc.constantFrom("jours", "25", " ", "\n", "é", "東京", "です", "😀", "<b>"))
   .map((all) => all.join(""));
 
-test("grading never changes a text", () => {
+test("marking never changes a text", () => {
   fc.assert(
     fc.property(text, text, (before, after) => {
       expect(markDifferences(before, after)?.map(joined) ?? [before, after]).toEqual([before, after]);

@@ -1,11 +1,11 @@
 import type { JSX } from "preact";
 import { count, grouped } from "../../src/core/wording.ts";
 import type { RunPage } from "../../src/report/pages/run-page.ts";
+import { capitalised, percentAlong } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
 import { Card } from "../parts/layout.tsx";
 import { Code } from "../parts/text.tsx";
 import { links } from "../route.ts";
-import { along, capitalised } from "../words.ts";
 import { FilterLink } from "./cases.tsx";
 
 export function Diagnoses({ page: { run, diagnoses } }: { page: RunPage }): JSX.Element | null {
@@ -24,7 +24,7 @@ export function Diagnoses({ page: { run, diagnoses } }: { page: RunPage }): JSX.
                 <td class="plot">
                   <span
                     class={key === "error" ? "bar doubt" : "bar bad"}
-                    style={{ width: along(cases, [0, commonest.cases]) }}
+                    style={{ width: percentAlong(cases, [0, commonest.cases]) }}
                   />
                 </td>
                 <td class="figure narrow">

@@ -1,6 +1,6 @@
 import type { JSX } from "preact";
 import { embedded } from "../embedded.ts";
-import { links, type Route } from "../route.ts";
+import { links, type PageRoute } from "../route.ts";
 import { Icon } from "./icon.tsx";
 
 const page = document.documentElement;
@@ -25,10 +25,10 @@ function switchTheme(): void {
   remembered((storage) => storage.setItem("theme", page.style.colorScheme));
 }
 
-export function Masthead({ route: { path } }: { route: Route }): JSX.Element {
+export function NavBar({ route: { path } }: { route: PageRoute }): JSX.Element {
   const comparing = path[0] === "compare";
   return (
-    <header class="masthead">
+    <header class="navbar">
       <div>
         <a class="brand" href={links.runs()}>
           <svg viewBox="0 0 24 24" aria-hidden="true">

@@ -2,19 +2,21 @@ import type { JSX } from "preact";
 import { useState } from "preact/hooks";
 import { messageOf } from "../../src/core/errors.ts";
 import type { Grade } from "../../src/features/calibrate/grades.ts";
-import type { Batch, GivenLabel } from "../../src/viewer/labelling.ts";
+import type { BlindAnswer } from "../../src/features/calibrate/sample.ts";
+import type { GivenLabel, LabelBatch } from "../../src/viewer/labelling.ts";
 import { request } from "../data.ts";
+import { capitalised } from "../format.ts";
 import { useKeys } from "../keys.ts";
 import { Hints } from "../parts/layout.tsx";
+import { Expected, Pane } from "../parts/panes.tsx";
 import { Notice } from "../parts/states.tsx";
-import { capitalised } from "../words.ts";
+import { AnswerText, Text } from "../parts/text.tsx";
 import { Agreement } from "./agreement.tsx";
-import { Sheet } from "./sheet.tsx";
 
-interface Props {
+interface LabelFormProps {
   readonly run: string;
   readonly rater: string;
-  readonly batch: Batch;
+  readonly batch: LabelBatch;
   /** The address of the next batch. */
   readonly more?: string;
 }
@@ -27,7 +29,7 @@ function keysOf(grades: readonly Grade[]): string[] {
 }
 
 /** One rater going through one batch. The judge stays hidden until every answer has a grade. */
-export function Sitting({ run, rater, batch: { metric, grades, answers }, more }: Props): JSX.Element {
+export function LabelForm({ run, rater, batch: { metric, grades, answers }, more }: LabelFormProps): JSX.Element {
   const [given, setGiven] = useState(answers.map((answer) => answer.given));
   const [at, setAt] = useState(given.indexOf(undefined));
   const [saving, setSaving] = useState(false);
@@ -73,7 +75,7 @@ export function Sitting({ run, rater, batch: { metric, grades, answers }, more }
         <Agreement run={run} metric={metric} more={more} />
       ) : (
         <>
-          <Sheet key={at} answer={answer} />
+          <BlindAnswerCard key={at} answer={answer} />
           <div class="card grading">
             <div class="row">
               {grades.map(({ value, name }, index) => (
@@ -95,5 +97,26 @@ export function Sitting({ run, rater, batch: { metric, grades, answers }, more }
         </>
       )}
     </>
+  );
+}
+
+function BlindAnswerCard({ answer }: { answer: BlindAnswer }): JSX.Element {
+  return (
+    <div class="card panes sheet">
+      <Pane title="Question">
+        <Text text={answer.input} />
+      </Pane>
+      <Expected {...answer}>
+        {answer.retrieved && (
+          <details>
+            <summary>Retrieved passages</summary>
+            <Text text={answer.retrieved} />
+          </details>
+        )}
+      </Expected>
+      <Pane title="Answer">
+        <AnswerText text={[{ text: answer.answer }]} />
+      </Pane>
+    </div>
   );
 }
