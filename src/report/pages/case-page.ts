@@ -36,7 +36,7 @@ export interface AttemptView extends Pick<Row, "repeat" | "status" | "latency" |
 
 /** Something that the case asks for. `found` is absent when there is nothing to look in. */
 export interface Expectation {
-  readonly kind: keyof Phrases | "source";
+  readonly kind: "required" | "forbidden" | "source";
   readonly text: string;
   readonly found?: boolean;
 }
