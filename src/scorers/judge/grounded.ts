@@ -72,7 +72,7 @@ export const grounded = scorerKind({
         const texts = passagesOf(answer).flatMap(({ text }) => text ?? []);
         const unread = unreadFault(answer);
         if (unread && texts.length === 0) return { [name]: failed(unread) };
-        const claims = await ask(model, queryOn(testCase, answer), readClaims, step);
+        const claims = await ask(model, queryOn(testCase, answer), (reply) => readClaims(reply, answer.text), step);
         const share = claims.status === "ok" ? supportedShare(claims.value, texts, passAt) : claims;
         // What the passages that were read leave unsupported may stand in one that was not.
         return { [name]: unread && share.status === "ok" && share.value.value < 1 ? failed(unread) : share };
@@ -108,8 +108,8 @@ function supportedShare(claims: readonly Claim[], texts: readonly string[], pass
 }
 
 /** Every claim of a reply. Dropping one that is unreadable would change the share, so it fails them all. */
-export async function readClaims(reply: ModelReply): Promise<Outcome<Claim[]>> {
-  const parts = await partsOf(reply);
+export async function readClaims(reply: ModelReply, answer?: string): Promise<Outcome<Claim[]>> {
+  const parts = await partsOf(reply, answer);
   if (parts.status !== "ok") return parts;
   const objects = parts.value.flatMap((part) => (part.kind === "object" ? [part.value ?? null] : []));
   const [before, after] = [parts.value[0]?.text.trimEnd(), parts.value.at(-1)?.text.trimStart()];

@@ -49,7 +49,8 @@ async function build(options: JudgeOptions, resources: Resources): Promise<Score
     }
     const query = prompt.query(testCase, answer);
     const ballots: Ballot[] = [];
-    for (const { name, model } of members) ballots.push({ member: name, marks: await poll(model, query, rules, step) });
+    for (const { name, model } of members)
+      ballots.push({ member: name, marks: await poll(model, query, answer, rules, step) });
     return ballots;
   }
 
@@ -103,18 +104,24 @@ function membersOf(models: readonly Model[], takes: number): Member[] {
 }
 
 /** A member's failure is its own, unless the whole step or run is over. */
-async function poll(model: Model, query: Query, rules: Rules, step: StepContext): Promise<Ballot["marks"]> {
+async function poll(
+  model: Model,
+  query: Query,
+  answer: Answer,
+  rules: Rules,
+  step: StepContext,
+): Promise<Ballot["marks"]> {
   try {
-    return await ask(model, query, (reply) => readMarks(reply, rules), step);
+    return await ask(model, query, (reply) => readMarks(reply, answer.text, rules), step);
   } catch (error) {
     if (error instanceof StopRun || step.signal.aborted) throw error;
     return failed(messageOf(error));
   }
 }
 
-async function readMarks(reply: ModelReply, { grading, criteria }: Rules): Promise<Outcome<Score[]>> {
-  if (criteria.length > 0) return readCriteria(reply, grading, criteria);
-  const verdict = await readVerdict(reply, grading);
+async function readMarks(reply: ModelReply, answer: string, { grading, criteria }: Rules): Promise<Outcome<Score[]>> {
+  if (criteria.length > 0) return readCriteria(reply, grading, criteria, answer);
+  const verdict = await readVerdict(reply, grading, answer);
   return verdict.status === "ok" ? ok([verdict.value]) : verdict;
 }
 

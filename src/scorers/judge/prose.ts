@@ -1,4 +1,5 @@
 import { nameKey } from "../../core/names.ts";
+import { isQuoted } from "./reply.ts";
 
 /** A line, or the end of one, that gives a value under a name, such as `Final score: 4`. */
 export interface Statement {
@@ -54,7 +55,7 @@ export function statementsIn(text: string, keys: readonly string[]): Statement[]
   for (const { 0: head, index, groups = {} } of text.matchAll(patternFor(keys))) {
     const before = text.slice(Math.max(0, index - longestLead), index);
     const lead = before.slice(before.lastIndexOf("\n") + 1);
-    if (supposes.test(lead.slice(-80))) continue;
+    if (supposes.test(lead.slice(-80)) || isQuoted(before, "")) continue;
     const stance = stanceOf(lead, head);
     // A judge may quote the grade that an answer claims, or name another while it explains its own.
     const isQuotation = groups.quote !== undefined && groups.unquote === undefined;

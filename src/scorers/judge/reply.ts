@@ -19,9 +19,24 @@ const thinkingTag = "(?:think|thinking|thought|reasoning)";
 const opensThinking = new RegExp(String.raw`^(?:<${thinkingTag}>|\[THINK\])`, "i");
 const landmark = new RegExp(String.raw`</${thinkingTag}>|\[/THINK\]|\{(?=\s{0,80}(?:["'“]|[\p{L}_]{1,40} ?:))`, "giu");
 
-/** What a reply says once its thinking is left out. A cut-off reply says nothing: its `8` may have been `85`. */
-export async function partsOf({ text, finish }: ModelReply): Promise<Outcome<readonly Part[]>> {
-  const reply = text.trim();
+/** The sentence so far introduces the words of what is being graded. */
+const quoting =
+  /(?:\b(?:answer|response|reply|output|assistant|model|it|réponse|elle)\b[^.!?\n]{0,40}\b(?:says?|said|contains?|includes?|holds?|writes?|wrote|claims?|states?|returns?|prints?|reads|was|(?:ends|starts|opens) with|consists of|is (?:only|just|merely)|dit|contient|écrit|inclut|renvoie|se termine par|se limite à)(?: (?:only|just|simply|this|the (?:following|text|json|string)|seulement|ceci))* ?[:,]?|\n *>)\s*(?:```\w*\s*|["'`“«] ?)?$/iu;
+const quotedJa = /^[\s"`」』]*(?:と(?:だけ|のみ)?(?:書|記|あ|出力|答|述|返|いう)|を(?:含|出力|返)|が含)/;
+
+/** Whether what follows `lead` is a quotation from the answer, and not the judge's own words. */
+export function isQuoted(lead: string, rest: string): boolean {
+  return quoting.test(lead.slice(-120)) || quotedJa.test(rest);
+}
+
+const compact = (text: string): string => text.replace(/\s/g, "");
+
+/**
+ * What a reply says once its thinking, and the JSON that it quotes from `answer`, are left out. A cut-off reply says
+ * nothing: its `8` may have been `85`.
+ */
+export async function partsOf({ text, finish }: ModelReply, answer = ""): Promise<Outcome<readonly Part[]>> {
+  const reply = text.replace(/\p{DI}/gu, "").trim();
   const clean = reply.startsWith("{") ? parseObject(reply) : undefined;
   if (clean) return ok([{ kind: "object", text: reply, value: clean }]);
   if (finish === "length") return failed("the reply was cut off; raise the judge's maxTokens");
@@ -34,10 +49,16 @@ export async function partsOf({ text, finish }: ModelReply): Promise<Outcome<rea
   const tail = pieces.at(-1) ?? "";
   if (/^ *\{\s{0,80}(?:["']|$)/m.test(tail.slice(tail.lastIndexOf("}") + 1)))
     return failed("the reply's JSON never ends");
+  const graded = pieces.length > 1 ? compact(answer) : "";
+  // A reply that is one object and no more is the judge's own, even if the answer holds the same.
+  const isAlone = pieces.length === 3 && `${pieces[0]}${tail}`.replace(/```\w*/g, "").trim() === "";
+  const isCopied = (piece: string): boolean => !isAlone && graded.includes(compact(piece));
   return ok(
     await Promise.all(
       pieces.map(async (piece, index): Promise<Part> => {
         if (index % 2 === 0) return { kind: "prose", text: piece };
+        if (isCopied(piece) || isQuoted(pieces[index - 1] ?? "", pieces[index + 1] ?? ""))
+          return { kind: "prose", text: "…" };
         return { kind: "object", text: piece, value: parseObject(piece) ?? (await repair(piece)) };
       }),
     ),

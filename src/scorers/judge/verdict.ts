@@ -3,6 +3,7 @@ import type { ModelReply } from "../../core/model.ts";
 import { nameKey } from "../../core/names.ts";
 import { failed, type Outcome, ok } from "../../core/outcome.ts";
 import type { Score } from "../../core/scorer.ts";
+import { condemns, holdsWorse, isFavourable, qualifiesAssent, sentencesOf } from "./contradiction.ts";
 import type { Grading } from "./grading.ts";
 import { announcementsIn, plain, type Statement, statementsIn } from "./prose.ts";
 import { entryOf, type Part, partsOf } from "./reply.ts";
@@ -12,20 +13,42 @@ const reasonsKeys = ["justifications", "reasons", "explanations", ...reasonKeys]
 const markKeys = ["scores", "criteria", "verdicts", "notes", "evaluation"];
 
 /** The one verdict of a reply, with its reason. Whatever could be read in two ways is an error. */
-export async function readVerdict(reply: ModelReply, grading: Grading): Promise<Outcome<Score>> {
-  const parts = await partsOf(reply);
+export async function readVerdict(reply: ModelReply, grading: Grading, answer?: string): Promise<Outcome<Score>> {
+  const parts = await partsOf(reply, answer);
   if (parts.status !== "ok") return parts;
   const [only] = parts.value;
   const clean = only?.kind === "object" && only.value && inObject(only.value, grading, grading.keys[0]);
-  if (clean) return clean;
   const prose = proseOf(parts.value);
-  const [first, second] = grading.keys.map((keys) => lastStated(parts.value, grading, keys));
+  const verdict =
+    clean || explained(inParts(parts.value, plain(prose), grading), /\p{L}{2}/u.test(plain(prose)) ? prose : undefined);
+  if (verdict.status !== "ok" || !isFavourable(verdict.value, grading)) return verdict;
+  const isRepeated =
+    only?.kind === "object" &&
+    (only.text.match(new RegExp(`(?<!\\\\)"${grading.key}"\\s*:`, "g")) ?? []).length >
+      countOf(only.value, grading.key);
+  return isRepeated || condemns(plain(`${verdict.value.reason ?? ""}\n${prose}`)) ? contradictory : verdict;
+}
+
+const contradictory = failed("the reply contradicts its own verdict");
+
+/** How many times a key stands in a value. Parsing keeps only the last of two in one object. */
+function countOf(value: Json | undefined, key: string): number {
+  if (typeof value !== "object" || value === null) return 0;
+  return Object.entries(value).reduce((sum, [name, inner]) => sum + Number(name === key) + countOf(inner, key), 0);
+}
+
+function inParts(parts: readonly Part[], prose: string, grading: Grading): Outcome<Score> {
+  const [first, second] = grading.keys.map((keys) => lastStated(parts, grading, keys));
   // A verdict in passing gives way to one on a line of its own, even an unreadable one if that is final.
   const isFirm = second && standsAlone(second) && (second.verdict.status === "ok" || second.stance === "final");
-  const outranks = first && !standsAlone(first) && isFirm;
-  const stated = outranks ? second : (first ?? second);
-  const verdict = stated?.verdict ?? unlabelled(plain(prose), grading) ?? failed("the reply holds no verdict");
-  return explained(verdict, /\p{L}{2}/u.test(plain(prose)) ? prose : undefined);
+  const stated = first && !standsAlone(first) && isFirm ? second : (first ?? second);
+  if (stated === undefined) return unlabelled(prose, grading) ?? failed("the reply holds no verdict");
+  const { verdict } = stated;
+  // A label outweighs a worse verdict in passing only on a scale, where stray numbers abound.
+  const rivals = grading.kind === "scale" && !stated.isObject ? [] : [second?.verdict, unlabelled(prose, grading)];
+  const isWorse = (rival?: Outcome<Score>): boolean =>
+    rival?.status === "ok" && verdict.status === "ok" && rival.value.value < verdict.value.value;
+  return rivals.some(isWorse) ? contradictory : verdict;
 }
 
 /** A score for each criterion, in their order. The judge's own total is ignored, and a missing criterion is an error. */
@@ -33,8 +56,9 @@ export async function readCriteria(
   reply: ModelReply,
   grading: Grading,
   criteria: readonly string[],
+  answer?: string,
 ): Promise<Outcome<Score[]>> {
-  const parts = await partsOf(reply);
+  const parts = await partsOf(reply, answer);
   if (parts.status !== "ok") return parts;
   const holdsMarks = (object: JsonObject): boolean =>
     entryOf(object, markKeys) !== undefined || criteria.some((key) => entryOf(object, [key]) !== undefined);
@@ -78,7 +102,12 @@ function inObject(
   const reason = entryOf(object, reasonKeys);
   const top = grading.kind === "scale" && (object.max_score ?? object.max ?? object.out_of);
   const stated = typeof value === "number" && typeof top === "number" ? `${value}/${top}` : value;
-  if (stated !== undefined && !isObject(stated)) return explained(readValue(stated, grading), reason);
+  if (stated !== undefined && !isObject(stated)) {
+    const verdict = readValue(stated, grading);
+    return verdict.status === "ok" && holdsWorse(object, verdict.value, grading)
+      ? contradictory
+      : explained(verdict, reason);
+  }
   // A wrapper, as in `{ "evaluation": { "score": 4 } }`. With several objects, none speaks for the whole.
   const [inner, another] = Object.values(object)
     .filter(isObject)
@@ -99,6 +128,7 @@ function readValue(value: Json, grading: Grading): Outcome<Score> {
 interface Candidate {
   readonly verdict: Outcome<Score>;
   readonly stance: Statement["stance"];
+  readonly isObject?: boolean;
 }
 
 const standsAlone = ({ stance }: Candidate): boolean => stance === "final" || stance === "plain";
@@ -110,9 +140,12 @@ function lastStated(parts: readonly Part[], grading: Grading, keys: readonly str
     const verdict = inObject(part.value, grading, keys);
     const lead = parts[index - 1]?.text ?? "";
     const opensLine = /^[\s[]*$/.test(lead.slice(lead.lastIndexOf("\n") + 1));
-    return verdict ? [{ verdict, stance: opensLine ? "final" : "aside" }] : [];
+    return verdict ? [{ verdict, stance: opensLine ? "final" : "aside", isObject: true }] : [];
   });
   const last = candidates.at(-1);
+  // JSON revises nothing: where it differs from what came before, it may be the answer's own.
+  const readable = candidates.flatMap(({ verdict }) => (verdict.status === "ok" ? verdict : []));
+  if (last?.isObject) return last.verdict.status === "ok" ? { ...last, verdict: agreed(last.verdict, readable) } : last;
   if (last === undefined || standsAlone(last)) return last;
   // A sentence may revise a verdict, unless that was final. The score of one aspect revises nothing.
   const rivals = candidates.filter(
@@ -141,7 +174,13 @@ function unlabelled(text: string, grading: Grading): Outcome<Score> | undefined 
   const alone = lines.map((line) => (isListItem(line) ? undefined : grading.read(line.slice(0, 200).trimEnd())));
   const found = [...(alone[0] || alone.at(-1) ? alone : []), ...announcementsIn(text).map(grading.read)];
   const [verdict, ...others] = found.filter((one) => one !== undefined);
-  return verdict && agreed(verdict, others);
+  if (verdict === undefined || grading.kind === "scale") return verdict && agreed(verdict, others);
+  if (qualifiesAssent(text)) return contradictory;
+  const later = sentencesOf(text).flatMap((sentence) => [
+    ...(/^\d/.test(sentence) ? [] : [sentence.slice(0, 200)]),
+    ...announcementsIn(sentence),
+  ]);
+  return agreed(verdict, [...others, ...later.flatMap((sentence) => grading.read(sentence) ?? [])]);
 }
 
 function agreed(verdict: Outcome<Score>, others: readonly Outcome<Score>[]): Outcome<Score> {
