@@ -141,6 +141,9 @@ const boundCapital = /(?<=[°&]|\b[A-Z]\.).|.(?:&|\.[A-Z]\b|'(?!s\b)[a-zA-Z])/y;
 /** The pronoun "I", and the "A" or "À" that opens a sentence, unless a verb or a conjunction shows it to be a name. */
 const capitalWord = /(?:I|(?<=(?:^|[.!?\n])[\s*_"#>-]{0,6})A) (?!(?:is|was|and|or|because|est|et|ou|parce)\b)[a-z\d]/y;
 
+/** Neither half of 9:30, though 9:00 is 9. */
+const inClockTime = /(?<=\b\d\d?:)\d\d\b|\d\d?:(?!00)[0-5]\d\b/y;
+
 function standsAlone({ folded, parts, generous }: Search, start: number, end: number): boolean {
   const { text, cased } = folded;
   const [first, last] = [parts[0], parts.at(-1)];
@@ -156,6 +159,7 @@ function standsAlone({ folded, parts, generous }: Search, start: number, end: nu
     const isCode = !generous && /\d/.test(text.charAt(end));
     return !isCode && !matchAt(boundCapital, cased, start) && !matchAt(capitalWord, cased, start);
   }
+  if (given && !generous && matchAt(inClockTime, text, start)) return false;
   return !given || text.slice(start, end) === first.text || given.end > given.magnitude.end || !isDoubtful(text, given);
 }
 

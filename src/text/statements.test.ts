@@ -15,7 +15,7 @@ const required = {
       ["It is minus 5.", "negative five", "気温は-5度", "マイナス5度", "氷点下5度", "**–5**"],
       ["5", "1-5", "A-5"],
     ],
-    ["$40", ["$30-$40", "40 dollars", "\\$40", "40ドル", "+/-$40"], ["-$40", "$-40", "£40"]],
+    ["$40", ["$30-$40", "40 dollars", "\\$40", "40ドル", "USD 40", "+/-$40"], ["-$40", "$-40", "£40", "-USD 40"]],
     ["-40 €", ["-€40", "−40,00 euros"], ["40 €", "30 €-40 €"]],
     ["120万円", ["1,200,000円", "120 万円", "100万円-120万円"], ["△120万円", "利益-120万円"]],
     ["20 %", ["10 %-20 %", "10%–20%", "**Rate**—20%"], ["(-20 %)"]],
@@ -36,6 +36,7 @@ const required = {
     ["10", ["10 cells", "x^{10}"], ["10⁶", "3x10^8"]],
     ["0,5", [".5", "1/2", "\\frac{1}{2}", "0.50"], ["1.5", "art.5"]],
     ["9007199254740993", ["9,007,199,254,740,993"], ["9007199254740992"]],
+    ["9", ["at 9:00"], ["at 9:30"]],
     ["3/12", ["le 3/12/2026"], ["le 3/120"]],
   ],
   separators: [
@@ -80,6 +81,12 @@ const required = {
       ["not more than 12 months", "It cannot exceed 12 months", "Not 12 months for you, but 12 months for her"],
       ["It isn't 12 months", "You don't get twelve months", "no longer 12 months", "6 rather than 12 months"],
     ],
+    [
+      "3 jours",
+      ["Le délai ne dépasse pas 3 jours", "Il n'excède jamais 3 jours", "N'oubliez pas les 3 jours de préavis"],
+      ["Vous ne disposez pas de 3 jours", "Ce n'est pas 2 ou 3 jours", "Contrairement aux 3 jours annoncés, c'est 5"],
+    ],
+    ["30日", ["30日は誤りではありません"], ["30日は誤りです", "30日もありません", "30日というわけではない"]],
     ["$40", ["It is $40, not $50"], ["It is $50, not $40"]],
     ["1 an", ["Pas plus d'un an"], ["Ce n'est pas 1 an", "Le délai n'est pas d'un an"]],
     [
@@ -88,7 +95,7 @@ const required = {
       ["25日ではなく30日です", "25日ではありません"],
     ],
     ["25", ["25日だけではなく"], ["25日間じゃないです"]],
-    ["refundable", ["It is not only refundable"], ["It is not refundable", "It isn't refundable"]],
+    ["refundable", ["It is not only refundable"], ["It is not refundable", "It isn't refundable", "Not refundable."]],
     ["autorisé", ["Il est autorisé"], ["Ce n'est pas autorisé"]],
     ["可能", ["可能です"], ["可能ではありません"]],
     ["share", ["Do not share it"], []],

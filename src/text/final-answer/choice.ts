@@ -12,7 +12,7 @@ const announced = new RegExp(
 );
 /** A letter in brackets, a capital that is no word and no start of a formula, or a small letter that ends its line. */
 const letter =
-  /[([][*_]{0,2}([A-Za-z])[*_]{0,2}[)\]]|\(?(?![AI] (?!(?:is|because|since|as|and|or|est|car|et|ou)\b)[a-z\d])([A-Z])(?![A-Za-z\d'+#^=]|[_.-][A-Za-z\d{]| =)|([a-z])(?=\)|[*.]{0,3} *(?:\n|$))/y;
+  /[([][*_]{0,2}([A-Za-z])[*_]{0,2}[)\]]|\(?(?![AI] (?!(?:is|because|since|as|and|or|est|car|et|ou)\b)[a-z\d])([A-Z])(?![A-Za-z\d+#^=]|'[a-z]|[_.-][A-Za-z\d{]| =)|([a-z])(?=\)|[*.]{0,3} *(?:\n|$))/y;
 const secondLetter = new RegExp(
   String.raw`[)*_}$]{0,4}(?:${alternative}|,? (?:and|et) |, ?| ?[/&] ?|[、と])[(*_]{0,3}(?!I [a-z])[A-Z](?![A-Za-z\d']|\)? (?:is|are|est|sont)\b|は)`,
   "y",
@@ -20,7 +20,11 @@ const secondLetter = new RegExp(
 const negated = /[)*_]{0,3}(?:では|じゃ)(?:な|ありません)/y;
 /** "B is correct", with no announcement before it. */
 const calledRight =
-  /(?<![\w'])(?<!\b(?:if|si|whether|nor|ni|or|ou|and|et) (?:option |l'option )?\(?)([A-Z])[)*_]{0,3}(?: is (?:the )?(?:correct|right|best)\b(?! (?:only|if))| est (?:la bonne reponse|correcte?)\b|が正解)/g;
+  /(?<![\w'])(?<!\b(?:if|si|whether|nor|ni|or|ou|and|et) (?:option |l'option )?\(?)([A-Z])[)*_]{0,3}(?: is (?:the )?(?:correct|right|best|answer)\b(?! (?:only|if))| est (?:la bonne reponse|correcte?)\b|が正(?:解|しい))/g;
+
+/** A letter that closes the text needs little to announce it. */
+const closingLetter =
+  /(?:\b(?:[Ii]t(?:'s| is)|[Cc]'est(?: la reponse)?|[Tt]herefore,?|[Ss]o,?|[Dd]onc)|(?:^|\n)(?:A:|Option|Reponse|Choix)) [(*]{0,3}([A-Z])[)*.!]{0,4}\s*$/;
 
 interface ChoiceStatement {
   readonly at: number;
@@ -33,6 +37,8 @@ export function finalChoice(text: string, choices?: readonly string[]): string |
   const own = ownPart(foldCharacters(text).cased);
   const options = choices?.map((choice) => bareAnswer(choice).toLowerCase());
   const statements = [...announcedChoices(own, options)];
+  const closing = closingLetter.exec(own);
+  if (closing) statements.push({ at: closing.index, letter: closing[1] });
   const chosen = statements.length > 0 ? settled(own, statements) : unannounced(own, options);
   return chosen !== undefined && chosen < letterOf(choices?.length ?? 26) ? chosen : undefined;
 }

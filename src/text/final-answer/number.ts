@@ -7,18 +7,24 @@ import { matchAt } from "../phrase/pattern.ts";
 import { declinedParts } from "../refusal.ts";
 import { adverb, alternative, announcement, decoration, ownPart } from "./statement.ts";
 
-/** GSM8K's `####` and `A:` announce only the last line, since elsewhere they open a heading or a working. */
+/** GSM8K's `####` and `A:` announce a bare number or the last line, since elsewhere they open a heading or a working. */
 const announced = new RegExp(
-  String.raw`(?:${announcement}|(?:^|\n)(?:####|a:)(?=[^\n]{0,200}\s*$)|(?=\\boxed\{))${decoration}${adverb}(?:about |approximately |environ |de |約|[a-z] ?= ?)?${decoration}`,
+  String.raw`(?:${announcement}|(?:^|\n)(?:####|a:)(?=[^\n]{0,200}$| ?[-$]{0,2}[\d,.]{1,30}\n)|(?=\\boxed\{))${decoration}${adverb}(?:about |approximately |environ |de |約|[a-z] ?= ?)?${decoration}`,
   "g",
 );
 const sentenceEnd = /[.!?](?=[*_"]{0,2}\s)|[。\n]|$/g;
 /** A closing line that is not about the problem. */
-const courtesy = /^\P{L}*$|\b(?:hope|let me know|feel free|anything else|j'espere|n'hesitez)\b|お役に|ご不明/u;
-/** What makes two numbers a range or a pair of guesses. */
-const hedge = new RegExp(
-  String.raw`^[*_}$]{0,3}(?: [a-z]{1,12}|[ァ-ー一-鿿]{1,2})?(?:${alternative}| to | a |-|[~〜]|から)[*_$]{0,3}(?:\\boxed\{)?$`,
-);
+const courtesy =
+  /^\P{L}*$|^\s*\(|以上です|\b(?:hope|let me know|feel free|anything else|j'espere|n'hesitez)\b|お役に|ご不明/u;
+/** What stands between two numbers, after the first one's unit. */
+const between = (words: string): RegExp =>
+  new RegExp(String.raw`^[*_}$]{0,3}(?: [a-z]{1,12}|[ァ-ー一-鿿]{1,2})?(?:${words})[*_$]{0,3}(?:\\boxed\{)?$`);
+const orElse = between(alternative);
+const upTo = between(" to | a |-|[~〜]|から");
+const bound = /(?<=(?:between|entre) [^.\n]{1,30} (?:and|et) |(?:is|est) (?:(?:more|less) than|(?:plus|moins) de) )/y;
+const correction = /\b(?:wait|actually|mistake|correction|en fait|erreur|pardon)\b|訂正|間違/;
+/** GSM8K's `<<3*4=12>>`, which repeats a calculation, and a citation's `[1]`. */
+const annotation = /<<[^<>\n]{0,200}>>|(?<=\S ?)\[\^?\d{1,2}\](?!\{)/g;
 /** What shows that a number is a term of an expression: a calculation left unfinished, or `2\sqrt{3}`. */
 const unfinished = /[*_]{0,2} ?(?:[+×÷=^π√]|[-*/x] ?(?:[\d($]|$)|\\(?:times|cdot|sqrt|pi|div)|\}\{)/y;
 const operand = /(?<=[\d)] ?(?:[+×÷^*/-]|\\times|\\cdot|\\div| x) ?\(?|√\(?|\\sqrt\{?|\}\{)/y;
@@ -30,40 +36,36 @@ export interface NumberContext {
   readonly isCut?: boolean;
 }
 
-/** The value of the last number that a text announces as its answer, or else of the one that its closing sentence gives. */
-export function finalNumber(
-  original: string,
-  { question = "", isCut = false }: NumberContext = {},
-): string | undefined {
-  // GSM8K's `<<3*4=12>>` repeats a calculation for a calculator.
-  const cased = ownPart(foldCharacters(original).cased)
-    .replace(/<<[^<>\n]{0,200}>>|\[\^?\d{1,2}\](?<=\S \[\d\]|\w\[\d\])/g, "")
-    .trimEnd();
+/** The value of the last number that a text announces as its answer, or else of that which its closing sentence gives. */
+export function finalNumber(original: string, context: NumberContext = {}): string | undefined {
+  const cased = ownPart(foldCharacters(original).cased).replace(annotation, "").trimEnd();
   const text = cased.toLowerCase();
-  const numerals = new Numerals(text, cased);
-  const all = withFractions(
+  const numbers = withFractions(
     text,
-    [...numerals].filter((numeral) => isStated(text, numeral)),
+    [...new Numerals(text, cased)].filter((numeral) => isStated(text, numeral)),
   );
-  const within = (from: number, to: number): Numeral[] => all.filter(({ start }) => start >= from && start < to);
-  /** In a calculation, the result comes after the last equals sign. */
-  const results = (from: number, to: number): Numeral[] =>
-    within(Math.max(from, ...["=", "≈", "\\approx"].map((sign) => text.lastIndexOf(sign, to))), to);
-
-  const starts = new Set(all.map(({ start }) => start));
-  const from = Array.from(text.matchAll(announced), ({ 0: words, index }) => index + words.length).findLast((at) =>
-    starts.has(numerals.at(at)?.start ?? -1),
-  );
+  const first = lastAnnounced(text, numbers);
+  const closing = closingSentence(text);
+  const concluding = resultsIn(text, numbers, ...closing);
   let chosen: Numeral | undefined;
-  if (from !== undefined) {
-    const [first] = within(numerals.at(from)?.start ?? from, Infinity);
-    const to = from + text.slice(from).search(sentenceEnd);
-    chosen = first && matchAt(unfinished, text, first.end) ? results(first.start, to)[0] : first;
-  } else if (!isCut) {
-    const [start, end] = closingSentence(text);
-    if (declinedParts(cased.slice(start, end)).length === 0) chosen = conclusion(text, results(start, end), question);
+  if (first && !(concluding.length > 0 && correction.test(text.slice(first.end, closing[1])))) {
+    const end = first.end + text.slice(first.end).search(sentenceEnd);
+    chosen = matchAt(unfinished, text, first.end) ? resultsIn(text, numbers, first.start, end)[0] : first;
+  } else if (!context.isCut && declinedParts(cased.slice(...closing)).length === 0) {
+    chosen = conclusion(text, concluding, context.question ?? "");
   }
-  return chosen && isFinal(text, chosen, all) ? chosen.value : undefined;
+  return chosen && isFinal(text, chosen, numbers) ? chosen.value : undefined;
+}
+
+function lastAnnounced(text: string, numbers: readonly Numeral[]): Numeral | undefined {
+  const places = new Set(Array.from(text.matchAll(announced), ({ 0: words, index }) => index + words.length));
+  return numbers.findLast(({ start, magnitude }) => places.has(start) || places.has(magnitude.start));
+}
+
+/** The numbers of a range. In a calculation, only those after the last equals sign can be its result. */
+function resultsIn(text: string, numbers: readonly Numeral[], from: number, to: number): Numeral[] {
+  const after = Math.max(from, ...["=", "≈", "\\approx"].map((sign) => text.lastIndexOf(sign, to)));
+  return numbers.filter(({ start }) => start >= after && start < to);
 }
 
 function isStated(text: string, numeral: Numeral): boolean {
@@ -96,21 +98,30 @@ function closingSentence(text: string): [start: number, end: number] {
   return closing;
 }
 
-/** Among the numbers of a closing sentence: the one in bold, the only one that the question lacks, or the last. */
+const stress = /(?<=(?:^|[^\w*])\*\*|\b(?:result|resultat|total)(?: is| est(?: de)?| ?:) )/y;
+
+/** Among the numbers of a closing sentence: the one that it stresses, the only one that the question lacks, or the last. */
 function conclusion(text: string, numbers: readonly Numeral[], question: string): Numeral | undefined {
   const asked = new Set(Array.from(new Numerals(foldCharacters(question).text), ({ value }) => value));
-  const bold = numbers.filter(({ start }) => /(?:^|[^\w*])\*\*$/.test(text.slice(Math.max(0, start - 3), start)));
+  const stressed = numbers.filter(({ start }) => matchAt(stress, text, start));
   const fresh = numbers.filter(({ value }) => !asked.has(value));
-  return [bold, fresh].find(({ length }) => length === 1)?.[0] ?? numbers.at(-1);
+  return [stressed, fresh].find(({ length }) => length === 1)?.[0] ?? numbers.at(-1);
 }
 
-function isFinal(text: string, chosen: Numeral, all: readonly Numeral[]): boolean {
-  const index = all.indexOf(chosen);
-  const [before, after] = [all[index - 1], all[index + 1]];
-  if (before && hedge.test(text.slice(before.end, chosen.start))) return false;
-  if (after && hedge.test(text.slice(chosen.end, after.start))) return false;
-  const isBetween = /(?:between|entre) [^.\n]{1,30} (?:and|et) $/.test(
-    text.slice(Math.max(0, chosen.start - 50), chosen.start),
+/** Whether a number is the whole answer: no bound, no end of a range, no guess among others and no term of a sum. */
+function isFinal(text: string, chosen: Numeral, numbers: readonly Numeral[]): boolean {
+  const index = numbers.indexOf(chosen);
+  const isHedged = (left: number): boolean => {
+    const [a, b] = [numbers[left], numbers[left + 1]];
+    if (!a || !b) return false;
+    const gap = text.slice(a.end, b.start);
+    return orElse.test(gap) || (upTo.test(gap) && Number(a.value) < Number(b.value));
+  };
+  const opensList = text.startsWith(", ", chosen.end) && numbers[index + 1]?.start === chosen.end + 2;
+  if (isHedged(index - 1) || isHedged(index) || (opensList && isHedged(index + 1))) return false;
+  return (
+    !matchAt(bound, text, chosen.start) &&
+    !matchAt(operand, text, chosen.start) &&
+    !matchAt(unfinished, text, chosen.end)
   );
-  return !isBetween && !matchAt(unfinished, text, chosen.end) && !matchAt(operand, text, chosen.start);
 }

@@ -1,3 +1,5 @@
+import { matchAt } from "./pattern.ts";
+
 /** A text without the differences that never change its meaning: case, accents, widths, kinds of space and quote. */
 export interface FoldedCharacters {
   readonly text: string;
@@ -7,9 +9,9 @@ export interface FoldedCharacters {
   readonly shifts: readonly (readonly [folded: number, original: number])[];
 }
 
-/** An exponent, a kana with its voicing mark, or any character but ASCII, kana and kanji, which need no work. */
+/** A kana with its voicing mark, or any character but ASCII, kana and kanji, which need no work. */
 const foldable =
-  /([⁻⁰¹²³⁴-⁹](?<=(?<![\d.,A-Z])(?:10|\d).)[⁰¹²³⁴-⁹]{0,3})|[ぁ-ヺｦ-ﾝ](?:\u3099|\u309a|\uff9e|\uff9f)|[\ud800-\udbff][\udc00-\udfff]|[^\t\n\r -~ぁ-ゖァ-ー一-鿿]/g;
+  /[ぁ-ヺｦ-ﾝ](?:\u3099|\u309a|\uff9e|\uff9f)|[\ud800-\udbff][\udc00-\udfff]|[^\t\n\r -~ぁ-ゖァ-ー一-鿿]/g;
 
 const plainForms: readonly (readonly [RegExp, string])[] = [
   [/[\u0300-\u036f]|\p{Default_Ignorable_Code_Point}/gu, ""],
@@ -38,11 +40,20 @@ function foldCharacter(character: string): string {
   return folded;
 }
 
+const superscripts = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻";
+/** After ten or a single digit, a superscript is an exponent, and not a footnote's mark. */
+const inExponent = /(?<=(?<![\d.,A-Z])(?:10|\d)([⁰¹²³⁴-⁹⁻]{0,3}))/y;
+
+function foldSuperscript(original: string, at: number): string {
+  const [folded, earlier] = [foldCharacter(original.charAt(at)), matchAt(inExponent, original, at)?.[1]];
+  return earlier === undefined ? folded : (earlier ? "" : "^") + folded.trim();
+}
+
 export function foldCharacters(original: string): FoldedCharacters {
   const shifts: [number, number][] = [];
   let growth = 0;
-  const cased = original.replace(foldable, (character: string, exponent: string | undefined, at: number) => {
-    const folded = exponent ? `^${exponent.normalize("NFKD").replace("−", "-")}` : foldCharacter(character);
+  const cased = original.replace(foldable, (character: string, at: number) => {
+    const folded = superscripts.includes(character) ? foldSuperscript(original, at) : foldCharacter(character);
     if (folded.length !== character.length) {
       growth += folded.length - character.length;
       shifts.push([at + character.length + growth, at + character.length]);

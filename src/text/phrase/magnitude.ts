@@ -33,9 +33,15 @@ const withKanji = new RegExp(
 /** The one ordinal that French dates use. */
 const firstOf = /(?:1(?:er|ere|re)|premiere?)s?\b/y;
 
+/** Most numbers are a few digits before a word or a stop, and need none of the other patterns. */
+const simple =
+  /(?<![\d.,{])[1-9]\d{0,8}(?= (?!hundred|thousand|mi[lo]|[bt]r?illion|bn|mr?d|[km]eur|mn)[a-z]{2}|[.,] |\.?$)/y;
+
 /** The number whose `opening` stands at `start`. */
 export function readMagnitude(source: CasedText, start: number, opening: string): Magnitude {
   const { text } = source;
+  const integer = matchAt(simple, text, start)?.[0];
+  if (integer) return { start, end: start + integer.length, value: integer };
   const ordinal = matchAt(firstOf, text, start)?.[0];
   if (ordinal) return { start, end: start + ordinal.length, value: "1", ordinal: true };
   if (opening.length > 1) {
@@ -109,7 +115,8 @@ const raised = new RegExp(power, "y");
 const scaleWord =
   /(?:[ *_~-]|\\[, ]|\\text\{){0,8}(?:(hundred)|(mille|thousand)|(million|mio)|(milliard|billion|bn|mds?|mrds?)|trillion)s?\b/y;
 /** Read with its case: `5M` is millions and `5m` metres. */
-const scaleLetter = /(?<![A-Za-z]\d+)[kKM]\b| ?[kKmM](?= ?[€$£]|EUR\b)|(?<=[€$£][\d.,]+)(?: ?(?:[kKMB]|mn)|[mb])\b/y;
+const scaleLetter =
+  /(?<![A-Za-z]\d{1,9})[kKM]\b| ?[kKmM](?= ?[€$£]|EUR\b)|(?<=[€$£][\d.,]{1,12})(?: ?(?:[kKMB]|mn)|[mb])\b/y;
 const letterScales: Readonly<Record<string, number>> = { k: 3, m: 6, b: 9 };
 
 /** A number with the exponent or the multiplier that follows it. */

@@ -14,10 +14,11 @@ export interface Numeral {
 const unitAfter =
   /(?:[\s*_`~}]|\\[,; !]?(?:text\{)?|<\/?[a-z]{1,6}>|&nbsp;|-(?=[a-z])){0,8}(?:(%|p(?:our|er)[ -]?cents?\b|パーセント)|(€(?!(?<!\d€)\d)|(?:d')?euros?\b|eur\b|ユーロ)|(\$(?!\d)|(?:de )?dollars?\b|usd\b|ドル)|(£(?!\d)|gbp\b)|(円|yens?\b)|(h(?:eures?\b|ours?\b|\b(?! \d\d\b))))/y;
 const units = ["%", "€", "$", "£", "¥", "h"];
+const symbols: Readonly<Record<string, string>> = { eur: "€", usd: "$", gbp: "£" };
 
 const minus = String.raw`-|[▲△] ?|マイナス ?|氷点下|零下|\bnegative |(?<=(?:^|[:=(]|\b(?:is|was|of|to|at|est|fait|de|a)) ?)(?:minus|moins) `;
 /** What stands before the digits: a sign and a currency, in either order. */
-const prefix = new RegExp(String.raw`(?<=(${minus})?(?:(\\?[€$£¥](?:(?<![\w}].) )?)(-)?)?)`, "y");
+const prefix = new RegExp(String.raw`(?<=(${minus})?(?:(\\?[€$£¥](?:(?<![\w}].) )?|\b(?:eur|usd|gbp) ?)(-)?)?)`, "y");
 /** A dash joins what it touches: a word, as in `COVID-19`, another dash, or `+/-`. */
 const joined = /(?<=[a-z\d)\]}/-][*_"]{0,3})-/y;
 /** What may stand between the first number of a range and its dash: `10 %-20 %`, `3日-5日`. */
@@ -80,7 +81,7 @@ function complete(text: string, magnitude: Magnitude, previous: Numeral | undefi
   const after = matchAt(unitAfter, text, magnitude.end);
   const named = after ? units[after.slice(1).findIndex(Boolean)] : undefined;
   // In `$28\%$`, the dollar only opens LaTeX.
-  const unit = currency && named !== "%" ? currency.trim().slice(-1) : named;
+  const unit = currency && named !== "%" ? (symbols[currency.trim()] ?? currency.trim().slice(-1)) : named;
   return { start, end: magnitude.end + (after && unit === named ? after[0].length : 0), value, unit, magnitude };
 }
 
