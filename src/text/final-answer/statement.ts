@@ -2,7 +2,7 @@
 export const decoration = String.raw`(?:[\s*_\x60"'「:{]|\$(?![\d.-])|\\[([]|\\(?:boxed|text|textbf|mathbf|mathrm)\{|<[a-z]{1,6}>){0,24}`;
 
 /** What makes an answer one that the text only supposes or rejects. */
-const notHeld = String.raw`(?<!\b(?:(?:if|whether|si|(?:n't|not) think|pas que)(?: the| la)?|wrong|incorrect|mauvaise) )`;
+const notHeld = String.raw`(?<!\b(?:(?:if|whether|si|(?:don't|not) think|pas que)(?: the| la)?|wrong|incorrect|mauvaise) )`;
 
 /** The words that announce a final answer, in folded text of either case. */
 export const announcement = [

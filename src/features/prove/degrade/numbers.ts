@@ -31,7 +31,13 @@ function figuresIn(text: string, sample: PassingAnswer): NumberSpan[] {
     ];
     if (isListMark(before, after) || (doubtful.test(folded.text.slice(start, bare.end)) && !unit.test(after)))
       return [];
-    const figure = { start: unfold(start), end: unfold(bare.end), value: bare.value };
+    // A fraction or a power does not open with its value's first digit.
+    const spelling = folded.text.slice(start, bare.end);
+    const figure = {
+      start: unfold(start),
+      end: unfold(bare.end),
+      value: /[/^]|frac/.test(spelling) ? spelling : bare.value,
+    };
     return isCited(figure.start) ? [] : [figure];
   });
 }
