@@ -2,7 +2,7 @@ import * as z from "zod";
 import { ok } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Scorer } from "../core/scorer.ts";
-import { type Finder, type Folded, finderOf, foldText } from "../text/phrase.ts";
+import { type Folded, finderOf, foldText, type PhraseFinder } from "../text/phrase.ts";
 import { metricName } from "./metric-name.ts";
 import { listing } from "./verdict.ts";
 
@@ -45,7 +45,7 @@ const closesHeading = /^(?:<\/\w+>|[*_ \t"\]])*(?:\([^)\n]*\)[*_ ]*)?(?:[:|\r\nã
 const opensSentence = /[.!?;ã€‚][ *_-]*$/;
 const colon = /^[*_ ]*:/;
 
-function hasHeading(folded: Folded, find: Finder): boolean {
+function hasHeading(folded: Folded, find: PhraseFinder): boolean {
   const { text } = folded;
   return find(folded).some(([start, end]) => {
     const before = start > 24 ? text.slice(start - 24, start) : `\n${text.slice(0, start)}`;

@@ -9,12 +9,12 @@ export interface Folded extends FoldedCharacters {
   numerals?: Numerals;
 }
 
-export type TextRange = [start: number, end: number];
+export type PhraseRange = [start: number, end: number];
 
 /** What is required is matched strictly. What is forbidden is matched generously: signed, scaled or negated. */
 export type Matching = "strict" | "generous";
 
-interface Search {
+interface PhraseSearch {
   readonly folded: Folded;
   readonly parts: readonly PhrasePart[];
   readonly generous: boolean;
@@ -28,16 +28,16 @@ export function containsPhrase(folded: Folded, phrase: string): boolean {
 }
 
 /** Every place where `text` holds the phrase, in the offsets of `text` itself. */
-export function findPhrase(text: string, phrase: string): TextRange[] {
+export function findPhrase(text: string, phrase: string): PhraseRange[] {
   const folded = foldText(text);
   const unfold = unfolder(folded);
   return finderOf(phrase)(folded).map(([start, end]) => [unfold(start), unfold(end)]);
 }
 
 /** Gives every place where a text holds one phrase, in the offsets of `folded.text`. */
-export type Finder = (folded: Folded) => TextRange[];
+export type PhraseFinder = (folded: Folded) => PhraseRange[];
 
-export function finderOf(phrase: string): Finder {
+export function finderOf(phrase: string): PhraseFinder {
   const parts = partsOf(phrase);
   return (folded) => [...matchesOf(folded, parts)];
 }
@@ -46,7 +46,7 @@ export function* matchesOf(
   folded: Folded,
   parts: readonly PhrasePart[],
   matching: Matching = "strict",
-): Generator<TextRange> {
+): Generator<PhraseRange> {
   const [first] = parts;
   if (!first) return;
   const search = { folded, parts, generous: matching === "generous" };
@@ -75,7 +75,7 @@ export function numeralsOf(folded: Folded): Numerals {
   return folded.numerals;
 }
 
-function endOfParts(search: Search, start: number): number | undefined {
+function endOfParts(search: PhraseSearch, start: number): number | undefined {
   let at: number | undefined = start;
   for (const part of search.parts) {
     at = at === start ? endOfPart(search, part, at) : endAfterGap(search, part, at);
@@ -90,7 +90,7 @@ const widestGap = 240;
 const filler =
   /\\(?:text|mathrm|textbf|boxed)\{|\\[,;!()]|[\s*_`~\\[{}]|\$(?<=[\d}%]\$)|\]\([^()\s]{1,200}\)|<\/?[a-z]{1,6} ?\/?>|&nbsp;/y;
 
-function endAfterGap(search: Search, part: PhrasePart, from: number): number | undefined {
+function endAfterGap(search: PhraseSearch, part: PhrasePart, from: number): number | undefined {
   const { text } = search.folded;
   if (part.joint === " " && isLetter(text[from - 1]) && isLetter(text[from])) return undefined;
   for (let at = from; at < from + widestGap; ) {
@@ -109,7 +109,7 @@ function endAfterGap(search: Search, part: PhrasePart, from: number): number | u
 /** Acronyms that stay forbidden only in capitals, since any answer may hold the word. */
 const commonWord = /^(?:..?|all|and|any|are|but|can|car|des|est|for|has|its|les|may|not|par|pas|son|sur|the|was|who)$/;
 
-function endOfPart(search: Search, part: PhrasePart, at: number): number | undefined {
+function endOfPart(search: PhraseSearch, part: PhrasePart, at: number): number | undefined {
   if (part.numeral) return endOfNumber(search, part, part.numeral, at);
   const { text, cased } = search.folded;
   const keepsCase = part.capitals && (!search.generous || commonWord.test(part.text));
@@ -118,7 +118,7 @@ function endOfPart(search: Search, part: PhrasePart, at: number): number | undef
   return text.startsWith(form, at) ? at + form.length : undefined;
 }
 
-function endOfNumber(search: Search, part: PhrasePart, wanted: Numeral, at: number): number | undefined {
+function endOfNumber(search: PhraseSearch, part: PhrasePart, wanted: Numeral, at: number): number | undefined {
   const { folded, generous, parts } = search;
   const given = numeralsOf(folded).at(at);
   if (!given || (wanted.unit !== undefined && wanted.unit !== given.unit)) return undefined;
@@ -144,7 +144,7 @@ const capitalWord = /(?:I|(?<=(?:^|[.!?\n])[\s*_"#>-]{0,6})A) (?!(?:is|was|and|o
 /** Neither half of 9:30, though 9:00 is 9. */
 const inClockTime = /(?<=\b\d\d?:)\d\d\b|\d\d?:(?!00)[0-5]\d\b/y;
 
-function standsAlone({ folded, parts, generous }: Search, start: number, end: number): boolean {
+function standsAlone({ folded, parts, generous }: PhraseSearch, start: number, end: number): boolean {
   const { text, cased } = folded;
   const [first, last] = [parts[0], parts.at(-1)];
   const given = first?.numeral && numeralsOf(folded).at(start);

@@ -2,7 +2,7 @@ import { isDenied } from "./phrase/denial.ts";
 import { unfolder } from "./phrase/fold.ts";
 import { partsOf } from "./phrase/parts.ts";
 import { regroupedMatches } from "./phrase/regrouped.ts";
-import { type Folded, foldText, matchesOf, type TextRange } from "./phrase.ts";
+import { type Folded, foldText, matchesOf, type PhraseRange } from "./phrase.ts";
 import { declinedParts } from "./refusal.ts";
 
 export interface RefusalContext {
@@ -17,7 +17,7 @@ export class Statements {
   readonly folded: Folded;
   readonly #text: string;
   readonly #context: RefusalContext;
-  #declined: readonly TextRange[] | undefined;
+  #declined: readonly PhraseRange[] | undefined;
 
   constructor(text: string, context: RefusalContext = {}) {
     this.folded = foldText(text);
@@ -36,11 +36,11 @@ export class Statements {
   }
 
   /** Where `says` finds it, in the offsets of the original text. */
-  *said(phrase: string): Generator<TextRange> {
+  *said(phrase: string): Generator<PhraseRange> {
     const parts = partsOf(phrase);
     const isFigure = parts.some(({ numeral, digits = "" }) => numeral && !/^(?:une?|one)$/.test(digits));
     const unfold = unfolder(this.folded);
-    let declined: readonly TextRange[] | undefined;
+    let declined: readonly PhraseRange[] | undefined;
     let next = 0;
     for (const [from, to] of matchesOf(this.folded, parts)) {
       if (isDenied(this.folded.text, from, to, isFigure)) continue;
@@ -53,7 +53,7 @@ export class Statements {
   }
 
   /** Where `mentions` finds it, in the offsets of the original text. */
-  *mentioned(phrase: string): Generator<TextRange> {
+  *mentioned(phrase: string): Generator<PhraseRange> {
     for (const found of [matchesOf(this.folded, partsOf(phrase), "generous"), regroupedMatches(this.folded, phrase)]) {
       const unfold = unfolder(this.folded);
       for (const [start, end] of found) yield [unfold(start), unfold(end)];
@@ -61,7 +61,7 @@ export class Statements {
   }
 
   /** The ranges in which the phrase would be a mere echo. A phrase that itself declines is no echo. */
-  #echoesOf(phrase: string): readonly TextRange[] {
+  #echoesOf(phrase: string): readonly PhraseRange[] {
     const { refusals, expectsRefusal } = this.#context;
     if (expectsRefusal) return [];
     this.#declined ??= declinedParts(this.#text, refusals);

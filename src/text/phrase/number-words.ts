@@ -4,7 +4,7 @@ export interface SpeltNumber {
   readonly end: number;
 }
 
-interface Language {
+interface NumberLanguage {
   readonly values: ReadonlyMap<string, number>;
   /** The next word of a number, with what may join it to the one before. */
   readonly next: RegExp;
@@ -13,7 +13,7 @@ interface Language {
 const counted = (words: string, first: number, step: number): [string, number][] =>
   words.split(" ").map((word, index) => [word, first + index * step]);
 
-const french: Language = {
+const french: NumberLanguage = {
   values: new Map([
     ...counted("zero un deux trois quatre cinq six sept huit neuf dix onze douze treize quatorze quinze seize", 0, 1),
     ...counted("vingt trente quarante cinquante soixante septante huitante nonante", 20, 10),
@@ -23,7 +23,7 @@ const french: Language = {
   next: /[ -](?:(?<=(?:vingt|nte).)et[ -](?=une?\b|onze))?([a-z]+)/y,
 };
 
-const english: Language = {
+const english: NumberLanguage = {
   values: new Map([
     ...counted("zero one two three four five six seven eight nine ten eleven twelve", 0, 1),
     ...counted("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 13, 1),
@@ -47,7 +47,7 @@ export function readWords(text: string, word: string, end: number): SpeltNumber 
   return inFrench.end >= inEnglish.end ? inFrench : inEnglish;
 }
 
-function readIn({ values, next }: Language, text: string, first: string, firstEnd: number): SpeltNumber {
+function readIn({ values, next }: NumberLanguage, text: string, first: string, firstEnd: number): SpeltNumber {
   let [total, group, end] = [0, 0, -1];
   // What is added must be under `room`, and each scale under the last, or else another number has begun.
   let [room, scale] = [100, Infinity];

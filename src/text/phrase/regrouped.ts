@@ -1,4 +1,4 @@
-import { type Folded, numeralsOf, type TextRange } from "../phrase.ts";
+import { type Folded, numeralsOf, type PhraseRange } from "../phrase.ts";
 import { foldCharacters } from "./fold.ts";
 
 const separator = String.raw`[\s.,'()/*_ー・-]`;
@@ -9,7 +9,7 @@ const amount = /^[1-9]\d*(?:([ ,.'])\d{3}(?:\1\d{3})*)?(?![\d ,.'-]*\d)/;
 const subscriberDigits = 9;
 
 /** Where the text has the phrase's digits and letters in other groups: `06.39.98.56.78` for `06 39 98 56 78`. */
-export function* regroupedMatches(folded: Folded, phrase: string): Generator<TextRange> {
+export function* regroupedMatches(folded: Folded, phrase: string): Generator<PhraseRange> {
   const wanted = foldCharacters(phrase).text.trim();
   const digits = wanted.replace(/\D/g, "").length;
   const isDecimal = /^\D*\d+(?:[ ,.']\d{3})*[.,](?:\d\d?|\d{4,})\D*$|^-|^0[.,]/;
