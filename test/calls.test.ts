@@ -1,11 +1,50 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import { setTimeout } from "node:timers/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { StopRun } from "../src/core/errors.ts";
 import { ask, modelsIn, step, times } from "./support/models.ts";
 import { completion, promptOf, reply, serve } from "./support/server.ts";
+
+// Waits go through the global timers, which a test can then hold.
+vi.mock("node:timers/promises", () => ({ setTimeout: vi.fn((ms) => new Promise((wake) => setTimeout(wake, ms))) }));
+
+function holdClock() {
+  vi.useFakeTimers({ toFake: ["setTimeout", "clearTimeout", "performance"] });
+  vi.mocked(sleep).mockClear();
+  onTestFinished(() => vi.useRealTimers());
+}
+
+const nextTurn = () => new Promise(setImmediate);
+
+async function until(holds) {
+  while (!holds()) await nextTurn();
+}
+
+/** A model in this process, whose calls wait in `held` until the test answers them. */
+function heldModel() {
+  const held = [];
+  const result = { content: [{ type: "text", text: "Hi" }], finishReason: "stop", usage: {} };
+  const doGenerate = () =>
+    new Promise((resolve, reject) =>
+      held.push({
+        at: performance.now(),
+        answer: () => resolve(result),
+        refuse: () => reject({ statusCode: 429, responseHeaders: { "retry-after": "0" }, responseBody: "Slow down" }),
+      }),
+    );
+  /** Answers all the calls under way, again and again, and gives their number each time. */
+  async function waves() {
+    const sizes = [];
+    for (await nextTurn(); held.length > 0; await nextTurn()) {
+      sizes.push(held.length);
+      for (const call of held.splice(0)) call.answer();
+    }
+    return sizes;
+  }
+  return { id: { specificationVersion: "v2", provider: "mine", modelId: "m", doGenerate }, held, waves };
+}
 
 const modelAt = (url, options = {}, models = modelsIn()) =>
   models.model({ id: "compatible:m", baseUrl: url, ...options });
@@ -26,6 +65,7 @@ async function serviceAt(url, options = {}, env = {}) {
 
 describe("rate limits", () => {
   test("a 429 pauses every model at that address for as long as it says, off the step's clock", async () => {
+    holdClock();
     const arrivals = [];
     const server = await serve(() =>
       arrivals.push(performance.now()) === 1 ? tooMany({ "retry-after": "2" }) : completion("Hi"),
@@ -33,30 +73,26 @@ describe("rate limits", () => {
     const models = modelsIn();
     const [target, judge] = await times(2, (index) => modelAt(server.url, { id: `compatible:m${index}` }, models));
     const limited = step((context) => target.generate({ messages: [] }, context), 1.9);
-    await expect.poll(() => models.notices).toHaveLength(1);
+    await until(() => models.notices.length > 0);
+    const later = ask(judge);
+    await until(() => sleep.mock.calls.length === 2);
+    expect(sleep.mock.calls.map(([ms]) => ms)).toEqual([2000, 2000]);
+    await vi.advanceTimersByTimeAsync(2000);
 
-    expect(await Promise.all([limited, ask(judge)])).toMatchObject([{ text: "Hi" }, { text: "Hi" }]);
-    expect(Math.min(...arrivals.slice(1)) - arrivals[0]).toBeGreaterThanOrEqual(2000);
+    expect(await Promise.all([limited, later])).toMatchObject(Array(2).fill({ text: "Hi", seconds: 0 }));
+    expect(arrivals).toEqual([0, 2000, 2000]);
   });
 
-  test("concurrency falls to what the server takes, and rises again", async () => {
-    const state = { allowed: 2, busy: 0, peak: 0, refused: 0 };
-    const server = await serve(async () => {
-      if (state.busy >= state.allowed) return ++state.refused && tooMany({ "retry-after-ms": "5" });
-      state.peak = Math.max(state.peak, ++state.busy);
-      await setTimeout(20);
-      return state.busy-- && completion("Hi");
-    });
-    const model = await modelAt(server.url);
-    const inTurn = (count) =>
-      times(16, async () => {
-        for (let done = 0; done < count; done++) expect((await ask(model)).text).toBe("Hi");
-      });
-    await inTurn(4);
-    expect(state.refused).toBeLessThan(64);
-    state.allowed = Number.POSITIVE_INFINITY;
-    await inTurn(8);
-    expect(state.peak).toBeGreaterThan(4);
+  test("a wave of 429s halves concurrency once, and each round of successes adds one", async () => {
+    const { id, held, waves } = heldModel();
+    const model = await modelsIn().model(id);
+    const first = times(8, () => ask(model));
+    await until(() => held.length === 8);
+    for (const call of held.splice(0)) call.refuse();
+    await until(() => held.length > 0);
+    const rest = times(14, () => ask(model));
+    expect(await waves()).toEqual([4, 5, 6, 7]);
+    expect([...(await first), ...(await rest)]).toMatchObject(Array(22).fill({ text: "Hi" }));
   });
 
   test("a 429 that never ends stops the run", async () => {
@@ -71,28 +107,27 @@ describe("rate limits", () => {
     expect(stops([await ask(await modelAt(server.url))])[0].error.message).toContain("asks to wait 120 minutes");
   });
 
-  test.each([
-    [{ requestsPerMinute: 600 }, 400],
-    [{ tokensPerMinute: 9000, maxTokens: 9 }, 400],
-  ])("%j spaces the calls of a target and a judge that are one model", async (limits, least) => {
-    const server = await serve(() => completion("Hi"));
-    const models = modelsIn();
-    const both = await times(2, () => modelAt(server.url, limits, models));
-    const start = performance.now();
-    await times(5, (index) => ask(both[index % 2]));
-    expect(performance.now() - start).toBeGreaterThanOrEqual(least - 5);
-  });
+  test.each([{ requestsPerMinute: 60 }, { tokensPerMinute: 900, maxTokens: 9 }])(
+    "%j spaces the calls of a target and a judge that are one model",
+    async (limits) => {
+      holdClock();
+      const { id, held, waves } = heldModel();
+      const models = modelsIn();
+      const both = await times(2, () => models.model({ id, ...limits }));
+      const results = times(5, (index) => ask(both[index % 2]));
+      await nextTurn();
+      await vi.advanceTimersByTimeAsync(5000);
+      expect(held.map(({ at }) => at)).toEqual([0, 1000, 2000, 3000, 4000]);
+      await Promise.all([waves(), results]);
+    },
+  );
 
   test("a model's own concurrency holds", async () => {
-    const state = { busy: 0, peak: 0 };
-    const server = await serve(async () => {
-      state.peak = Math.max(state.peak, ++state.busy);
-      await setTimeout(30);
-      return state.busy-- && completion("Hi");
-    });
-    const model = await modelAt(server.url, { concurrency: 2 });
-    await times(8, () => ask(model));
-    expect(state.peak).toBe(2);
+    const { id, waves } = heldModel();
+    const model = await modelsIn().model({ id, concurrency: 2 });
+    const results = times(7, () => ask(model));
+    expect(await waves()).toEqual([2, 2, 2, 1]);
+    await results;
   });
 });
 
@@ -184,10 +219,14 @@ describe("failures", () => {
   });
 
   test("a timeout closes the connection and leaves a span", async () => {
+    holdClock();
     const closings = [];
     const server = await serve((_, response) => void closings.push(once(response, "close")));
     const model = await modelAt(server.url);
-    const { error, spans } = await step((context) => model.generate({ messages: [] }, context), 1);
+    const ending = step((context) => model.generate({ messages: [] }, context), 1);
+    await until(() => closings.length > 0);
+    vi.advanceTimersByTime(1000);
+    const { error, spans } = await ending;
     await closings[0];
     expect([error.message, spans[0].error]).toEqual(Array(2).fill(expect.stringContaining("timed out after 1 s")));
     expect(server.requests).toHaveLength(1);

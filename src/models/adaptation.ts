@@ -1,5 +1,5 @@
 import { isObject, type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
-import { complaintIn, type Failure } from "./failure.ts";
+import { errorMessageIn, type Failure } from "./failure.ts";
 import { textAt } from "./reply.ts";
 
 /** Where the providers' requests hold their token cap. */
@@ -41,26 +41,26 @@ const contextSize =
 
 const refusesMaxTokens = /max_completion_tokens|^(?=.*max_tokens).*(?:unsupported|not supported)/i;
 
-/** A way round a refusal. */
-export interface Change {
+/** A change to a request that avoids what a server refused. */
+export interface Adaptation {
   /** What the user is told. It also tells one change from another. */
   readonly notice: string;
   apply(body: JsonObject): JsonObject;
 }
 
 /** The change that may answer a failure, going by what its message names. */
-export function changeFor(sent: JsonObject, { reply }: Failure): Change | undefined {
+export function adaptationFor(sent: JsonObject, { reply }: Failure): Adaptation | undefined {
   if (!reply) return undefined;
-  const complaint = `${complaintIn(reply.text)} ${textAt(jsonIn(reply.text), "error.code") ?? ""}`;
-  if ([400, 422, 501].includes(reply.status)) return changedCap(sent, complaint) ?? dropped(sent, complaint, optional);
+  const message = `${errorMessageIn(reply.text)} ${textAt(jsonIn(reply.text), "error.code") ?? ""}`;
+  if ([400, 422, 501].includes(reply.status)) return changedCap(sent, message) ?? dropped(sent, message, optional);
   // A server's crash may mention anything, but some do answer 500 to a schema.
-  const refuses = reply.status === 500 && /invalid|support|failed to/i.test(complaint);
-  return refuses ? dropped(sent, complaint, optional.slice(0, 1)) : undefined;
+  const refuses = reply.status === 500 && /invalid|support|failed to/i.test(message);
+  return refuses ? dropped(sent, message, optional.slice(0, 1)) : undefined;
 }
 
-function dropped(sent: JsonObject, complaint: string, candidates: typeof optional): Change | undefined {
+function dropped(sent: JsonObject, message: string, candidates: typeof optional): Adaptation | undefined {
   const held = (path: string): boolean => valueAt(sent, path) !== undefined;
-  const found = candidates.find(([, sign, paths]) => sign.test(complaint) && paths.some(held));
+  const found = candidates.find(([, sign, paths]) => sign.test(message) && paths.some(held));
   if (!found) return undefined;
   const [name, , paths] = found;
   const sentPaths = paths.filter(held);
@@ -71,27 +71,27 @@ function dropped(sent: JsonObject, complaint: string, candidates: typeof optiona
   };
 }
 
-function changedCap(sent: JsonObject, complaint: string): Change | undefined {
+function changedCap(sent: JsonObject, message: string): Adaptation | undefined {
   const path = caps.find((candidate) => typeof valueAt(sent, candidate) === "number");
   if (!path) return undefined;
   const cap = Number(valueAt(sent, path));
-  const limit = capLimit(complaint, cap);
+  const limit = capLimit(message, cap);
   if (limit !== undefined) {
     return {
       notice: `refuses a ${path} of ${cap}, so ${limit} is sent`,
       apply: (body) => (Number(valueAt(body, path)) > limit ? withValue(body, path, limit) : body),
     };
   }
-  if (path !== "max_tokens" || !refusesMaxTokens.test(complaint) || contextSize.test(complaint)) return undefined;
+  if (path !== "max_tokens" || !refusesMaxTokens.test(message) || contextSize.test(message)) return undefined;
   return {
     notice: "refuses max_tokens, so max_completion_tokens is sent",
     apply: ({ max_tokens, ...rest }) => ({ max_completion_tokens: max_tokens, ...rest }),
   };
 }
 
-/** The cap that a complaint allows, when it is about the cap and not about one long prompt. */
-function capLimit(complaint: string, cap: number): number | undefined {
-  const plain = complaint.replace(/(?<=\d),(?=\d{3}\b)/g, "");
+/** The cap that a message allows, when it is about the cap and not about one long prompt. */
+function capLimit(message: string, cap: number): number | undefined {
+  const plain = message.replace(/(?<=\d),(?=\d{3}\b)/g, "");
   const context = contextSize.exec(plain);
   // The prompt shares the context, and the next one may be longer.
   if (context) return cap >= Number(context[1]) ? Math.floor(Number(context[1]) / 2) : undefined;

@@ -4,23 +4,23 @@ import { type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
 import type { ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import type { StepContext } from "../core/step.ts";
-import { type Change, changeFor, merged } from "./adaptation.ts";
+import { type Adaptation, adaptationFor, merged } from "./adaptation.ts";
 import { Failure, providerFailure, serverFailure, succeeded } from "./failure.ts";
 import type { Call, FailureFinder, Headers } from "./provider.ts";
-import { type Attempts, noAttempts, type Retrier } from "./retry.ts";
-import type { Shared } from "./shared.ts";
+import { type AttemptLog, noAttempts, type Retrier } from "./retry.ts";
+import type { SharedState } from "./shared.ts";
 
 const lookUpSeconds = 60;
 
-/** What all the calls to one model go through. */
-export interface Line {
+/** What all the calls to one model share. */
+export interface ModelState {
   readonly id: string;
   readonly origin: string;
   readonly options: ModelOptions;
-  readonly shared: Shared;
+  readonly shared: SharedState;
   readonly retrier: Retrier;
-  /** The changes that have worked, so that a refusal costs one wave of requests and not one for each case. */
-  readonly changes: Map<string, Change>;
+  /** The adaptations that have worked, so that a refusal costs one wave of requests and not one for each case. */
+  readonly adaptations: Map<string, Adaptation>;
   /** Where a route was found, when it was not at the address given. */
   readonly routes: Map<string, string>;
 }
@@ -29,16 +29,16 @@ export interface Line {
 export class ModelCall implements Call {
   readonly messages: Call["messages"];
   readonly schema: ModelRequest["schema"];
-  readonly attempts: Attempts = noAttempts();
+  readonly attempts: AttemptLog = noAttempts();
   sent?: JsonObject;
-  readonly #line: Line;
+  readonly #state: ModelState;
   readonly #step: StepContext;
   readonly #delay: () => number | Promise<number>;
 
-  constructor(line: Line, request: ModelRequest, step: StepContext, delay: () => number | Promise<number>) {
+  constructor(state: ModelState, request: ModelRequest, step: StepContext, delay: () => number | Promise<number>) {
     this.messages = request.messages;
     this.schema = request.schema;
-    this.#line = line;
+    this.#state = state;
     this.#step = step;
     this.#delay = delay;
   }
@@ -48,18 +48,18 @@ export class ModelCall implements Call {
   }
 
   post(url: string, body: JsonObject, headers?: Headers, failureIn?: FailureFinder): Promise<Json> {
-    const { extraBody } = this.#line.options;
+    const { extraBody } = this.#state.options;
     return this.send(extraBody ? merged(body, extraBody as JsonObject) : body, async (adapted) => {
-      const reply = await this.#postRouted(url, { ...headers, ...this.#line.options.headers }, adapted);
+      const reply = await this.#postRouted(url, { ...headers, ...this.#state.options.headers }, adapted);
       if (!succeeded(reply)) throw providerFailure(reply);
       return contentOf(reply, failureIn);
     });
   }
 
-  /** A change is kept only once it has worked, since an error may name a parameter without refusing it. */
+  /** An adaptation is kept only once it has worked, since an error may name a parameter without refusing it. */
   async send<T>(body: JsonObject, attempt: (body: JsonObject) => Promise<T>): Promise<T> {
-    const { retrier, changes } = this.#line;
-    const trials: Change[] = [];
+    const { retrier, adaptations } = this.#state;
+    const trials: Adaptation[] = [];
     for (;;) {
       try {
         const result = await retrier.run({
@@ -67,25 +67,25 @@ export class ModelCall implements Call {
           attempts: this.attempts,
           delay: this.#delay,
           attempt: () => {
-            this.sent = [...changes.values(), ...trials].reduce((changed, { apply }) => apply(changed), body);
+            this.sent = [...adaptations.values(), ...trials].reduce((changed, { apply }) => apply(changed), body);
             return attempt(this.sent);
           },
         });
-        for (const change of trials) {
-          changes.set(change.notice, change);
-          this.warn(change.notice);
+        for (const adaptation of trials) {
+          adaptations.set(adaptation.notice, adaptation);
+          this.warn(adaptation.notice);
         }
         return result;
       } catch (error) {
-        const change = error instanceof Failure && this.sent && changeFor(this.sent, error);
-        if (!change || trials.some(({ notice }) => notice === change.notice)) throw error;
-        trials.push(change);
+        const adaptation = error instanceof Failure && this.sent && adaptationFor(this.sent, error);
+        if (!adaptation || trials.some(({ notice }) => notice === adaptation.notice)) throw error;
+        trials.push(adaptation);
       }
     }
   }
 
   lookUp(url: string, headers?: Headers, body?: JsonObject): Promise<string | undefined> {
-    const { origin, options, retrier } = this.#line;
+    const { origin, options, retrier } = this.#state;
     const own = new URL(url).origin === origin;
     return (own ? retrier : this.#elsewhere(url)).run({
       step: this.#step,
@@ -106,12 +106,12 @@ export class ModelCall implements Call {
   }
 
   warn(message: string): void {
-    this.#line.shared.notify(`${this.#line.id} ${message}.`);
+    this.#state.shared.notify(`${this.#state.id} ${message}.`);
   }
 
   /** Some servers have their chat route at the root and most under `/v1`, so a bare host is tried in both ways. */
   async #postRouted(url: string, headers: Headers, body: JsonObject): Promise<HttpReply> {
-    const { routes } = this.#line;
+    const { routes } = this.#state;
     const reply = await this.#request(routes.get(url) ?? url, headers, body);
     const isUnknownRoute = [404, 405].includes(reply.status) && !/model/i.test(reply.text);
     if (!isUnknownRoute || new URL(url).pathname !== "/chat/completions") return reply;
@@ -123,11 +123,11 @@ export class ModelCall implements Call {
 
   #elsewhere(url: string): Retrier {
     const { origin } = new URL(url);
-    return this.#line.shared.retrier(origin, { name: origin, retries: this.#line.options.retries, fixes: {} });
+    return this.#state.shared.retrier(origin, { name: origin, retries: this.#state.options.retries, fixes: {} });
   }
 
   #request(url: string, headers: Headers, body?: JsonObject, signal = this.#step.signal): Promise<HttpReply> {
-    return this.#line.shared.send({
+    return this.#state.shared.send({
       url,
       method: body ? "POST" : "GET",
       headers: body ? { "content-type": "application/json", ...headers } : headers,

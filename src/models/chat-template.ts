@@ -13,12 +13,12 @@ export interface ChatTemplate {
   render(call: Call): Promise<string>;
 }
 
-type Render = (messages: readonly Message[]) => string;
-type Source = NonNullable<ModelOptions["template"]>;
+type RenderPrompt = (messages: readonly Message[]) => string;
+type TemplateSource = NonNullable<ModelOptions["template"]>;
 
 /** `endToken` asks the server for the model's end token, which a template file uses but does not hold. */
 export async function chatTemplate(
-  source: Source,
+  source: TemplateSource,
   setup: Setup,
   endToken?: (call: Call) => Promise<string | undefined>,
 ): Promise<ChatTemplate> {
@@ -41,8 +41,8 @@ function chatMl(messages: readonly Message[]): string {
   return `${turns.join("")}<|im_start|>assistant\n`;
 }
 
-function loadedOnce(identity: Json, load: (call: Call) => Promise<Render>): ChatTemplate {
-  let loading: Promise<Render> | undefined;
+function loadedOnce(identity: Json, load: (call: Call) => Promise<RenderPrompt>): ChatTemplate {
+  let loading: Promise<RenderPrompt> | undefined;
   return {
     identity,
     async render(call) {
@@ -55,7 +55,7 @@ function loadedOnce(identity: Json, load: (call: Call) => Promise<Render>): Chat
   };
 }
 
-async function compile(text: string): Promise<(end: string, start?: string) => Render> {
+async function compile(text: string): Promise<(end: string, start?: string) => RenderPrompt> {
   const template = new (await import("@huggingface/jinja")).Template(text);
   return (eos_token, bos_token = "<s>") =>
     (messages) => {
@@ -66,11 +66,11 @@ async function compile(text: string): Promise<(end: string, start?: string) => R
 }
 
 async function fromHub(
-  { hub, revision = "main" }: Exclude<Source, string>,
+  { hub, revision = "main" }: Exclude<TemplateSource, string>,
   call: Call,
   { env }: Setup,
   token: string | undefined,
-): Promise<Render> {
+): Promise<RenderPrompt> {
   const folder = join(env.HF_ENDPOINT || "https://huggingface.co", `/${hub}/resolve/${encodeURIComponent(revision)}`);
   const read = (file: string): Promise<string | undefined> => call.lookUp(join(folder, `/${file}`), bearer(token));
   try {

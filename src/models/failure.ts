@@ -1,12 +1,12 @@
 import type { HttpReply } from "../core/http.ts";
 import { isList, isObject, type Json, jsonIn, valueAt } from "../core/json.ts";
 
-/** May pass: a server that wants a pause, no connection, a server that says it is away, or one that failed on this request. */
-type Passing = "limited" | "unreachable" | "unavailable" | "broken";
+/** Worth a retry: a rate limit, no connection, a server that says it is unavailable, or one that failed on this request. */
+type TransientKind = "limited" | "unreachable" | "unavailable" | "broken";
 /** Every later call would fail too. */
-export type Lasting = "key" | "credit" | "missing";
+export type FatalKind = "key" | "credit" | "missing";
 /** `rejected` is this request's own fault, such as a prompt that is filtered or too long. */
-export type FailureKind = Passing | Lasting | "rejected";
+export type FailureKind = TransientKind | FatalKind | "rejected";
 
 /** Why one attempt failed. */
 export class Failure extends Error {
@@ -34,7 +34,7 @@ export function providerFailure(reply: HttpReply): Failure {
 
 function failure(kind: FailureKind, reply: HttpReply): Failure {
   const { location } = reply.headers;
-  const said = location ? `it redirects to ${location}` : complaintIn(reply.text);
+  const said = location ? `it redirects to ${location}` : errorMessageIn(reply.text);
   return new Failure(kind, `HTTP ${reply.status}${said && `: ${said}`}`, reply);
 }
 
@@ -72,16 +72,16 @@ function kindOfBody({ status, text }: HttpReply): FailureKind | undefined {
 }
 
 /** What an error's body says, without the copy of the request that some servers add. */
-export function complaintIn(text: string): string {
-  return (complaintOf(jsonIn(text)) || text).replace(/\s+/g, " ").trim();
+export function errorMessageIn(text: string): string {
+  return (errorMessageOf(jsonIn(text)) || text).replace(/\s+/g, " ").trim();
 }
 
-function complaintOf(body: Json | undefined): string {
+function errorMessageOf(body: Json | undefined): string {
   if (typeof body === "string") return body;
-  if (isList(body)) return body.map(complaintOf).filter(Boolean).join("; ");
+  if (isList(body)) return body.map(errorMessageOf).filter(Boolean).join("; ");
   if (!isObject(body)) return "";
   const said = [body.error, body.message, body.detail, body.msg, valueAt(body, "metadata.raw")]
-    .map(complaintOf)
+    .map(errorMessageOf)
     .filter(Boolean)
     .join(": ");
   const subject = isList(body.loc) ? body.loc.join(".") : body.param;
@@ -89,7 +89,7 @@ function complaintOf(body: Json | undefined): string {
 }
 
 /** How many seconds a reply asks its client to wait. */
-export function askedWait({ headers, text }: HttpReply): number | undefined {
+export function retryAfter({ headers, text }: HttpReply): number | undefined {
   const after = headers["retry-after"] ?? "";
   const details = valueAt(jsonIn(text), "error.details");
   const delay = isList(details) ? details.map((detail) => valueAt(detail, "retryDelay")).find(Boolean) : undefined;

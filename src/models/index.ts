@@ -4,7 +4,7 @@ import { openModel } from "./model.ts";
 import { firstSet } from "./provider.ts";
 import { providers } from "./providers/index.ts";
 import { openService } from "./service.ts";
-import { Shared, type Surroundings } from "./shared.ts";
+import { type ModelResources, SharedState } from "./shared.ts";
 
 export interface Models extends Pick<Resources, "model" | "service"> {
   /** Closes the connections. */
@@ -12,8 +12,8 @@ export interface Models extends Pick<Resources, "model" | "service"> {
 }
 
 /** The models and servers of one run, which share connections, pauses, limits and what they have learnt. */
-export function openModels(surroundings: Surroundings): Models {
-  const shared = new Shared(surroundings);
+export function openModels(resources: ModelResources): Models {
+  const shared = new SharedState(resources);
   return {
     model: (spec) => openModel(optionsOf(spec), shared),
     service: async ({ retries }) => openService(shared, retries),

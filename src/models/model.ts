@@ -8,47 +8,47 @@ import type { Model, ModelReply, ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import { isSecretName } from "../core/secrets.ts";
 import type { Span, StepContext, Usage } from "../core/step.ts";
-import { type Line, ModelCall } from "./call.ts";
-import { type Connection, connect } from "./connection.ts";
+import { withReasoningApart } from "../text/reasoning.ts";
+import { ModelCall, type ModelState } from "./call.ts";
 import { Failure } from "./failure.ts";
 import { guessTokens, type Pricing, pricingOf } from "./price.ts";
 import type { Call, Completion, Tokens } from "./provider.ts";
-import { withReasoningApart } from "../text/reasoning.ts";
-import { spanned } from "./retry.ts";
-import type { Shared } from "./shared.ts";
-import { Pace } from "./throttle.ts";
+import { type ResolvedModel, resolveModel } from "./resolve.ts";
+import { spanTiming } from "./retry.ts";
+import type { SharedState } from "./shared.ts";
+import { LocalPacer } from "./throttle.ts";
 
 const ownLimits: SharedLimits = {
   limiter: (_, size) => new Limiter(size),
-  pacer: (_, perMinute) => new Pace(perMinute),
+  pacer: (_, perMinute) => new LocalPacer(perMinute),
 };
 
 /** A provider's driver with all that every model gets: limits, retries, adaptation, cost and a span. */
-export async function openModel(options: ModelOptions, shared: Shared): Promise<Model> {
-  const connection = await connect(options, shared.surroundings);
-  const { id, address, driver, obstacle } = connection;
-  const line = lineTo(connection, options, shared);
+export async function openModel(options: ModelOptions, shared: SharedState): Promise<Model> {
+  const resolved = await resolveModel(options, shared.resources);
+  const { id, address, driver, keyProblem } = resolved;
+  const state = stateOf(resolved, options, shared);
 
   // A target and a judge that are the same model draw on the same limits.
   const limit = <T>(name: string, size: number | undefined, make: (name: string, size: number) => T): T | undefined =>
-    size === undefined ? undefined : shared.one(`${name} ${size} ${id} ${address}`, () => make(`${name} ${id}`, size));
-  const { limits = ownLimits } = shared.surroundings;
+    size === undefined ? undefined : shared.memo(`${name} ${size} ${id} ${address}`, () => make(`${name} ${id}`, size));
+  const { limits = ownLimits } = shared.resources;
   const limiter = limit("concurrency", options.concurrency, limits.limiter);
   const requestPace = limit("requests", options.requestsPerMinute, limits.pacer);
   const tokenPace = limit("tokens", options.tokensPerMinute, limits.pacer);
 
   let pricing: Pricing | undefined;
-  const loadPricing = (): Promise<Pricing> => pricingOf(connection.name, options.price, connection.priceList);
+  const loadPricing = (): Promise<Pricing> => pricingOf(resolved.name, options.price, resolved.priceList);
 
   async function generate(request: ModelRequest, step: StepContext): Promise<ModelReply> {
-    if (obstacle) throw new StopRun(`${id} ${obstacle}`);
+    if (keyProblem) throw new StopRun(`${id} ${keyProblem}`);
     pricing ??= await step.wait(loadPricing());
     if (address) await shared.loadHttp(step);
     const booked = tokenPace ? total(guessTokens(request, options.maxTokens)) : 0;
     const book = async (): Promise<number> =>
       Math.max(await (requestPace?.book(1) ?? 0), await (tokenPace?.book(booked) ?? 0));
     const delay = (): number | Promise<number> => (requestPace || tokenPace ? step.wait(book()) : 0);
-    const call = new ModelCall(line, request, step, delay);
+    const call = new ModelCall(state, request, step, delay);
     let spent: Pick<Span, "version" | "usage"> | undefined;
     try {
       const completion = withReasoningApart(await driver.complete(call));
@@ -69,7 +69,7 @@ export async function openModel(options: ModelOptions, shared: Shared): Promise<
 
   return {
     id,
-    identity: identityOf(connection, options),
+    identity: identityOf(resolved, options),
     generate: limiter ? (request, step) => limiter.run(step, () => generate(request, step)) : generate,
     async estimate(request) {
       pricing ??= await loadPricing();
@@ -88,7 +88,7 @@ function checkAnswered(completion: Completion, call: Call): void {
   if (completion.callsTools) call.warn("called tools, which were not run; only the text beside them was read");
 }
 
-function lineTo({ id, address, fixes }: Connection, options: ModelOptions, shared: Shared): Line {
+function stateOf({ id, address, fixes }: ResolvedModel, options: ModelOptions, shared: SharedState): ModelState {
   const origin = address ? new URL(address).origin : id.replace(/:.*/, "");
   const name = address ? `${id} at ${address}` : id;
   return {
@@ -97,12 +97,12 @@ function lineTo({ id, address, fixes }: Connection, options: ModelOptions, share
     options,
     shared,
     retrier: shared.retrier(origin, { name, fixes, retries: options.retries }),
-    changes: shared.one(`changes ${name}`, () => new Map()),
+    adaptations: shared.memo(`adaptations ${name}`, () => new Map()),
     routes: new Map(),
   };
 }
 
-function identityOf({ id, address, driver }: Connection, options: ModelOptions): JsonObject {
+function identityOf({ id, address, driver }: ResolvedModel, options: ModelOptions): JsonObject {
   const { temperature, topP, maxTokens, seed, stop, extraBody } = options;
   const shown = Object.entries(options.headers ?? {}).filter(([name]) => !isSecretName(name));
   const headers = shown.length > 0 ? Object.fromEntries(shown) : undefined;
@@ -111,7 +111,7 @@ function identityOf({ id, address, driver }: Connection, options: ModelOptions):
 }
 
 function spanOf(id: string, { attempts, sent }: ModelCall, ending: Partial<Span>, attributes?: JsonObject): Span {
-  return { name: id, kind: "model", model: id, input: sent, ...spanned(attempts, attributes), ...ending };
+  return { name: id, kind: "model", model: id, input: sent, ...spanTiming(attempts, attributes), ...ending };
 }
 
 const total = ({ input, output }: Tokens): number => input + output;

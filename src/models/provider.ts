@@ -3,7 +3,7 @@ import type { Message, ModelReply, ModelRequest } from "../core/model.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import type { Environment } from "../core/resources.ts";
 import { isSecretName } from "../core/secrets.ts";
-import type { Surroundings } from "./shared.ts";
+import type { ModelResources } from "./shared.ts";
 
 export type Headers = Readonly<Record<string, string>>;
 
@@ -15,7 +15,7 @@ export interface Provider {
   readonly urlVariables: readonly string[];
   /** The other variables that it reads, for `doctor` to list. */
   readonly otherVariables?: readonly string[];
-  /** The variables that it still needs, where a key and an address are not the whole story. */
+  /** The variables that it still needs, besides a key and an address. */
   lacks?(env: Environment): readonly string[];
   /** Completes the address that the user gave, or gives the service's own. */
   address?(given: string | undefined, options: ModelOptions, env: Environment): string | undefined;
@@ -27,7 +27,7 @@ export interface Provider {
   open(setup: Setup): Driver | Promise<Driver>;
 }
 
-export interface Setup extends Surroundings {
+export interface Setup extends ModelResources {
   /** The model's name, without its provider. */
   readonly name: string;
   readonly options: ModelOptions;
@@ -54,7 +54,7 @@ export interface Call extends ModelRequest {
   post(url: string, body: JsonObject, headers?: Headers, failureIn?: FailureFinder): Promise<Json>;
   /** Like `post`, for a model that makes its own request: `attempt` throws a `Failure` when it is refused. */
   send<T>(body: JsonObject, attempt: (body: JsonObject) => Promise<T>): Promise<T>;
-  /** Asks for something on the side, such as a template. Resolves with its text, or nothing when it is not there. */
+  /** Fetches something other than a completion, such as a template. Resolves with its text, or nothing when it is not there. */
   lookUp(url: string, headers?: Headers, body?: JsonObject): Promise<string | undefined>;
   /** Awaits a start-up with the step's clock stopped. */
   wait<T>(waiting: Promise<T>): Promise<T>;
@@ -78,7 +78,7 @@ export interface Completion extends ModelReply {
 export const bearer = (key: string | undefined): Headers => (key ? { authorization: `Bearer ${key}` } : {});
 
 /** Whether the user signs requests with a header of their own, as gateways and Entra ID need. */
-export function signsItself({ headers = {} }: ModelOptions): boolean {
+export function hasAuthHeader({ headers = {} }: ModelOptions): boolean {
   return Object.keys(headers).some(isSecretName);
 }
 

@@ -1,12 +1,12 @@
 import { messageOf, StopRun } from "../core/errors.ts";
 import type { JsonObject } from "../core/json.ts";
 import type { Span, StepContext } from "../core/step.ts";
-import { askedWait, Failure, type FailureKind, type Lasting } from "./failure.ts";
+import { Failure, type FailureKind, type FatalKind, retryAfter } from "./failure.ts";
 import { backOff, now, sleep, type Throttle } from "./throttle.ts";
 
 const defaultRetries = 3;
 /** A 429 says nothing against the request, so it is tried this many times more often. */
-const patienceWhenLimited = 3;
+const rateLimitRetryFactor = 3;
 const longestWaitSeconds = 600;
 const mostPauses = 12;
 
@@ -21,15 +21,15 @@ export interface RetryPolicy {
   readonly name: string;
   readonly retries?: number;
   /** What to do about each failure that stops the run. */
-  readonly fixes: Partial<Record<Lasting, string>>;
+  readonly fixes: Partial<Record<FatalKind, string>>;
   readonly throttle: Throttle;
-  /** Makes a server's words fit to show. */
+  /** Hides the secrets in a server's message, and shortens it. */
   quote(text: string): string;
   notify(message: string): void;
 }
 
-/** What the attempts of one call came to, for its span. */
-export interface Attempts {
+/** The attempts of one call, for its span. */
+export interface AttemptLog {
   count: number;
   /** When the last one was sent, in milliseconds since 1970. */
   start: number;
@@ -39,11 +39,11 @@ export interface Attempts {
   readonly failures: string[];
 }
 
-export const noAttempts = (): Attempts => ({ count: 0, start: Date.now(), seconds: 0, failures: [] });
+export const noAttempts = (): AttemptLog => ({ count: 0, start: Date.now(), seconds: 0, failures: [] });
 
-/** A span is timed on the last attempt, and tells of the earlier ones beside its own attributes. */
-export function spanned(
-  { start, seconds, count, failures }: Attempts,
+/** A span is timed on the last attempt, and lists the earlier failures among its attributes. */
+export function spanTiming(
+  { start, seconds, count, failures }: AttemptLog,
   attributes?: JsonObject,
 ): Pick<Span, "start" | "seconds" | "retries" | "attributes"> {
   if (count <= 1) return { start, seconds, attributes };
@@ -51,9 +51,9 @@ export function spanned(
   return { start, seconds, retries, attributes: { ...attributes, failures: failures.slice(0, retries) } };
 }
 
-export interface Work<T> {
+export interface RetriedCall<T> {
   readonly step: StepContext;
-  readonly attempts: Attempts;
+  readonly attempts: AttemptLog;
   /** The seconds to wait before an attempt, under the caller's own rate limits. */
   delay?(): number | Promise<number>;
   attempt(): Promise<T>;
@@ -70,7 +70,7 @@ export class Retrier {
     this.#policy = policy;
   }
 
-  async run<T>(work: Work<T>): Promise<T> {
+  async run<T>(work: RetriedCall<T>): Promise<T> {
     const { throttle, retries = defaultRetries } = this.#policy;
     const began = now();
     const failures = { limited: 0, other: 0 };
@@ -79,18 +79,18 @@ export class Retrier {
         return await throttle.run(work.step, work.delay ?? (() => 0), () => this.#attempt(work));
       } catch (error) {
         if (!(error instanceof Failure)) throw error;
-        this.#stopIfLasting(error);
-        if (error.kind === "limited" && failures.limited++ < retries * patienceWhenLimited) continue;
+        this.#stopIfFatal(error);
+        if (error.kind === "limited" && failures.limited++ < retries * rateLimitRetryFactor) continue;
         if (!(error.kind in downAfter) || failures.other >= retries) throw this.#giveUp(error, began, work.attempts);
-        const asked = error.reply && askedWait(error.reply);
-        // A server that is away takes longer to return than one that stumbled on a request.
+        const asked = error.reply && retryAfter(error.reply);
+        // A server that is down needs longer than one that failed on a single request.
         const round = failures.other++ + (error.kind === "broken" ? 0 : 1);
         await sleep(Math.max(asked ?? 0, backOff(round)), work.step);
       }
     }
   }
 
-  async #attempt<T>({ attempt, attempts }: Work<T>): Promise<T> {
+  async #attempt<T>({ attempt, attempts }: RetriedCall<T>): Promise<T> {
     if (this.#stopped) throw this.#stopped;
     const { name, throttle, notify, quote } = this.#policy;
     const sentAt = now();
@@ -105,7 +105,7 @@ export class Retrier {
     } catch (error) {
       attempts.failures.push(`${quote(messageOf(error))} (after ${(now() - sentAt).toFixed(2)} s)`);
       if (error instanceof Failure && error.kind === "limited") {
-        throttle.limited(sentAt, error.reply && askedWait(error.reply));
+        throttle.limited(sentAt, error.reply && retryAfter(error.reply));
         notify(`${name} answered HTTP ${error.reply?.status}, so calls paused and fewer were sent at once.`);
       }
       throw error;
@@ -114,11 +114,11 @@ export class Retrier {
     }
   }
 
-  #stopIfLasting(failure: Failure): void {
+  #stopIfFatal(failure: Failure): void {
     const { fixes, throttle } = this.#policy;
-    const fix = fixes[failure.kind as Lasting];
+    const fix = fixes[failure.kind as FatalKind];
     if (fix) throw this.#stop("refused the request", failure, fix);
-    const asked = failure.kind !== "rejected" && failure.reply && askedWait(failure.reply);
+    const asked = failure.kind !== "rejected" && failure.reply && retryAfter(failure.reply);
     if (asked && asked > longestWaitSeconds) {
       throw this.#stop(`asks to wait ${Math.round(asked / 60)} minutes`, failure, "Resume the run after that.");
     }
@@ -131,7 +131,7 @@ export class Retrier {
     }
   }
 
-  #giveUp(failure: Failure, began: number, { count }: Attempts): Error {
+  #giveUp(failure: Failure, began: number, { count }: AttemptLog): Error {
     const enough = downAfter[failure.kind];
     if (enough && this.#answeredAt < began && ++this.#unanswered >= enough) {
       const state = failure.kind === "unreachable" ? "cannot be reached" : `failed ${enough} calls in a row`;

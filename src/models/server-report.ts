@@ -28,7 +28,7 @@ const terseLength = 120;
 const stateKey = /^(status|state|code|status_?code|ret_?code|ret|errno)$/i;
 const goodState = /^(0|200|true|ok|success(ful)?|succeeded|completed?|done|finished|ready)$/i;
 const unfinishedState =
-  /loading|starting|queue|pending|process|running|progress|time.?d?.?out|busy|unavailable|overload|cancel/i;
+  /^(\w+[ _-])?(loading|starting|queued?|pending|processing|running|progress|timed?.?out|busy|unavailable|overloaded|cancell?ed)$/i;
 const payloadKey =
   /^(data|results?|outputs?|answer|reply|completion|predictions?|(job|task)_?id|retry_?after|estimated_time)$/i;
 const generationKey = /^(usage|finish_reason|done_reason|role)$/;

@@ -4,13 +4,13 @@ import { jsonIn } from "../core/json.ts";
 import type { Service } from "../core/resources.ts";
 import { publicAddress } from "./address.ts";
 import { serverFailure, succeeded } from "./failure.ts";
-import { noAttempts, type Retrier, spanned } from "./retry.ts";
-import type { Shared } from "./shared.ts";
+import { noAttempts, type Retrier, spanTiming } from "./retry.ts";
+import type { SharedState } from "./shared.ts";
 
 const fixes = { key: "Check the credentials in its headers or its address." };
 
 /** Calls a server that is no model. Only 401, 403 and staying down stop the run. */
-export function openService(shared: Shared, retries: number | undefined): Service {
+export function openService(shared: SharedState, retries: number | undefined): Service {
   const retriers = new Map<string, Retrier>();
   return async (request, step) => {
     if (!isWebAddress(request.url)) throw new Error(`"${request.url}" is not an http:// or https:// address`);
@@ -23,7 +23,7 @@ export function openService(shared: Shared, retries: number | undefined): Servic
       step.record({
         name: `${request.method} ${pathname}`,
         kind: "http",
-        ...spanned(attempts, { url: publicAddress(request.url) }),
+        ...spanTiming(attempts, { url: publicAddress(request.url) }),
         input: request.body && (jsonIn(request.body) ?? request.body),
         ...outcome,
       });

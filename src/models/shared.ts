@@ -9,22 +9,22 @@ import { Failure } from "./failure.ts";
 import { Retrier, type RetryPolicy } from "./retry.ts";
 import { Throttle } from "./throttle.ts";
 
-export type Surroundings = Pick<Resources, "env" | "secrets" | "notify" | "readText"> & {
+export type ModelResources = Pick<Resources, "env" | "secrets" | "notify" | "readText"> & {
   readonly limits?: SharedLimits;
 };
 
 const longestQuote = 500;
 
 /** What all the models and servers of one run have in common. */
-export class Shared {
-  readonly surroundings: Surroundings;
+export class SharedState {
+  readonly resources: ModelResources;
   readonly #http: Http;
-  readonly #kept = new Map<string, unknown>();
+  readonly #memos = new Map<string, unknown>();
   #isHttpLoaded = false;
 
-  constructor(surroundings: Surroundings) {
-    this.surroundings = surroundings;
-    this.#http = openHttp(surroundings.env, surroundings.secrets);
+  constructor(resources: ModelResources) {
+    this.resources = resources;
+    this.#http = openHttp(resources.env, resources.secrets);
   }
 
   /** Comes before a step's first request, so that loading undici is not counted as a server's latency. */
@@ -46,20 +46,20 @@ export class Shared {
   }
 
   /** The value that the whole run shares under this key, made on first use. */
-  one<T>(key: string, make: () => T): T {
-    if (!this.#kept.has(key)) this.#kept.set(key, make());
-    return this.#kept.get(key) as T;
+  memo<T>(key: string, make: () => T): T {
+    if (!this.#memos.has(key)) this.#memos.set(key, make());
+    return this.#memos.get(key) as T;
   }
 
   retrier(origin: string, policy: Pick<RetryPolicy, "name" | "retries" | "fixes">): Retrier {
-    const throttle = this.one(`throttle ${origin}`, () => new Throttle());
+    const throttle = this.memo(`throttle ${origin}`, () => new Throttle());
     return new Retrier({ ...policy, throttle, quote: this.quote, notify: this.notify });
   }
 
   /** Secrets are hidden before the text is cut, since half a key would no longer be recognised. */
-  readonly quote = (text: string): string => clip(this.surroundings.secrets.hide(text), longestQuote);
+  readonly quote = (text: string): string => clip(this.resources.secrets.hide(text), longestQuote);
 
   readonly notify = (message: string): void => {
-    this.one(`notice ${message}`, () => this.surroundings.notify(message));
+    this.memo(`notice ${message}`, () => this.resources.notify(message));
   };
 }

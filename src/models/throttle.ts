@@ -57,7 +57,7 @@ export class Throttle {
 }
 
 /** Spaces the use of an allowance evenly, since providers enforce a minute's limit over seconds. */
-export class Pace {
+export class LocalPacer {
   readonly #secondsEach: number;
   #freeAt = 0;
 

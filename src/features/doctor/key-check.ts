@@ -4,7 +4,7 @@ import { Secrets } from "../../core/secrets.ts";
 import { clip } from "../../core/wording.ts";
 import { openHttp } from "../../io/http.ts";
 import { join } from "../../models/address.ts";
-import { complaintIn } from "../../models/failure.ts";
+import { errorMessageIn } from "../../models/failure.ts";
 import { bearer, firstSet, type Headers } from "../../models/provider.ts";
 import { providers } from "../../models/providers/index.ts";
 import type { ModelCheck } from "./doctor.ts";
@@ -28,7 +28,7 @@ export async function checkKey(provider: string, variable: string, env: Environm
     secrets.addFromUrl(url);
     const signal = AbortSignal.timeout(timeoutMs);
     const { status, text } = await http.send({ url, method: "GET", headers: headersFor(provider, key), signal });
-    if (status >= 300) throw new Error(`HTTP ${status}: ${complaintIn(text)}`);
+    if (status >= 300) throw new Error(`HTTP ${status}: ${errorMessageIn(text)}`);
     return { ...about, ok: true, seconds: (performance.now() - began) / 1000, reply: "the key is accepted" };
   } catch (error) {
     return { ...about, ok: false, error: `cannot list its models: ${clip(secrets.hide(messageOf(error)), 400)}` };

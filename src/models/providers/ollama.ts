@@ -22,7 +22,7 @@ export const ollama: Provider = {
       identity: { contextSize },
       async complete(call) {
         const { messages } = call;
-        // Unless told not to, Ollama cuts a prompt that is longer than its context without a word.
+        // Unless told not to, Ollama silently cuts a prompt that is longer than its context.
         const body = { model: name, messages, stream: false, truncate: false, format: call.schema, options: settings };
         const reply = await call.post(address, body, bearer(key));
         const text = textAt(reply, "message.content");

@@ -2,7 +2,7 @@ import { codeOf, messageOf, StopRun } from "../../core/errors.ts";
 import type { ModelOptions } from "../../core/model-spec.ts";
 import type { Environment } from "../../core/resources.ts";
 import { join, versioned } from "../address.ts";
-import { bearer, type Call, firstSet, type Headers, type Provider, type Setup, signsItself } from "../provider.ts";
+import { bearer, type Call, firstSet, type Headers, hasAuthHeader, type Provider, type Setup } from "../provider.ts";
 import { sdkDriver } from "../sdk.ts";
 import { claude } from "./anthropic.ts";
 import { gemini } from "./google.ts";
@@ -57,15 +57,15 @@ function hostIn(location: string): string {
 function credentials({ name, url, key, options, env, secrets }: Setup): (call: Call) => Promise<Headers> {
   const token = options.accessToken?.trim() || firstSet(env, variables.token);
   secrets.add(token);
-  let library: Promise<Authority> | undefined;
+  let library: Promise<TokenSource> | undefined;
   return async (call) => {
     if (key && (options.apiKey || !token)) return { "x-goog-api-key": key };
     if (!/\/(projects|publishers)\//.test(url)) {
       throw new StopRun(`vertex:${name} has no project. Set GOOGLE_VERTEX_PROJECT, and ${ways}.`);
     }
-    if (token || signsItself(options)) return bearer(token);
-    library ??= loadAuthority(env);
-    const found = await call.wait(library.then((authority) => authority.getAccessToken())).catch((error) => {
+    if (token || hasAuthHeader(options)) return bearer(token);
+    library ??= loadTokenSource(env);
+    const found = await call.wait(library.then((source) => source.getAccessToken())).catch((error) => {
       throw new StopRun(`vertex:${name} has no credentials. Set ${ways}, or ${discoveryFix(error)}`);
     });
     secrets.add(found);
@@ -73,11 +73,11 @@ function credentials({ name, url, key, options, env, secrets }: Setup): (call: C
   };
 }
 
-interface Authority {
+interface TokenSource {
   getAccessToken(): Promise<string>;
 }
 
-async function loadAuthority(env: Environment): Promise<Authority> {
+async function loadTokenSource(env: Environment): Promise<TokenSource> {
   const { GoogleAuth } = await import(credentialLibrary);
   const scopes = "https://www.googleapis.com/auth/cloud-platform";
   return new GoogleAuth({ scopes, keyFile: env.GOOGLE_APPLICATION_CREDENTIALS });

@@ -4,14 +4,14 @@ import { isSdkModel, type ModelOptions } from "../core/model-spec.ts";
 import { suggest } from "../core/names.ts";
 import type { Environment } from "../core/resources.ts";
 import { publicAddress } from "./address.ts";
-import type { Lasting } from "./failure.ts";
-import { type Driver, firstSet, type Provider, signsItself } from "./provider.ts";
+import type { FatalKind } from "./failure.ts";
+import { type Driver, firstSet, hasAuthHeader, type Provider } from "./provider.ts";
 import { providers } from "./providers/index.ts";
 import { sdkModelDriver } from "./sdk-model.ts";
-import type { Surroundings } from "./shared.ts";
+import type { ModelResources } from "./shared.ts";
 
 /** A spec, resolved against the environment. */
-export interface Connection {
+export interface ResolvedModel {
   /** `provider:model` */
   readonly id: string;
   readonly name: string;
@@ -19,14 +19,14 @@ export interface Connection {
   readonly address?: string;
   readonly priceList?: string;
   readonly driver: Driver;
-  readonly fixes: Record<Lasting, string>;
+  readonly fixes: Record<FatalKind, string>;
   /** Why no call can be made. It is not an error until one is. */
-  readonly obstacle?: string;
+  readonly keyProblem?: string;
 }
 
 const credit = "Add credit or raise the account's quota.";
 
-export async function connect(options: ModelOptions, surroundings: Surroundings): Promise<Connection> {
+export async function resolveModel(options: ModelOptions, resources: ModelResources): Promise<ResolvedModel> {
   const { id } = options;
   if (isSdkModel(id)) {
     const [family = ""] = id.provider.split(".");
@@ -38,13 +38,13 @@ export async function connect(options: ModelOptions, surroundings: Surroundings)
       fixes: { key: "Check the key given to its AI SDK provider.", credit, missing: "Check the model's name." },
     };
   }
-  const { env, secrets } = surroundings;
+  const { env, secrets } = resources;
   const { provider, name } = parseId(id);
   const key = options.apiKey?.trim() || firstSet(env, provider.keyVariables);
   secrets.add(key);
   secrets.addFromHeaders(options.headers);
-  const url = addressOf(id, provider, options, surroundings);
-  const driver = await provider.open({ ...surroundings, name, options, url, key });
+  const url = addressOf(id, provider, options, resources);
+  const driver = await provider.open({ ...resources, name, options, url, key });
   const keySource = sourceOf(key, provider, env);
   const hint = provider.notFoundHint ? ` ${provider.notFoundHint}` : "";
   return {
@@ -58,7 +58,7 @@ export async function connect(options: ModelOptions, surroundings: Surroundings)
       credit: `${credit} The key is ${key ? `that in ${keySource}` : "not set"}.`,
       missing: `Check the model's name, "${name}", and its address (${urlSources(provider)}).${hint}`,
     },
-    obstacle: keyObstacle(key, Boolean(provider.needsKey) && !signsItself(options), keySource),
+    keyProblem: keyProblemOf(key, Boolean(provider.needsKey) && !hasAuthHeader(options), keySource),
   };
 }
 
@@ -75,7 +75,7 @@ function parseId(id: string): { provider: Provider; name: string } {
   throw invalid(`the model "${id}" has an unknown provider, "${prefix}"`, { fix: suggest(prefix, providers.keys()) });
 }
 
-function addressOf(id: string, provider: Provider, options: ModelOptions, { env, secrets }: Surroundings): string {
+function addressOf(id: string, provider: Provider, options: ModelOptions, { env, secrets }: ModelResources): string {
   const given = options.baseUrl?.trim() || firstSet(env, provider.urlVariables);
   const url = provider.address ? provider.address(given, options, env) : given;
   secrets.addFromUrl(url);
@@ -94,7 +94,7 @@ function sourceOf(key: string | undefined, { keyVariables }: Provider, env: Envi
   return [...keyVariables, ...Object.keys(env)].find((name) => env[name]?.trim() === key) ?? "the model's apiKey";
 }
 
-function keyObstacle(key: string | undefined, needed: boolean, source: string): string | undefined {
+function keyProblemOf(key: string | undefined, needed: boolean, source: string): string | undefined {
   if (key === undefined) return needed ? `has no key. Set ${source}.` : undefined;
   return /[^\x20-\x7e]/.test(key) ? `has a key with a character that no key holds. Check ${source}.` : undefined;
 }
