@@ -2,6 +2,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, sep } from "node:path";
 import { gzipSync } from "node:zlib";
+import { createTar } from "nanotar";
 import { packagePath } from "../../io/paths.ts";
 
 interface Manifest {
@@ -38,40 +39,16 @@ export function packSelf(): Buffer {
     .flatMap((name) =>
       statSync(packagePath(name)).isFile() ? name : shippedFiles(packagePath(name)).map((file) => join(name, file)),
     );
-  const entries = [
-    tarEntry("package.json", Buffer.from(`${JSON.stringify(bare, null, 2)}\n`)),
-    ...paths.map((path) => tarEntry(path.replaceAll(sep, "/"), readFileSync(packagePath(path)))),
+  const files = [
+    { name: "package/package.json", data: `${JSON.stringify(bare, null, 2)}\n` },
+    ...paths.map((path) => ({ name: `package/${path.replaceAll(sep, "/")}`, data: readFileSync(packagePath(path)) })),
   ];
-  return gzipSync(Buffer.concat([...entries, Buffer.alloc(2 * block)]));
+  // With no date or owner, one version always makes the same archive.
+  return gzipSync(createTar(files, { attrs: { mode: "644", mtime: 0, uid: 0, gid: 0 } }));
 }
 
 function installedVersion(name: string): string | undefined {
   const folders = createRequire(packagePath("package.json")).resolve.paths(name) ?? [];
   const file = folders.map((folder) => join(folder, name, "package.json")).find(existsSync);
   return file && readManifest(file).version;
-}
-
-const block = 512;
-
-/** A file in POSIX's ustar format, with no date or owner, so that one version always makes the same archive. */
-function tarEntry(path: string, content: Buffer): Buffer {
-  const entry = Buffer.alloc(block * (1 + Math.ceil(content.length / block)));
-  const octal = (value: number, width: number): string => value.toString(8).padStart(width, "0");
-  const slash = path.lastIndexOf("/");
-  const fields: [offset: number, text: string][] = [
-    [0, path.slice(slash + 1)],
-    [100, octal(0o644, 7)],
-    [124, octal(content.length, 11)],
-    [136, octal(0, 11)],
-    // The checksum counts its own field as spaces.
-    [148, " ".repeat(8)],
-    [156, "0"],
-    [257, "ustar\u000000"],
-    [345, slash < 0 ? "package" : `package/${path.slice(0, slash)}`],
-  ];
-  for (const [offset, text] of fields) entry.write(text, offset);
-  const checksum = entry.subarray(0, block).reduce((sum, byte) => sum + byte, 0);
-  entry.write(`${octal(checksum, 6)}\0`, 148);
-  content.copy(entry, block);
-  return entry;
 }
