@@ -5,7 +5,7 @@ import { faultIn, unknownName } from "./template/fault.ts";
 export type Syntax = "liquid" | "format";
 
 /** A value's place in a prompt. */
-interface Slot {
+interface Placeholder {
   readonly path: string;
   readonly offset: number;
   readonly quoted?: boolean;
@@ -16,10 +16,6 @@ const formatToken = new RegExp(
   String.raw`\{\{|\}\}|\{(${name}(?:\.${name}|\[[\p{L}\p{N}_ -]+\])*)(![sr])?(:.?[<>^]\d+|:,?\d*(?:\.\d+)?[sdf%]?)?\}|[{}]`,
   "gu",
 );
-const plainOutput = new RegExp(
-  String.raw`\{\{\s*(?!(?:true|false|nil|null|empty|blank)\b)(${name})(?<!-)\s*\}\}`,
-  "gu",
-);
 const liquidMarkup = new RegExp(String.raw`\{%|\{\{-?\s*${name}\s*(?:[|.[]|\}\}|-\}\})`, "u");
 
 /** Reads a prompt once, as Liquid or as Python's `str.format`. `known` holds the names that every case offers. */
@@ -28,8 +24,6 @@ export async function compileTemplate(
   { known, syntax }: { readonly known: readonly string[]; readonly syntax?: Syntax | undefined },
 ): Promise<Template> {
   if ((syntax ?? syntaxOf(prompt.text, known)) === "format") return fill(prompt, formatParts(prompt));
-  const parts = plainParts(prompt.text);
-  if (parts) return fill(prompt, parts);
   const { compileLiquid } = await import("./template/liquid.ts");
   return compileLiquid(prompt);
 }
@@ -42,9 +36,9 @@ function syntaxOf(text: string, known: readonly string[]): Syntax {
 }
 
 /** Python refuses a JSON example whose braces are not doubled. Its meaning is plain, so it is kept as written. */
-function formatParts(prompt: Prompt): (string | Slot)[] {
+function formatParts(prompt: Prompt): (string | Placeholder)[] {
   const { text } = prompt;
-  const parts: (string | Slot)[] = [];
+  const parts: (string | Placeholder)[] = [];
   let end = 0;
   let open = 0;
   for (const { 0: token, 1: path, 2: conversion, 3: layout, index } of text.matchAll(formatToken)) {
@@ -63,23 +57,11 @@ function formatParts(prompt: Prompt): (string | Slot)[] {
   return [...parts, text.slice(end)];
 }
 
-/** The parts of a prompt made only of text and `{{ name }}`, which is not worth loading Liquid for. */
-function plainParts(text: string): (string | Slot)[] | undefined {
-  const parts: (string | Slot)[] = [];
-  let end = 0;
-  for (const { 0: token, 1: path = "", index } of text.matchAll(plainOutput)) {
-    parts.push(text.slice(end, index), { path, offset: index });
-    end = index + token.length;
-  }
-  parts.push(text.slice(end));
-  return parts.some((part) => typeof part === "string" && /\{[{%]/.test(part)) ? undefined : parts;
-}
-
-function fill(prompt: Prompt, parts: readonly (string | Slot)[]): Template {
-  const write = (slot: Slot, scope: JsonObject): string => {
-    const value = valueAt(scope, slot.path);
-    if (value === undefined) throw unknownName(prompt, slot.offset, slot.path, scope);
-    return slot.quoted ? JSON.stringify(value) : textOf(value);
+function fill(prompt: Prompt, parts: readonly (string | Placeholder)[]): Template {
+  const write = (placeholder: Placeholder, scope: JsonObject): string => {
+    const value = valueAt(scope, placeholder.path);
+    if (value === undefined) throw unknownName(prompt, placeholder.offset, placeholder.path, scope);
+    return placeholder.quoted ? JSON.stringify(value) : textOf(value);
   };
   return {
     names: [...new Set(parts.flatMap((part) => (typeof part === "string" ? [] : [rootOf(part.path)])))],
