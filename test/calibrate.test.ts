@@ -208,7 +208,7 @@ describe("sheets", () => {
     expect(rows.map(({ score }) => score)).toEqual(Array(10).fill(""));
 
     const filled = rows.map((row, index) => Object.values({ ...row, score: index < 6 ? Number(row.answer[0]) : "" }));
-    write(cwd, { [name]: save({ head, rows: filled }) });
+    write(cwd, { [name]: await save({ head, rows: filled }) });
     const result = () => bareme(cwd, ["calibrate", "latest", "--labels", name, "--json"]);
     expect((await result()).json()).toMatchObject({ labelled: 6, blank: 4, agreement: 1, stale: [] });
     expect(await sample(cwd, 10, name)).toMatchObject({ code: 2, stderr: expect.stringContaining("exists already") });

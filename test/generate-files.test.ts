@@ -77,7 +77,7 @@ test.for([
 test("--append to a workbook keeps its other sheets and every cell that it had", async () => {
   const head = ["id", "categorie", "question", "doit_contenir", "sources", "reviewed", "avis"];
   const row = [own.id, "factual", own.question, "007", "badge", true, "très bien"];
-  const before = workbookBytes([
+  const before = await workbookBytes([
     { name: "Consignes", head: ["À lire"], rows: [["Relisez chaque ligne."]] },
     { name: "Cas", head, rows: [row, head.map(() => "")] },
   ]);

@@ -60,7 +60,7 @@ export async function analyze(options: AnalyzeOptions): Promise<{ figures: Figur
   const all = !(options.plots || options.report || options.excel);
   const outputs = {
     ...((all || options.report) && { "analysis_report.md": report(analysis) }),
-    ...((all || options.excel) && { "evaluation_results.xlsx": workbook(analysis) }),
+    ...((all || options.excel) && { "evaluation_results.xlsx": await workbook(analysis) }),
     ...((all || options.plots) && (await plots(analysis, notify))),
   };
   for (const [name, content] of Object.entries(outputs)) await writeAtomically(join(folder, name), content);
@@ -123,7 +123,7 @@ function report({ saved, figures, results, ranking }: Analysis): string {
   ].join("");
 }
 
-function workbook({ figures, results, ranking }: Analysis): Uint8Array {
+function workbook({ figures, results, ranking }: Analysis): Promise<Uint8Array> {
   const common = ["Sample_ID", "Question", "Global_Score"];
   const perRubric = (prefix: string): string[] => rubrics.map((rubric) => prefix + rubric);
   return workbookBytes([

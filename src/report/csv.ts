@@ -3,34 +3,34 @@ import type { RunReader } from "../core/run.ts";
 import { metricsOf } from "../results/attempts.ts";
 import { type Row, rowsOf } from "../results/rows.ts";
 import { documentOf } from "../text/source.ts";
-import { type Cell, csvLines, type Grid } from "./writers/csv.ts";
+import { type Cell, type CellGrid, csvLines } from "./writers/csv.ts";
 
-export type Column<Item> = readonly [name: string, read: (item: Item) => Cell];
+export type GridColumn<Item> = readonly [name: string, read: (item: Item) => Cell];
 
 export function csv(run: RunReader): Iterable<string> {
   return csvLines(caseGrid(run));
 }
 
 /** A name that two columns want goes to the first, and the other gets a number. */
-export function gridOf<Item>(columns: readonly Column<Item>[], items: Iterable<Item>): Grid {
+export function gridOf<Item>(columns: readonly GridColumn<Item>[], items: Iterable<Item>): CellGrid {
   const head: string[] = [];
   for (const [name] of columns) head.push(head.includes(name) ? `${name} (column ${head.length + 1})` : name);
-  function* rows(): Grid["rows"] {
+  function* rows(): CellGrid["rows"] {
     for (const item of items) yield columns.map(([, read]) => read(item));
   }
   return { head, rows: rows() };
 }
 
 /** A row for each case and repeat, with a column for each metric and for each of the cases' own fields. */
-export function caseGrid(run: RunReader): Grid {
-  const metrics = metricsOf(run.info).flatMap(({ name, labels }): Column<Row>[] => {
-    const score: Column<Row> = [name, (row) => row.scores[name]];
+export function caseGrid(run: RunReader): CellGrid {
+  const metrics = metricsOf(run.info).flatMap(({ name, labels }): GridColumn<Row>[] => {
+    const score: GridColumn<Row> = [name, (row) => row.scores[name]];
     return labels ? [score, [`${name} label`, (row) => row.labels[name]]] : [score];
   });
   const fields = fieldNames(run).map(
-    (name): Column<Row> => [name, (row) => (Object.hasOwn(row.fields, name) ? cellOf(row.fields[name]) : null)],
+    (name): GridColumn<Row> => [name, (row) => (Object.hasOwn(row.fields, name) ? cellOf(row.fields[name]) : null)],
   );
-  const columns: Column<Row>[] = [
+  const columns: GridColumn<Row>[] = [
     ["id", (row) => row.id],
     ["repeat", (row) => row.repeat],
     ["category", (row) => row.category],
@@ -51,7 +51,7 @@ export function caseGrid(run: RunReader): Grid {
 }
 
 /** What was asked, what came, and what was made of it. */
-export const storyColumns: readonly Column<Row>[] = [
+export const storyColumns: readonly GridColumn<Row>[] = [
   ["input", (row) => textOf(row.input)],
   ["answer", (row) => (row.answer_hash === null ? null : textOf(row.answer))],
   ["reference", (row) => row.expected.reference],

@@ -3,14 +3,14 @@ import { summarise } from "../gates/summarise.ts";
 import { type HardCase, hardestCases } from "../results/case-scores.ts";
 import type { Figure } from "../results/figure.ts";
 import { applied, type Summary } from "../results/summary.ts";
-import { type Column, caseGrid, gridOf, storyColumns } from "./csv.ts";
+import { caseGrid, type GridColumn, gridOf, storyColumns } from "./csv.ts";
 import * as say from "./phrases.ts";
-import type { Grid } from "./writers/csv.ts";
+import type { CellGrid } from "./writers/csv.ts";
 import { workbookBytes } from "./writers/xlsx.ts";
 
 const mostHardCases = 50;
 
-export function xlsx(run: RunReader): Uint8Array {
+export function xlsx(run: RunReader): Promise<Uint8Array> {
   const summary = summarise(run);
   return workbookBytes([
     { name: "Summary", ...metricGrid(summary) },
@@ -21,51 +21,51 @@ export function xlsx(run: RunReader): Uint8Array {
   ]);
 }
 
-type NamedFigure = Figure & { readonly metric: string };
+type MetricFigure = Figure & { readonly metric: string };
 
-const figureColumns: readonly Column<NamedFigure>[] = [
+const figureColumns: readonly GridColumn<MetricFigure>[] = [
   ["metric", (figure) => figure.metric],
   ["scale", ({ scale }) => scale.join(" to ")],
   ["mean", (figure) => figure.mean],
   ["low (95%)", (figure) => figure.low],
   ["high (95%)", (figure) => figure.high],
   ...(["median", "std", "min", "max", "cases", "scored", "errors", "skipped", "pending"] as const).map(
-    (key): Column<Figure> => [key, (figure) => figure[key]],
+    (key): GridColumn<Figure> => [key, (figure) => figure[key]],
   ),
   ["note", ({ mean, rough }) => (mean === null ? "no score" : rough ? "rough interval" : null)],
 ];
 
-function namedFigures(figures: Summary["metrics"]): NamedFigure[] {
+function namedFigures(figures: Summary["metrics"]): MetricFigure[] {
   return Object.entries(figures).flatMap(([metric, figure]) => (applied(figure) ? { ...figure, metric } : []));
 }
 
-function metricGrid(summary: Summary): Grid {
+function metricGrid(summary: Summary): CellGrid {
   return gridOf(
     figureColumns,
     say.shownMetrics(summary).map(([metric, figure]) => ({ ...figure, metric })),
   );
 }
 
-function categoryGrid({ categories }: Summary): Grid {
+function categoryGrid({ categories }: Summary): CellGrid {
   const figures = Object.entries(categories).flatMap(([category, metrics]) =>
     namedFigures(metrics).map((figure) => ({ ...figure, category })),
   );
   return gridOf([["category", (figure) => figure.category], ...figureColumns], figures);
 }
 
-function hardestGrid(run: RunReader, summary: Summary): Grid {
+function hardestGrid(run: RunReader, summary: Summary): CellGrid {
   const metrics = say.keyMetrics(summary);
-  const columns: Column<HardCase>[] = [
+  const columns: GridColumn<HardCase>[] = [
     ["id", ({ worst }) => worst.id],
     ["category", ({ worst }) => worst.category],
-    ...metrics.map((name): Column<HardCase> => [name, ({ means }) => means[name]]),
+    ...metrics.map((name): GridColumn<HardCase> => [name, ({ means }) => means[name]]),
     ["worst repeat", ({ worst }) => worst.repeat],
-    ...storyColumns.map(([name, read]): Column<HardCase> => [name, ({ worst }) => read(worst)]),
+    ...storyColumns.map(([name, read]): GridColumn<HardCase> => [name, ({ worst }) => read(worst)]),
   ];
   return gridOf(columns, hardestCases(run, metrics, mostHardCases));
 }
 
-function factGrid(summary: Summary): Grid {
+function factGrid(summary: Summary): CellGrid {
   const { suite, run, created, status, gates, notices } = summary;
   const rows = [
     ["Suite", suite],

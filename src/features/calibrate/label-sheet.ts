@@ -1,5 +1,5 @@
 import type { RunReader } from "../../core/run.ts";
-import { type Column, gridOf } from "../../report/csv.ts";
+import { type GridColumn, gridOf } from "../../report/csv.ts";
 import type { ReportContent } from "../../report/formats.ts";
 import { csvLines } from "../../report/writers/csv.ts";
 import { type BlindAnswer, blindAnswers, type SampledAnswer } from "./sample.ts";
@@ -15,8 +15,8 @@ export async function labelSheet(
 ): Promise<ReportContent> {
   const filled = new Set<string>();
   for (const answer of blindAnswers(run, draws)) for (const name of context) if (answer[name]) filled.add(name);
-  const given = (name: keyof BlindAnswer): Column<BlindAnswer> => [name, (answer) => answer[name]];
-  const empty = (name: string): Column<BlindAnswer> => [name, () => null];
+  const given = (name: keyof BlindAnswer): GridColumn<BlindAnswer> => [name, (answer) => answer[name]];
+  const empty = (name: string): GridColumn<BlindAnswer> => [name, () => null];
   const columns = [
     given("id"),
     given("input"),

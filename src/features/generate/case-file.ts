@@ -55,7 +55,7 @@ export async function openCaseFile(suite: Suite, { out, append, force }: OutputO
     ...existing,
     async add(drafts) {
       const rows = rowsOf(drafts, existing, source);
-      if (!extending) return writeAtomically(file, writer.create(rows));
+      if (!extending) return writeAtomically(file, await writer.create(rows));
       const columns = new Columns(source);
       const isHeader = (name: string): boolean => columns.isHeader(name);
       const content = await writer.extend({ ...source, isHeader, notify: suite.resources.notify }, rows);

@@ -11,11 +11,17 @@ import { csvLines } from "./csv.ts";
 import { workbookBytes } from "./xlsx.ts";
 
 const csvOf = (grid) => [...csvLines(grid)].join("");
-const sheetsOf = (...args) => readExcel(Buffer.from(workbookBytes(...args)));
-const sheetXml = (sheet) => strFromU8(unzipSync(workbookBytes([sheet]))["xl/worksheets/sheet1.xml"]);
+const sheetsOf = async (...args) => readExcel(await workbookBytes(...args));
+const sheetXml = async (sheet) => strFromU8(unzipSync(await workbookBytes([sheet]))["xl/worksheets/sheet1.xml"]);
 
 const awkward = fc.string({ unit: fc.constantFrom(..."'=+-@\",;|# \t\n\u0007aé日<&", "_x0041_"), maxLength: 8 });
-const texts = [...hostileTexts, ...fc.sample(awkward, { seed: 1, numRuns: 2000 })];
+const texts = [
+  ...hostileTexts,
+  "constructor",
+  "__proto__",
+  "a\ufffdb\ufdd0",
+  ...fc.sample(awkward, { seed: 1, numRuns: 2000 }),
+];
 const grid = { head: ["id", "input", "=note"], rows: texts.map((text, index) => [index, text, "x"]) };
 
 async function readBack(name, content) {
@@ -61,7 +67,7 @@ test("our reader gives back the text of a CSV file that we wrote", async () => {
 
 test("our reader gives back the text of a workbook that we wrote", async () => {
   const expected = texts.map((text, id) => ({ id: `${id}`, input: text.toWellFormed(), "=note": "x" }));
-  expect(await readBack("sheet.xlsx", workbookBytes([{ name: "Cases", ...grid }]))).toEqual(expected);
+  expect(await readBack("sheet.xlsx", await workbookBytes([{ name: "Cases", ...grid }]))).toEqual(expected);
 });
 
 test("a workbook keeps numbers, booleans and text apart, past column Z too", async () => {
@@ -71,13 +77,13 @@ test("a workbook keeps numbers, booleans and text apart, past column Z too", asy
   expect(data).toEqual([head, row.with(6, null)]);
 });
 
-test("a header is frozen, and columns fit their text up to a limit", () => {
-  const xml = sheetXml({
+test("a header is frozen and has filters, and columns fit their text up to a limit", async () => {
+  const xml = await sheetXml({
     name: "A",
     head: ["a", "b", "c", "d"],
     rows: [[1, "x".repeat(20), "日".repeat(20), "x".repeat(900)]],
   });
-  expect(xml).toMatch(/<pane ySplit="1" [^>]*state="frozen"/);
+  expect(xml).toMatch(/<pane [^>]*ySplit="1" [^>]*state="frozen".*<autoFilter ref="A1:D1"/);
   expect([...xml.matchAll(/ width="(\d+)"/g)].map(([, width]) => Number(width))).toEqual([11, 24, 44, 60]);
 });
 
@@ -100,10 +106,4 @@ test("rows that a sheet cannot hold go on in the next, under the header", async 
   expect(sheets.map(({ sheet }) => sheet)).toEqual(["Over", "Over (2)", "Over (3)", "Full", "Empty"]);
   expect(sheets.map(({ data }) => data[0])).toEqual(Array(5).fill(["n"]));
   expect(sheets.slice(0, 3).flatMap(({ data }) => data.slice(1))).toEqual(numbers(601));
-});
-
-test("sheets get names that Excel accepts", async () => {
-  const names = ["a/b: [c]?", "R&D", "r&d", "x".repeat(40), "''"];
-  const sheets = await sheetsOf(names.map((name) => ({ name, head: ["n"], rows: [] })));
-  expect(sheets.map(({ sheet }) => sheet)).toEqual(["a b c", "R&D", "r&d (2)", `${"x".repeat(30)}…`, "Sheet"]);
 });

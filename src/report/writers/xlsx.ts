@@ -1,126 +1,122 @@
-import { Zip, ZipDeflate } from "fflate";
-import { clip } from "../../core/wording.ts";
-import { oneLine } from "../screen.ts";
-import type { Cell, Grid } from "./csv.ts";
-import { columnsOf, escapeText, lettersOf, namespace, styles, worksheet } from "./xlsx-sheet.ts";
+import writeExcelFile, { type CellObject, type Feature } from "write-excel-file/node";
+import { getCellAddress } from "write-excel-file/utility";
+import { looksLikeFormula } from "../../io/formula-guard.ts";
+import { widthOf } from "../screen.ts";
+import type { Cell, CellGrid } from "./csv.ts";
 
-export interface Sheet extends Grid {
+export interface NamedGrid extends CellGrid {
   readonly name: string;
 }
 
-interface Written {
-  readonly name: string;
-  readonly columns: number;
+interface ColumnLayout {
+  /** In characters. */
+  readonly width: number;
+  /** A column with any fraction shows three decimals throughout. */
+  readonly kind: "text" | "whole" | "decimal";
 }
 
-/** Excel's limits. The header takes one row. */
+/** Excel's limits. The header takes one row, and a cell is measured in UTF-16 units. */
 const mostRows = 1_048_575;
-const longestName = 31;
+const longestCell = 32_767;
+const cutMark = "… [cut]";
 
 const rowsSampled = 200;
-const charactersPerPush = 1 << 18;
-const schemas = "http://schemas.openxmlformats.org";
-const relation = `${schemas}/officeDocument/2006/relationships`;
+const widths = { least: 7, most: 56, filterButton: 2, margin: 4 };
+const line = { points: 15, most: 8 };
+
+const left = { align: "left", indent: 1, alignVertical: "top", wrap: true } as const;
+/** The indent keeps a header clear of its filter button. */
+const right = { align: "right", indent: 2, alignVertical: "top" } as const;
+const header = { fontWeight: "bold", textColor: "#FFFFFF", backgroundColor: "#1E293B" } as const;
+
+/** An xlsx file. Rows that a sheet cannot hold go on in "Name (2)". */
+export function workbookBytes(grids: readonly NamedGrid[], rowsPerSheet = mostRows): Promise<Uint8Array> {
+  const sheets = grids.flatMap(({ name, head, rows }) => {
+    const all = [...rows];
+    const columns = layOut(head, all.slice(0, rowsSampled));
+    const top = columns.map(({ kind }, at) => ({
+      ...textCell(head[at] ?? ""),
+      ...(kind !== "text" && right),
+      ...header,
+    }));
+    return Array.from({ length: Math.max(1, Math.ceil(all.length / rowsPerSheet)) }, (_, part) => ({
+      sheet: part === 0 ? name : `${name} (${part + 1})`,
+      data: [top, ...all.slice(part * rowsPerSheet, (part + 1) * rowsPerSheet).map((row) => styledRow(row, columns))],
+      columns: columns.map(({ width }) => ({ width })),
+      stickyRowsCount: 1,
+      orientation: "landscape" as const,
+    }));
+  });
+  return writeExcelFile(sheets, { fontFamily: "Calibri", fontSize: 11, features: [headerFilters] }).toBuffer();
+}
+
+/** The library has no option for filters. */
+const headerFilters: Feature<never> = {
+  files: {
+    transform: {
+      "xl/worksheets/sheet{id}.xml": {
+        transform: (xml, { columns = [] }) =>
+          xml.replace("</sheetData>", `$&<autoFilter ref="A1:${getCellAddress(0, columns.length - 1)}"/>`),
+      },
+    },
+  },
+};
+
+/** Fits each column to its name and to a sample of the rows. */
+function layOut(head: readonly string[], sample: readonly (readonly Cell[])[]): ColumnLayout[] {
+  return head.map((name, index) => {
+    const cells = sample.map((row) => row[index]);
+    const decimal = cells.some((cell) => Number.isFinite(cell) && !Number.isInteger(cell));
+    const shown = cells.map((cell) => (decimal && typeof cell === "number" ? cell.toFixed(3) : String(cell ?? "")));
+    const widest = Math.max(widths.least, widthOf(name) + widths.filterButton, ...shown.flatMap(lineWidths));
+    const kind = decimal ? "decimal" : cells.some(Number.isFinite) ? "whole" : "text";
+    return { width: Math.min(widest, widths.most) + widths.margin, kind };
+  });
+}
+
+function styledRow(row: readonly Cell[], columns: readonly ColumnLayout[]): (CellObject | null)[] {
+  return columns.map(({ width, kind }, index) => {
+    const value = row[index];
+    if (typeof value === "boolean") return { value, ...left };
+    if (typeof value === "number" && Number.isFinite(value)) {
+      return { value, format: kind === "decimal" ? "0.000" : undefined, ...right };
+    }
+    if (typeof value !== "string" || value === "") return null;
+    // Left to the spreadsheet, one long answer would make a row as tall as the screen.
+    return textCell(value, Math.min(lineCount(value, width - widths.margin), line.most) * line.points + 3);
+  });
+}
+
+/** Text is never computed on opening. The format `@` keeps it so when someone edits the cell. */
+function textCell(text: string, height = line.points + 3): CellObject {
+  return { value: excelText(cut(text)), format: looksLikeFormula(text) ? "@" : undefined, height, ...left };
+}
+
+function lineWidths(text: string): number[] {
+  return text
+    .slice(0, widths.most * line.most)
+    .split("\n")
+    .map(widthOf);
+}
+
+function lineCount(text: string, width: number): number {
+  return lineWidths(text).reduce((sum, length) => sum + Math.max(1, Math.ceil(length / width)), 0);
+}
+
+function cut(text: string): string {
+  if (text.length <= longestCell) return text;
+  return text.slice(0, longestCell - cutMark.length).replace(/\p{Cs}$/u, "") + cutMark;
+}
 
 /**
- * An xlsx file. Rows that a sheet cannot hold go on in "Name (2)". Each row is compressed as it comes, where libraries
- * keep the whole workbook in memory.
+ * Writes as `_xHHHH_` the characters that the library would drop, and the underscore of a text that looks so
+ * (ECMA-376, 22.9.2.19). The library indexes texts in a plain object, where "constructor" would corrupt the file.
  */
-export function workbookBytes(sheets: readonly Sheet[], rowsPerSheet = mostRows): Uint8Array {
-  const chunks: Uint8Array[] = [];
-  const zip = new Zip((error, chunk) => {
-    if (error) throw error;
-    chunks.push(chunk);
-  });
-  const written: Written[] = [];
-  for (const { name, head, rows } of sheets) {
-    const queue = new RowQueue(rows);
-    const columns = columnsOf(head, queue.peek(rowsSampled));
-    do {
-      written.push({ name: freeName(name, written), columns: head.length });
-      addPart(zip, `xl/${sheetPart(written.length - 1)}`, worksheet(columns, queue.take(rowsPerSheet)));
-    } while (queue.peek(1).length > 0);
-  }
-  for (const [path, xml] of Object.entries(frameOf(written))) addPart(zip, path, [xml]);
-  zip.end();
-  return Buffer.concat(chunks);
-}
-
-/** Rows that can be looked at before they are taken. */
-class RowQueue {
-  readonly #source: Iterator<readonly Cell[]>;
-  readonly #ahead: (readonly Cell[])[] = [];
-
-  constructor(rows: Grid["rows"]) {
-    this.#source = rows[Symbol.iterator]();
-  }
-
-  peek(most: number): readonly (readonly Cell[])[] {
-    while (this.#ahead.length < most) {
-      const next = this.#source.next();
-      if (next.done) break;
-      this.#ahead.push(next.value);
-    }
-    return this.#ahead;
-  }
-
-  *take(most: number): Grid["rows"] {
-    for (let taken = 0; taken < most && this.peek(1).length > 0; taken++) yield* this.#ahead.splice(0, 1);
-  }
-}
-
-function addPart(zip: Zip, path: string, pieces: Iterable<string>): void {
-  const part = new ZipDeflate(path, { level: 3 });
-  zip.add(part);
-  let batch = '<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n';
-  for (const piece of pieces) {
-    batch += piece;
-    if (batch.length < charactersPerPush) continue;
-    part.push(Buffer.from(batch));
-    batch = "";
-  }
-  part.push(Buffer.from(batch), true);
-}
-
-/** A name that Excel accepts and that no other sheet has. */
-function freeName(wanted: string, taken: readonly Written[]): string {
-  const base = oneLine(wanted.replace(/[\\/?*[\]:]|^'|'$/g, " ")) || "Sheet";
-  for (let number = 1; ; number++) {
-    const suffix = number > 1 ? ` (${number})` : "";
-    const name = clip(base, longestName - suffix.length) + suffix;
-    if (!taken.some((other) => other.name.toLowerCase() === name.toLowerCase())) return name;
-  }
-}
-
-const sheetPart = (index: number): string => `worksheets/sheet${index + 1}.xml`;
-
-/** The parts that make a workbook of the sheets. */
-function frameOf(written: readonly Written[]): Record<string, string> {
-  const parts = [...written.map((_, index) => ["worksheet", sheetPart(index)]), ["styles", "styles.xml"]];
-  const links = (targets: readonly string[][]): string =>
-    `<Relationships xmlns="${schemas}/package/2006/relationships">${targets
-      .map(([kind, path], index) => `<Relationship Id="rId${index + 1}" Type="${relation}/${kind}" Target="${path}"/>`)
-      .join("")}</Relationships>`;
-  const types = [...parts, ["sheet.main", "workbook.xml"]].map(
-    ([kind, path]) =>
-      `<Override PartName="/xl/${path}" ContentType="application/vnd.openxmlformats-officedocument.spreadsheetml.${kind}+xml"/>`,
-  );
-  const sheets = written.map(
-    ({ name }, at) => `<sheet name="${escapeText(name)}" sheetId="${at + 1}" r:id="rId${at + 1}"/>`,
-  );
-  // Excel keeps a sheet's filter, and the rows to print on every page, under these names.
-  const ranges = written.map(({ name, columns }, at) => {
-    const range = (role: string, attributes: string, cells: string): string =>
-      `<definedName name="_xlnm.${role}" localSheetId="${at}"${attributes}>'${escapeText(name.replaceAll("'", "''"))}'!${cells}</definedName>`;
-    return (
-      range("_FilterDatabase", ' hidden="1"', `$A$1:$${lettersOf(columns - 1)}$1`) + range("Print_Titles", "", "$1:$1")
-    );
-  });
-  return {
-    "xl/styles.xml": styles,
-    "xl/workbook.xml": `<workbook xmlns="${namespace}" xmlns:r="${relation}"><bookViews><workbookView/></bookViews><sheets>${sheets.join("")}</sheets><definedNames>${ranges.join("")}</definedNames></workbook>`,
-    "xl/_rels/workbook.xml.rels": links(parts),
-    "_rels/.rels": links([["officeDocument", "xl/workbook.xml"]]),
-    "[Content_Types].xml": `<Types xmlns="${schemas}/package/2006/content-types"><Default Extension="rels" ContentType="application/vnd.openxmlformats-package.relationships+xml"/><Default Extension="xml" ContentType="application/xml"/>${types.join("")}</Types>`,
-  };
+export function excelText(text: string): string {
+  const coded = (unit: string): string => `_x${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`;
+  if (text in Object.prototype) return coded(text) + text.slice(1);
+  return text
+    .replace(/\r\n?/g, "\n")
+    .replace(/\p{Cs}/gu, "\ufffd")
+    .replace(/[\ufdd0-\ufdef\ufffd-\uffff]|[^\P{Cc}\n\t]|_(?=x[\dA-Fa-f]{4})/gu, coded);
 }

@@ -1,18 +1,21 @@
 import { strFromU8, strToU8, unzipSync, zipSync } from "fflate";
+import { getCellAddress, sanitizeTextContent } from "write-excel-file/utility";
 import { nameKey } from "../../../core/names.ts";
 import { readBytes } from "../../../io/bytes.ts";
 import { findHeader } from "../../../io/table.ts";
 import { addressOf, readWorkbook } from "../../../io/workbook.ts";
 import type { Cell } from "../../../report/writers/csv.ts";
-import { workbookBytes } from "../../../report/writers/xlsx.ts";
-import { escapeText, lettersOf } from "../../../report/writers/xlsx-sheet.ts";
+import { excelText, workbookBytes } from "../../../report/writers/xlsx.ts";
 import { tableAfter, tableOf } from "./table.ts";
 import type { CaseWriter } from "./writer.ts";
 
 export const xlsx: CaseWriter = {
   create: (rows) => workbookBytes([{ name: "Cases", ...tableOf(rows) }]),
 
-  /** Only new cells are written, so that a reviewer's colours, comments, formulas and other sheets stay. */
+  /**
+   * write-excel-file only makes new workbooks, and would lose a reviewer's colours, comments, formulas and other
+   * sheets. So the new cells are written into the sheet's XML.
+   */
   async extend({ file, sheet, isHeader }, added) {
     const tables = (await readWorkbook(file)).flatMap(({ name, hidden, part, rows: read }, index) => {
       const isMeant = sheet === undefined ? !hidden : nameKey(`${sheet}`) === nameKey(name) || sheet === index + 1;
@@ -33,7 +36,7 @@ export const xlsx: CaseWriter = {
       const style = last > header.line ? worksheet.styleAt(last, column) : "";
       for (const [index, cells] of table.rows.entries()) worksheet.set(last + 1 + index, column, cells[column], style);
     }
-    const corner = `${lettersOf(table.head.length - 1)}${last + table.rows.length}`;
+    const corner = getCellAddress(last + table.rows.length - 1, table.head.length - 1);
     return zipSync({ ...parts, [part]: strToU8(worksheet.xml(corner)) });
   },
 };
@@ -83,8 +86,8 @@ class Worksheet {
     const [type, content] =
       typeof value === "boolean"
         ? ["b", `<v>${Number(value)}</v>`]
-        : ["inlineStr", `<is><t xml:space="preserve">${escapeText(String(value))}</t></is>`];
-    const cell = `<c r="${lettersOf(column)}${line}"${style} t="${type}">${content}</c>`;
+        : ["inlineStr", `<is><t xml:space="preserve">${sanitizeTextContent(excelText(String(value)))}</t></is>`];
+    const cell = `<c r="${getCellAddress(line - 1, column)}"${style} t="${type}">${content}</c>`;
     row.cells.set(column, cell.replace(/<\/?/g, `$&${this.#prefix}`));
     this.#rows.set(line, row);
   }

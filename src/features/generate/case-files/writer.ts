@@ -11,7 +11,7 @@ export type Content = string | Uint8Array;
 
 /** Writes cases in one format. */
 export interface CaseWriter {
-  create(rows: readonly JsonObject[]): Content;
+  create(rows: readonly JsonObject[]): Content | Promise<Content>;
   /** The file as it stands, with these rows after its last. */
   extend(existing: Existing, rows: readonly JsonObject[]): Promise<Content>;
 }
