@@ -28,6 +28,9 @@ const openTelemetry = Object.fromEntries(
 // The build that it gives to browsers is the same code as ES modules, which load sooner.
 const yaml = resolve("node_modules/yaml/browser/index.js");
 
+// Its UMD build loads its own files through a `require` that the bundler cannot follow.
+const jsonc = resolve("node_modules/jsonc-parser/lib/esm/main.js");
+
 const library = { index: "src/index.ts", lae: "src/lae/index.ts" };
 
 // Node takes a millisecond for each file, so what an import, any command and any run need is one chunk each.
@@ -49,7 +52,7 @@ const groups = [
 const bundles = await build({
   ...common,
   entry: { ...library, bareme: "src/cli/main.ts", "lae-eval": "src/lae/main.ts" },
-  alias: { ...openTelemetry, yaml },
+  alias: { ...openTelemetry, yaml, "jsonc-parser": jsonc },
   dts: false,
   outputOptions: { codeSplitting: { groups } },
   // Parsing is the largest cost of a short run. Functions keep their names, for the stack in a bug report.

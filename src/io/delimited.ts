@@ -1,11 +1,11 @@
 import type { Problem } from "../core/errors.ts";
 import { unguardFormula } from "./formula-guard.ts";
 import { limits, pastLimit } from "./limits.ts";
-import type { Row } from "./table.ts";
+import type { TableRow } from "./table.ts";
 
 export interface RowSplitter {
   /** Takes the next line, and returns the row that it completes. */
-  push(text: string): Row | undefined;
+  push(text: string): TableRow | undefined;
   /** Reports a quote that is still open. */
   end(): void;
 }
@@ -14,7 +14,7 @@ const quoteFix = 'put the whole cell in quotes, and double each quote within it:
 
 /**
  * Splits lines into cells as RFC 4180 does, and also reads the quotes that people type, as in `5" disk` or
- * `"Hello" means what?`. csv-parse refuses those or, with `relax_quotes`, lets a stray quote silently swallow rows.
+ * `"Hello" means what?`. csv-parse and papaparse refuse those, or silently swallow the rows after them.
  */
 export function rowSplitter(delimiter: string, file: string, onProblem: (problem: Problem) => void): RowSplitter {
   let line = 0;
@@ -28,7 +28,7 @@ export function rowSplitter(delimiter: string, file: string, onProblem: (problem
     onProblem({ severity: "error", file, line: row.line, message, fix: quoteFix });
   }
 
-  function push(text: string): Row | undefined {
+  function push(text: string): TableRow | undefined {
     line++;
     if (open === undefined) [row, size] = [{ line, cells: [] }, 0];
     size += text.length + 1;

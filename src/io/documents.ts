@@ -22,7 +22,8 @@ type DocumentReader = (file: string, options: TextOptions) => Promise<string>;
 const readers: readonly (readonly [extensions: RegExp, load: () => Promise<{ read: DocumentReader }>])[] = [
   [/^(html?|xhtml)$/, () => import("./documents/html.ts")],
   [/^pdf$/, () => import("./documents/pdf.ts")],
-  [/^doc[xm]$/, () => import("./documents/docx.ts")],
+  // That reader asks to save a doc or an RTF file as docx.
+  [/^(doc[xm]?|rtf)$/, () => import("./documents/docx.ts")],
 ];
 
 /** Hidden files, the lock files of Office, and what Windows and macOS leave in folders. */
@@ -47,7 +48,7 @@ export async function* readDocuments(folder: string, options: DocumentOptions): 
   }
 }
 
-/** Whatever has no reader of its own is tried as text, which refuses binary files by name. */
+/** Whatever has no reader of its own is tried as text, which refuses binary files. */
 async function readDocument(file: string, { notify }: DocumentOptions): Promise<string> {
   const extension = extname(file).slice(1).toLowerCase();
   const load = readers.find(([extensions]) => extensions.test(extension))?.[1];

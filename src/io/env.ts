@@ -15,7 +15,10 @@ const assignment = `(?:export +)?([^\\s=#]+)${gap}=(?:${gap}(${quotedValue})${ga
 const entry = new RegExp(`${gap}(?:(?=\\S)${assignment}|${comment})?(?:\\n|$)|([^\\n]+)\\n?`, "gsy");
 const escapes: Readonly<Record<string, string>> = { n: "\n", r: "\r", t: "\t" };
 
-/** The variables of a `.env` file, by the rules of python-dotenv. A file that is absent holds none. */
+/**
+ * The variables of a `.env` file; one that is absent holds none. `lae-eval` must read it as python-dotenv does, where
+ * Node's `util.parseEnv` cuts `a#b` and expands nothing.
+ */
 export async function readEnvFile(path: string, options: EnvOptions): Promise<Record<string, string>> {
   const found = await stat(path).catch(() => undefined);
   // Python's virtual environments are often in a folder of this name.

@@ -1,14 +1,14 @@
 import { unzipSync } from "fflate";
 import { Parser } from "htmlparser2";
 import { type InvalidInput, invalid } from "../core/errors.ts";
-import { binaryKind, readBytes } from "./bytes.ts";
+import { readBytes } from "./bytes.ts";
 import { limits, pastLimit } from "./limits.ts";
 
-export type Attributes = Readonly<Record<string, string | undefined>>;
+export type XmlAttributes = Readonly<Record<string, string | undefined>>;
 
 /** Elements are named without their namespace prefix, which varies with the program that wrote them. */
 interface XmlVisitor {
-  open?(name: string, attributes: Attributes): void;
+  open?(name: string, attributes: XmlAttributes): void;
   /** `path` holds the open elements, the innermost last. */
   text?(text: string, path: readonly string[]): void;
   close?(name: string): void;
@@ -26,8 +26,10 @@ const sliceSize = 1 << 16;
 export async function openOfficeFile(file: string, extension: "xlsx" | "docx"): Promise<OfficeFile> {
   const bytes = await readBytes(file);
   const unreadable = (): InvalidInput => {
-    const kind = bytes.toString("latin1", 0, 2) === "PK" ? undefined : binaryKind(bytes);
-    const message = `cannot be read as ${extension}: it is ${kind ?? "damaged, cut short, or of another format"}`;
+    // Office keeps both xls and doc files, and any file with a password, in its older container.
+    const isOld = bytes.toString("hex", 0, 4) === "d0cf11e0";
+    const cause = isOld ? "has a password or an old format (xls, doc)" : "is damaged, cut short, or of another format";
+    const message = `cannot be read as ${extension}: it ${cause}`;
     return invalid(message, { file, fix: `open it, and save it again as ${extension} without a password` });
   };
   const unzip = (filter: (part: { name: string; originalSize: number }) => boolean): Record<string, Uint8Array> => {

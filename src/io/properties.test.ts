@@ -55,7 +55,9 @@ describe("what is written reads back the same", () => {
     const [form, lineEnd] = [fc.constantFrom(...Object.keys(forms)), fc.constantFrom("\n", "\r\n", "\r")];
     const property = fc.asyncProperty(rowsOf(words), form, lineEnd, async (rows, name, end) => {
       const file = save(name, encode(mark + forms[name](rows).replaceAll("\n", end), encoding));
-      expect(await readFileRecords(file)).toMatchObject({ values: recordsOf(rows), problems: [] });
+      // A few repeated words are too little to detect an encoding from.
+      const source = encoding === "utf-8" || mark ? {} : { encoding };
+      expect(await readFileRecords(file, source)).toMatchObject({ values: recordsOf(rows), problems: [] });
     });
     await fc.assert(property, settings);
   });

@@ -13,7 +13,7 @@ export interface RecordOptions {
   onProblem?(problem: Problem): void;
 }
 
-interface Format {
+interface FileFormat {
   readonly extensions: RegExp;
   /** How a file of this format starts, for one whose name does not tell. */
   readonly start: RegExp;
@@ -22,8 +22,13 @@ interface Format {
   load(): Promise<{ read: Reader }>;
 }
 
-const formats: readonly Format[] = [
-  { extensions: /^xls[xm]$/, start: /^PK\cC\cD/, binary: true, load: () => import("./formats/xlsx.ts") },
+const formats: readonly FileFormat[] = [
+  {
+    extensions: /^xls[xm]$/,
+    start: /^(PK\cC\cD|\xd0\xcf\cQ\xe0)/,
+    binary: true,
+    load: () => import("./formats/xlsx.ts"),
+  },
   { extensions: /^parquet$/, start: /^PAR1\cU/, binary: true, load: () => import("./formats/parquet.ts") },
   { extensions: /^(json[lc]?|ndjson)$/, start: /^\s*(\{|\[\s*[{\]])/, load: () => import("./formats/json.ts") },
   {
@@ -45,7 +50,7 @@ export async function* readRecords(source: RecordSource, options: RecordOptions)
   });
 }
 
-async function formatOf(file: string): Promise<Format> {
+async function formatOf(file: string): Promise<FileFormat> {
   const head = (await readHead(file)).toString("latin1", 0, 2048);
   const extension = extname(file).slice(1).toLowerCase();
   // Without the byte-order mark and the zeros of UTF-16, the marks that tell formats apart are the same in any encoding.

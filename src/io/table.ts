@@ -3,13 +3,13 @@ import type { FileRecord } from "../core/record.ts";
 import type { Reading } from "./format.ts";
 import { limits, pastLimit } from "./limits.ts";
 
-export interface Row {
+export interface TableRow {
   /** The line on which the row starts, or its number in a sheet. */
   readonly line: number;
   readonly cells: readonly string[];
 }
 
-export interface Header extends Row {
+export interface Header extends TableRow {
   /** How many of its names the caller knows. */
   readonly known: number;
 }
@@ -22,7 +22,7 @@ const isFilled = (cell: string): boolean => cell.trim() !== "";
 const nameOf = (cell: string): string => cell.replace(/[\u200b\ufeff]/g, "").trim();
 
 /** The row with the most known names or, when none is known, the first that is about as wide as the table. */
-export function findHeader(rows: readonly Row[], isHeader: Reading["isHeader"]): Header | undefined {
+export function findHeader(rows: readonly TableRow[], isHeader: Reading["isHeader"]): Header | undefined {
   const candidates = rows
     .filter(({ cells }) => cells.some(isFilled))
     .slice(0, rowsSearched)
@@ -38,7 +38,7 @@ export function findHeader(rows: readonly Row[], isHeader: Reading["isHeader"]):
 }
 
 /** Turns each row under a header into a record. It returns nothing for a row that holds no entry, or a bad one. */
-export function tableReader(header: Row, reading: Reading): (row: Row) => FileRecord | undefined {
+export function tableReader(header: TableRow, reading: Reading): (row: TableRow) => FileRecord | undefined {
   const { file, isHeader, onProblem } = reading;
   if (header.cells.length > limits.columns) throw pastLimit("columns", { file, line: header.line });
   const names = columnNames(header, reading);
@@ -77,13 +77,13 @@ export function tableReader(header: Row, reading: Reading): (row: Row) => FileRe
 }
 
 /** An empty row, a rule of dashes, the end of a Markdown fence, or the header again, as where two exports were joined. */
-export function isDecoration(cells: readonly string[], header: Row): boolean {
+export function isDecoration(cells: readonly string[], header: TableRow): boolean {
   if (cells.every((cell) => /^\s*([-=_`]{3,}\s*)?$/.test(cell))) return true;
   return cells.length > 1 && cells.every((cell, column) => nameOf(cell) === nameOf(header.cells[column] ?? ""));
 }
 
 /** A repeated name gets a number, so that no cell is lost. */
-function columnNames({ cells, line }: Row, { file, isHeader, onProblem }: Reading): string[] {
+function columnNames({ cells, line }: TableRow, { file, isHeader, onProblem }: Reading): string[] {
   const names: string[] = [];
   for (const name of cells.map(nameOf)) {
     const first = name === "" ? -1 : names.indexOf(name);

@@ -1,9 +1,13 @@
-import { codeOf, invalid } from "../core/errors.ts";
+import { codeOf, type InvalidInput, invalid } from "../core/errors.ts";
 import { readChunks, streamBytes } from "./bytes.ts";
-import { type Chunks, chooseEncoding, encodingFix, type TextOptions } from "./encoding.ts";
+import { type Chunks, encodingOf } from "./encoding.ts";
 import { limits, pastLimit } from "./limits.ts";
 
-export type { TextOptions };
+export interface TextOptions {
+  /** Settles the encoding of a file that has no byte-order mark. */
+  readonly encoding?: string;
+  notify(message: string): void;
+}
 
 /** A text file of any length, which can be read from its start as often as needed. */
 export interface TextFile {
@@ -16,8 +20,8 @@ export interface TextFile {
 
 const openingLines = 500;
 const openingCharacters = 1 << 18;
-/** What UTF-8 becomes once a program has read it in another encoding and saved it again. */
-const garbled = /Ã[©¨ª§´®¢\xa0]|â€[™œ]|ã[\x81‚ƒ][\xa0-\xbf]|縺[ｦ-ﾟ]|\ufffd/;
+/** What UTF-8 becomes when it is read in another encoding. */
+const garbled = /Ã[©¨ª«§´®¯¢¹»‰\xa0]|Â[«»°\xa0]|â€[™œ]|â‚¬|ã[\x81‚ƒ][\xa0-\xbf]|√[©®†ß]|縺[ｦ-ﾟ]|\ufffd/;
 
 /** The text of a file in any encoding, with `\n` for every kind of line end. */
 export async function readText(path: string, options: TextOptions): Promise<string> {
@@ -33,22 +37,31 @@ export function openText(file: string, options: TextOptions): Promise<TextFile> 
 }
 
 async function open(file: string, chunks: () => Chunks, options: TextOptions): Promise<TextFile> {
-  const encoding = await chooseEncoding(file, chunks(), options);
+  const { name, detected } = await encodingOf(file, chunks(), options.encoding);
+  const isLegacy = detected && !name.startsWith("UTF");
+  if (detected && name !== "UTF-8")
+    options.notify(`${file} is not in UTF-8, and was read as ${name}, which it looks like`);
   let warned = false;
+
+  async function invalidAt(damage: string, message: string): Promise<InvalidInput> {
+    const fix = 'save it as UTF-8 (in Excel, "CSV UTF-8"), or set `encoding` beside `file` in the suite';
+    return invalid(message, { file, line: await lineOf(damage, decode(chunks(), name, false)), fix });
+  }
 
   async function* pieces(): AsyncIterable<string> {
     try {
-      for await (const piece of decode(chunks(), encoding, true)) {
+      for await (const piece of decode(chunks(), name, true)) {
         const [damage] = (!warned && garbled.exec(piece)) || [];
-        if (damage) options.notify(`${file} holds "${damage}": it may once have been saved in the wrong encoding`);
+        // Any byte is valid in these, so the decoder cannot object to a file that is partly in UTF-8.
+        if (damage && isLegacy) throw await invalidAt(damage, `mixes two encodings: UTF-8 here, and another elsewhere`);
+        if (damage) options.notify(`${file} holds "${damage}": it was saved, or is read, in the wrong encoding`);
         warned ||= damage !== undefined;
         yield piece;
       }
     } catch (error) {
       if (codeOf(error) !== "ERR_ENCODING_INVALID_ENCODED_DATA") throw error;
-      const line = await firstInvalidLine(chunks(), encoding);
-      const message = `is not valid ${encoding} here: the file is in another encoding, mixes two, or was cut short`;
-      throw invalid(message, { file, line, fix: encodingFix });
+      const message = `is not valid ${name} here: the file is in another encoding, mixes two, or was cut short`;
+      throw await invalidAt("\ufffd", message);
     }
   }
 
@@ -80,6 +93,7 @@ async function* decode(chunks: Chunks, encoding: string, fatal: boolean): AsyncI
   const unify = (text: string): string => (text.includes("\r") ? text.replace(/\r\r?\n|\r/g, "\n") : text);
   let held = "";
   for await (const chunk of chunks) {
+    // Node 20 decodes Windows-1252 rightly only when streaming.
     const text = held + decoder.decode(chunk, { stream: true });
     held = /\r*$/.exec(text.slice(-2))?.[0] ?? "";
     yield unify(text.slice(0, text.length - held.length));
@@ -87,10 +101,10 @@ async function* decode(chunks: Chunks, encoding: string, fatal: boolean): AsyncI
   yield unify(held + decoder.decode());
 }
 
-async function firstInvalidLine(chunks: Chunks, encoding: string): Promise<number | undefined> {
+async function lineOf(text: string, pieces: AsyncIterable<string>): Promise<number | undefined> {
   let line = 1;
-  for await (const piece of decode(chunks, encoding, false)) {
-    const [before = ""] = piece.split("\ufffd", 1);
+  for await (const piece of pieces) {
+    const [before = ""] = piece.split(text, 1);
     line += before.split("\n").length - 1;
     if (before.length < piece.length) return line;
   }

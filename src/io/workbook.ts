@@ -2,16 +2,17 @@ import { posix } from "node:path";
 import { invalid } from "../core/errors.ts";
 import { builtInFormat, spellNumber } from "./cell-number.ts";
 import { limits, pastLimit } from "./limits.ts";
-import { type Attributes, type OfficeFile, openOfficeFile } from "./office.ts";
-import type { Row } from "./table.ts";
+import { type OfficeFile, openOfficeFile, type XmlAttributes } from "./office.ts";
+import type { TableRow } from "./table.ts";
 
+/** Read here because read-excel-file turns `007` into 7 and `7%` into 0.07, and drops merged cells. */
 export interface Sheet {
   readonly name: string;
   readonly hidden: boolean;
   /** Its path in the archive. */
   readonly part: string;
   /** The rows that hold something, with every cell as text. */
-  rows(): Row[];
+  rows(): TableRow[];
 }
 
 interface Workbook {
@@ -28,15 +29,15 @@ interface Workbook {
 /** The sheets of an xlsx file. Libraries of a fair size drop merged cells and number formats, which carry meaning. */
 export async function readWorkbook(file: string): Promise<Sheet[]> {
   const archive = await openOfficeFile(file, "xlsx");
-  const elements = (part: string, wanted: string): Attributes[] => {
-    const found: Attributes[] = [];
+  const elements = (part: string, wanted: string): XmlAttributes[] => {
+    const found: XmlAttributes[] = [];
     archive.visit(part, { open: (name, attributes) => name === wanted && found.push(attributes) });
     return found;
   };
   const main = archive.parts.find((part) => /^xl\/workbook\d*\.xml$/.test(part));
   if (!main) throw invalid("is a zip archive, but not an xlsx workbook", { file, fix: "save it as xlsx or as CSV" });
   const links = elements(`xl/_rels/${posix.basename(main)}.rels`, "Relationship");
-  const partOf = (isWanted: (link: Attributes) => boolean | undefined): string =>
+  const partOf = (isWanted: (link: XmlAttributes) => boolean | undefined): string =>
     posix.resolve("/xl", links.find(isWanted)?.Target ?? "").slice(1);
   const workbook: Workbook = {
     file,
@@ -106,11 +107,11 @@ function numberFormats(archive: OfficeFile, part: string): string[] {
   return formats;
 }
 
-function rowsOf(workbook: Workbook, part: string): Row[] {
+function rowsOf(workbook: Workbook, part: string): TableRow[] {
   const { file, spent } = workbook;
   const rows = new Map<number, string[]>();
   let [line, column] = [0, 0];
-  let cell = { attributes: {} as Attributes, content: "", formula: false };
+  let cell = { attributes: {} as XmlAttributes, content: "", formula: false };
 
   function put(cells: string[], at: number, text: string): void {
     if (at >= limits.columns) throw pastLimit("columns", { file, line });
@@ -162,7 +163,7 @@ function rowsOf(workbook: Workbook, part: string): Row[] {
   return [...rows].map(([line, cells]) => ({ line, cells }));
 }
 
-function textOf(content: string, { t: type = "n", s: style = "0" }: Attributes, workbook: Workbook): string {
+function textOf(content: string, { t: type = "n", s: style = "0" }: XmlAttributes, workbook: Workbook): string {
   if (content === "") return "";
   if (type === "s") return workbook.strings[Number(content)] ?? "#REF!";
   if (type === "b") return `${content === "1" || content === "true"}`;

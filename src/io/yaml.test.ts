@@ -46,6 +46,10 @@ test.each(
   [
     ["a: 1\nb: Note: this", /:2 .*double quotes/s],
     ["a:\n\tb: 1", /:2 .*indent with spaces/s],
+    ["- id: a\n\tquestion: Who?\n  must_include: [b]", /:2 .*tab.*indent with spaces/s],
+    ["a:\n  b: text\n\tc: 1", /tab.*indent with spaces/s],
+    ["a:\n  - b\n\t- c: 1", /tab.*indent with spaces/s],
+    ["a: |\n\ttext\nb: 1", /tab.*indent with spaces/s],
     ["a: 1\nprompt: {{ input }}", /:2 .*double quotes/s],
     ["a: 1\nb: !important text", /:2 .*double quotes/s],
     ["a: 1\nquestion: Who runs #sales today?", /:2 .*"#sales today\?" would be dropped/],

@@ -16,28 +16,28 @@ import { isList, isObject, type Json } from "../core/json.ts";
 import type { FileRecord } from "../core/record.ts";
 import { limits, pastLimit } from "./limits.ts";
 import { listTree, objectTree, repeatedKey, scalarTree, type Tree } from "./tree.ts";
-import { slipIn } from "./yaml-slips.ts";
+import { truncationIn } from "./yaml-truncation.ts";
 
-type Path = readonly PropertyKey[];
+type KeyPath = readonly PropertyKey[];
 type LineAt = (offset: number) => number;
 
 export interface YamlFile {
   readonly value: Json;
   /** The line of the key or item at this path or, where there is none, of the nearest one that holds it. */
-  lineOf(path: Path): number;
+  lineOf(path: KeyPath): number;
   /** A text, number or boolean as the file spells it. */
-  spellingOf(path: Path): string | undefined;
+  spellingOf(path: KeyPath): string | undefined;
   /** The mapping at this path, as an entry of a file. */
-  recordAt(path: Path): FileRecord | undefined;
+  recordAt(path: KeyPath): FileRecord | undefined;
 }
 
 /** Parses one YAML or JSON document. */
 export function parseYaml(text: string, file: string): YamlFile {
   const [root = scalarTree(null, "", 1), another] = parseYamlDocuments(text, file);
   if (another) throw invalid("holds a second document", { file, line: another.line, fix: 'remove the "---" above' });
-  const at = (path: Path): Tree | undefined =>
+  const at = (path: KeyPath): Tree | undefined =>
     path.reduce<Tree | undefined>((tree, key) => tree?.children?.get(String(key)), root);
-  const lineOf = (path: Path): number => at(path)?.line ?? lineOf(path.slice(0, -1));
+  const lineOf = (path: KeyPath): number => at(path)?.line ?? lineOf(path.slice(0, -1));
   return {
     value: root.value,
     lineOf,
@@ -55,9 +55,15 @@ export function parseYaml(text: string, file: string): YamlFile {
 }
 
 const quoteIt = 'put a text in double quotes when it holds ": " or " #", or starts with a mark such as {, [, *, ! or @';
-/** What French and Japanese keyboards, and copying from a web page, put in the place of a space or a colon. */
-const lookalike = /^[ -]*([\xa0\u202f\u3000]|\w+(:[\xa0\u202f\u3000]|：))/m;
-const retype = "a no-break or full-width character stands for a space or a colon here: type a plain one";
+/** Mistakes that cannot be seen, and that the parser reports under many codes. */
+const typingFixes: readonly (readonly [mistake: RegExp, fix: string])[] = [
+  [/^ *\t[ \t]*[^\s"{}[\]]/m, "a line is indented with a tab here, which YAML forbids: indent with spaces"],
+  // French and Japanese keyboards type these, and so does copying from a web page.
+  [
+    /^[ -]*([\xa0\u202f\u3000]|\w+(:[\xa0\u202f\u3000]|：))/m,
+    "a no-break or full-width character stands for a space or a colon here: type a plain one",
+  ],
+];
 const fixes: Readonly<Record<string, string>> = {
   TAB_AS_INDENT: "indent with spaces",
   BAD_INDENT: "line up the keys of one entry, and close every bracket",
@@ -80,8 +86,8 @@ export function parseYamlDocuments(written: string, file: string): Tree[] {
     const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === "TAG_RESOLVE_FAILED")];
     if (error) {
       const place = { file, line: lineAt(Math.min(error.pos[0], text.trimEnd().length)) };
-      const nearby = text.slice(lines.lineStarts[Math.max(0, place.line - 2)], lines.lineStarts[place.line]);
-      const fix = lookalike.test(nearby) ? retype : (fixes[error.code] ?? quoteIt);
+      const nearby = text.slice(lines.lineStarts[Math.max(0, place.line - 2)], lines.lineStarts[place.line + 1]);
+      const fix = typingFixes.find(([mistake]) => mistake.test(nearby))?.[1] ?? fixes[error.code] ?? quoteIt;
       throw invalid(`invalid YAML: ${error.message}`, { ...place, fix });
     }
     const tree = build(document.contents);
@@ -115,12 +121,12 @@ function treeBuilder(file: string, lineAt: LineAt): (node: ParsedNode | null) =>
   let aliased = 0;
 
   /** Counts what an alias stands for, as whoever stores or sends the value will have to write it out. */
-  function spend(value: Json | undefined, depth: number, line: number): void {
+  function countAliased(value: Json | undefined, depth: number, line: number): void {
     aliased += typeof value === "string" ? value.length + 8 : 8;
     if (aliased > limits.aliased) throw pastLimit("aliased", { file, line });
     if (depth > limits.nesting) throw pastLimit("nesting", { file, line });
-    if (isList(value)) for (const item of value) spend(item, depth + 1, line);
-    else if (isObject(value)) for (const entry of Object.entries(value).flat()) spend(entry, depth + 1, line);
+    if (isList(value)) for (const item of value) countAliased(item, depth + 1, line);
+    else if (isObject(value)) for (const entry of Object.entries(value).flat()) countAliased(entry, depth + 1, line);
   }
 
   function build(node: ParsedNode | null, depth: number): Tree {
@@ -129,7 +135,7 @@ function treeBuilder(file: string, lineAt: LineAt): (node: ParsedNode | null) =>
     if (isAlias(node)) {
       const anchored = anchors.get(node.source);
       if (!anchored) throw invalid(`*${node.source} refers to no anchor above it`, { file, line, fix: quoteIt });
-      spend(anchored.value, depth, line);
+      countAliased(anchored.value, depth, line);
       return { ...anchored, line };
     }
     const tree = isScalar(node)
@@ -155,8 +161,9 @@ function treeBuilder(file: string, lineAt: LineAt): (node: ParsedNode | null) =>
       }
       const { spelt, line, children } = build(pair.key, depth);
       if (children) throw invalid("invalid YAML: a key must be a plain name", { file, line, fix: quoteIt });
-      const slip = slipIn(pair);
-      if (slip) throw invalid(slip, { file, line, fix: "if it is one text, put all of it in double quotes" });
+      const truncation = truncationIn(pair);
+      if (truncation)
+        throw invalid(truncation, { file, line, fix: "if it is one text, put all of it in double quotes" });
       const key = `${spelt}`;
       const child = build(pair.value, depth);
       if (own.has(key)) throw new InvalidInput([repeatedKey(key, file, line)]);

@@ -2,10 +2,10 @@ import { invalid } from "../../core/errors.ts";
 import type { FileRecord } from "../../core/record.ts";
 import { rowSplitter } from "../delimited.ts";
 import type { Reading } from "../format.ts";
-import { findHeader, type Header, isDecoration, type Row, tableReader } from "../table.ts";
+import { findHeader, type Header, isDecoration, type TableRow, tableReader } from "../table.ts";
 import { openText } from "../text.ts";
 
-interface Layout {
+interface CsvLayout {
   readonly delimiter: string;
   readonly header: Header;
   /** The share of the first rows that are as wide as the header. */
@@ -41,7 +41,11 @@ export async function* read(reading: Reading): AsyncIterable<FileRecord> {
 }
 
 /** The delimiter under which the header has the most known names, and then the rows are the most regular. */
-function sniff(opening: readonly string[], given: string | undefined, { file, isHeader }: Reading): Layout | undefined {
+function sniff(
+  opening: readonly string[],
+  given: string | undefined,
+  { file, isHeader }: Reading,
+): CsvLayout | undefined {
   const layouts = (given ? [delimiterNames[given] ?? given] : delimiters).flatMap((delimiter) => {
     let broken = 0;
     const splitter = rowSplitter(delimiter, file, () => broken++);
@@ -55,7 +59,7 @@ function sniff(opening: readonly string[], given: string | undefined, { file, is
   if (layouts.length === 0 && opening.some((line) => /[\p{L}\p{N}]/u.test(line))) {
     throw invalid("has no header: a quote at its start is never closed", { file, line: 1, fix: "close the quote" });
   }
-  const isTable = ({ header, regularity }: Layout): number => Number(header.cells.length > 1 && regularity > 0.5);
+  const isTable = ({ header, regularity }: CsvLayout): number => Number(header.cells.length > 1 && regularity > 0.5);
   return layouts.sort(
     (a, b) =>
       b.header.known - a.header.known ||
@@ -66,7 +70,10 @@ function sniff(opening: readonly string[], given: string | undefined, { file, is
 }
 
 /** Holds each row to the width of the header, since a delimiter typed within a cell shifts all the cells after it. */
-function rowFitter({ delimiter, header, regularity }: Layout, reading: Reading): (row: Row) => Row | undefined {
+function rowFitter(
+  { delimiter, header, regularity }: CsvLayout,
+  reading: Reading,
+): (row: TableRow) => TableRow | undefined {
   const { file, onProblem } = reading;
   const width = header.cells.length;
   const padded = width > 1 && header.cells.slice(1).every((cell) => cell.startsWith(" "));

@@ -49,6 +49,24 @@ test("NaN, which pandas writes for an empty cell, is null", async () => {
   expect((await readSaved("cases.jsonl", '{"question":"a","reference":NaN}')).values[0].reference).toBeNull();
 });
 
+test("what Python and people write is read, and a text that holds the same marks is left alone", async () => {
+  const { spelt } = await readSaved("cases.json", '[{"id": 007, "a": [NaN, -Infinity],\u00a0"b": "NaN\t# ```"}] # end');
+  expect(spelt).toEqual([{ id: "007", a: [null, "-Infinity"], b: "NaN\t# ```" }]);
+});
+
+test.each([
+  '[{"a":1}',
+  '[{"a":1}]]',
+  '{"a":1}}',
+  '[{"a":1}] /* b',
+  '{"a":"\\d\t"}',
+  '{"a":1 "b":2}',
+  '{"a":1.}',
+  "[1,,2]",
+])("%s is refused on its line", (text) =>
+  expect(readSaved("cases.json", text)).rejects.toThrow("cases.json:1  invalid JSON"),
+);
+
 test("every bad line is reported with its cause, and the good ones are read", async () => {
   const content = [
     '{"question":"cut',

@@ -2,13 +2,13 @@ import { invalid } from "../../core/errors.ts";
 import { nameKey, suggest } from "../../core/names.ts";
 import type { FileRecord } from "../../core/record.ts";
 import type { Reading } from "../format.ts";
-import { findHeader, type Header, type Row, tableReader } from "../table.ts";
+import { findHeader, type Header, type TableRow, tableReader } from "../table.ts";
 import { readWorkbook, type Sheet } from "../workbook.ts";
 
-interface Table {
+interface SheetTable {
   readonly name: string;
   readonly header: Header;
-  readonly rows: readonly Row[];
+  readonly rows: readonly TableRow[];
 }
 
 export async function* read(reading: Reading): AsyncIterable<FileRecord> {
@@ -37,7 +37,7 @@ function namedSheet(sheets: readonly Sheet[], { file, sheet }: Reading): Sheet {
 }
 
 /** The sheet whose header has the most known names, since a workbook often opens on instructions. */
-function chooseTable(sheets: readonly Sheet[], { file, isHeader, notify }: Reading): Table | undefined {
+function chooseTable(sheets: readonly Sheet[], { file, isHeader, notify }: Reading): SheetTable | undefined {
   const tables = sheets.flatMap((sheet) => {
     const rows = sheet.rows();
     const header = findHeader(rows, isHeader);
@@ -45,7 +45,7 @@ function chooseTable(sheets: readonly Sheet[], { file, isHeader, notify }: Readi
   });
   const [best, ...others] = tables.sort((a, b) => b.header.known - a.header.known);
   if (!best || others.length === 0) return best;
-  const namesOf = (list: readonly Table[]): string => list.map(({ name }) => `"${name}"`).join(", ");
+  const namesOf = (list: readonly SheetTable[]): string => list.map(({ name }) => `"${name}"`).join(", ");
   const rivals = tables.filter(({ header }) => header.known === best.header.known);
   if (rivals.length > 1) {
     const fix = `choose one in the suite, as in { file: ${file}, sheet: ${JSON.stringify(best.name)} }`;

@@ -11,7 +11,7 @@ function isCutText({ value }: Scalar.Parsed, comment: string, field: FieldName |
 }
 
 /** How an entry that is valid YAML cuts a text that its writer meant whole, if it does. */
-export function slipIn({ key, value }: Pair<ParsedNode, ParsedNode | null>): string | undefined {
+export function truncationIn({ key, value }: Pair<ParsedNode, ParsedNode | null>): string | undefined {
   if (value === null && isPlain(key)) return `"${key.source}" has no value: a comma may have cut it from a text`;
   const items: unknown[] = isSeq(value) ? value.items : [value];
   const field = isPlain(key) ? knownField(key.source) : undefined;
