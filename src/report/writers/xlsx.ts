@@ -1,3 +1,5 @@
+import type { Blob } from "node:buffer";
+import type { Stream } from "node:stream";
 import writeExcelFile, { type CellObject, type Feature } from "write-excel-file/node";
 import { getCellAddress } from "write-excel-file/utility";
 import { looksLikeFormula } from "../../io/formula-guard.ts";
@@ -51,7 +53,7 @@ export function workbookBytes(grids: readonly NamedGrid[], rowsPerSheet = mostRo
 }
 
 /** The library has no option for filters. */
-const headerFilters: Feature<never> = {
+const headerFilters: Feature<Stream | Buffer | Blob> = {
   files: {
     transform: {
       "xl/worksheets/sheet{id}.xml": {
