@@ -52,6 +52,7 @@ test.each([
 
 test.each([
   "{{ constructor }}",
+  "{{ size }}",
   "{{ doc.constructor }}",
   "{doc.__proto__}",
   "{% for i in (1..9999999999) %}{% endfor %}",

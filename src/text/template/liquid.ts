@@ -9,6 +9,8 @@ const liquid = new Liquid({
   strictFilters: true,
   lenientIf: true,
   templates: {},
+  // Otherwise a case that lacks a field named `size` gets 0 for it.
+  globals: { size: undefined },
   outputEscape: (value: Json | undefined) => (value === undefined ? "" : textOf(value)),
   // Rendering is synchronous, so a step's timeout could not stop a runaway loop.
   renderLimit: 2_000,
