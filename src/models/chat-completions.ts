@@ -13,7 +13,7 @@ const finishes = new Map<unknown, Completion["finish"]>([
 /** Users give the address with its route or without. */
 export const chatUrl = (address: string): string => join(without(address, /\/chat\/completions$/), "/chat/completions");
 
-/** Speaks OpenAI's chat completions directly: the AI SDK would more than double the CPU time of each call. */
+/** Speaks OpenAI's chat completions directly: through the AI SDK, a whole run takes 1.4 times the CPU. */
 export function chatCompletions(
   url: string,
   { name, options, key }: Setup,
