@@ -12,7 +12,7 @@ import { isBeingWritten } from "../store/lock.ts";
 import { RunFile } from "../store/run-file.ts";
 import type { Store } from "../store/store.ts";
 import { type CacheKey, Memo } from "./memo.ts";
-import { Search } from "./search.ts";
+import { CaseSearch } from "./search.ts";
 
 /** A run, open for the length of one request. Its key is its name in addresses. */
 export interface OpenRun extends CacheKey {
@@ -21,7 +21,7 @@ export interface OpenRun extends CacheKey {
 
 export interface Digest extends CaseTable {
   readonly summary: Summary;
-  readonly search: Search;
+  readonly search: CaseSearch;
 }
 
 export interface RunsPage {
@@ -90,7 +90,7 @@ export class RunCatalog {
     return this.#digests.get(run, () => {
       const lines: CaseLine[] = [];
       const summary = summarise(run.file, (line) => lines.push(line));
-      return { summary, lines, metrics: Object.keys(summary.metrics), search: new Search(lines) };
+      return { summary, lines, metrics: Object.keys(summary.metrics), search: new CaseSearch(lines) };
     });
   }
 

@@ -31,7 +31,7 @@ export interface SearchResult {
 }
 
 /** Searches a run's texts, for a limited time at each call, and keeps as many as fit for the next search. */
-export class Search {
+export class CaseSearch {
   readonly #lines: readonly CaseLine[];
   readonly #blocks = new Map<number, string[]>();
   #charactersLeft = mostCharacters;

@@ -6,7 +6,7 @@ export interface AuditPoint {
   /** The first or the second point of its row. */
   readonly level: 1 | 2;
   readonly rule: string;
-  /** `declared` rests in part on the suite's `declared` key. `waiting` is met, and counts once its row's first point does. */
+  /** `declared` rests in part on the suite's key of that name. `waiting` is met, but its row's first point is not. */
   readonly status: "earned" | "declared" | "waiting" | "missing";
   readonly earned: boolean;
   /** What was found on disk. */

@@ -3,7 +3,7 @@ import { suggest } from "../../core/names.ts";
 import { portableHash, portableIdentity } from "../../core/portable.ts";
 import type { PlannedScorer } from "../../core/run.ts";
 import type { RunMetric } from "../../results/attempts.ts";
-import type { CaseResult, RunScores } from "./run-scores.ts";
+import type { CaseMeans, RunScores } from "./run-scores.ts";
 
 /** A scorer that is not the same in every run. */
 interface ScorerChange {
@@ -33,7 +33,7 @@ export type ScoresOfRuns = readonly [RunScores, ...RunScores[]];
 
 interface AlignedRuns {
   /** For each case that is the same in every run, its scores in each. */
-  readonly cases: readonly (readonly CaseResult[])[];
+  readonly cases: readonly (readonly CaseMeans[])[];
   /** Those that every run has, on one scale. */
   readonly metrics: readonly SharedMetric[];
   /** The one that the verdict rests on. Absent when no case has a grade in every run. */
@@ -44,7 +44,7 @@ interface AlignedRuns {
 /** Pairs the cases of several runs by id, and finds the metrics that all of them have. */
 export function alignRuns(runs: ScoresOfRuns, wanted?: string): AlignedRuns {
   const [first] = runs;
-  const cases: CaseResult[][] = [];
+  const cases: CaseMeans[][] = [];
   const ids: Record<Exclude<keyof Mismatches, "changedScorers">, string[]> = {
     added: [],
     removed: [],
@@ -86,7 +86,7 @@ export function alignRuns(runs: ScoresOfRuns, wanted?: string): AlignedRuns {
 }
 
 /** A case's score in each run, if every run has one. */
-export function scoresIn(versions: readonly CaseResult[], metric: string): number[] | undefined {
+export function scoresIn(versions: readonly CaseMeans[], metric: string): number[] | undefined {
   const values = versions.map(({ scores }) => scores[metric]);
   return values.every((value) => typeof value === "number") ? values : undefined;
 }

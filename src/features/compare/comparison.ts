@@ -5,7 +5,7 @@ import { Attempts } from "../../results/attempts.ts";
 import { gap, holm, type Paired, PairedTally, significance } from "../../results/paired.ts";
 import { alignRuns, type Mismatches, type SharedMetric, scoresIn } from "./align-runs.ts";
 import { type ComparedRun, comparedRunOf } from "./compared-run.ts";
-import { type CaseResult, scoresOfRuns } from "./run-scores.ts";
+import { type CaseMeans, scoresOfRuns } from "./run-scores.ts";
 
 /** How the second run compares with the first. */
 export type Verdict = "better" | "worse" | "no detectable difference" | "not comparable";
@@ -57,7 +57,7 @@ export interface MetricOption {
   readonly metric?: string;
 }
 
-type CasePairs = readonly (readonly CaseResult[])[];
+type CasePairs = readonly (readonly CaseMeans[])[];
 
 const unpaired = { a: null, b: null, difference: null, low: null, high: null, p: null, cases: 0 } as const;
 const mostReasons = 10;
@@ -131,7 +131,7 @@ function adjustPValues(differences: readonly Difference[]): void {
 }
 
 function byCategory(cases: CasePairs): Map<string, CasePairs> {
-  const groups = new Map<string, (readonly CaseResult[])[]>();
+  const groups = new Map<string, (readonly CaseMeans[])[]>();
   for (const pair of cases) {
     const category = pair[0]?.category;
     if (category === undefined) continue;

@@ -7,7 +7,7 @@ import { type Variation, variationOf } from "../../results/stability.ts";
 import { meanOf } from "../../results/statistics.ts";
 
 /** A case's scores without its texts, so that a whole run fits in memory. */
-export interface CaseResult {
+export interface CaseMeans {
   readonly id: string;
   readonly position: number;
   readonly hash: string;
@@ -21,7 +21,7 @@ export interface CaseResult {
 export interface RunScores {
   readonly info: RunInfo;
   readonly metrics: readonly RunMetric[];
-  readonly cases: ReadonlyMap<string, CaseResult>;
+  readonly cases: ReadonlyMap<string, CaseMeans>;
   readonly variations: readonly Variation[];
   /** By scorer, the model versions that answered. */
   readonly versions: ReadonlyMap<string, ReadonlySet<string>>;
@@ -42,7 +42,7 @@ function scoresOfRun(run: RunReader, reads: readonly string[] | undefined): RunS
   const reader = new Attempts(info);
   const { metrics } = reader;
   const [latency, spending] = [new LatencyTally(), new SpendingTally(info.plan)];
-  const cases = new Map<string, CaseResult>();
+  const cases = new Map<string, CaseMeans>();
   const variations: Variation[] = [];
   for (const entry of run.entries()) {
     const attempts = reader.of(entry);

@@ -3,7 +3,7 @@ import { foldCharacters, unfolder } from "../../../text/phrase/fold.ts";
 import { documentKey } from "../../../text/source.ts";
 import { editTexts, type PassingAnswer } from "./answer-text.ts";
 
-export type TextRange = readonly [start: number, end: number];
+export type Offsets = readonly [start: number, end: number];
 
 const footnote = /\[\^?\d{1,2}(?:, ?\d{1,2})*\]|【\d{1,2}(?:†[^】]{0,200})?】/g;
 // The brackets and prefix around a name are matched separately, since compiling a pattern for each answer takes a millisecond.
@@ -14,7 +14,7 @@ const after = /^((?:\.[a-z]{2,4})?)(?![a-z\d])([\])】])?/;
  * Where a text cites: each footnote mark, and each name of one of the sample's documents, with its brackets. A name
  * that is a plain word, as an encyclopedia's are, may be the fact itself, and counts without brackets only with `plainWords`.
  */
-export function citationsIn(text: string, { case: testCase, answer }: PassingAnswer, plainWords = false): TextRange[] {
+export function citationsIn(text: string, { case: testCase, answer }: PassingAnswer, plainWords = false): Offsets[] {
   const documents = [...testCase.sources, ...(answer.citations ?? []), ...(answer.sources ?? [])];
   const names = documents
     .flatMap((source) => documentKey(source) ?? [])
@@ -24,11 +24,11 @@ export function citationsIn(text: string, { case: testCase, answer }: PassingAns
     // Markdown may escape a name's hyphens and underscores.
     .flatMap((name) => [name, name.replace(/_/g, "\\$&"), name.replace(/[-_]/g, "\\$&")]);
   const folded = foldCharacters(text);
-  const found: TextRange[] = [
-    ...[...folded.text.matchAll(footnote)].map(({ index, 0: mark }): TextRange => [index, index + mark.length]),
+  const found: Offsets[] = [
+    ...[...folded.text.matchAll(footnote)].map(({ index, 0: mark }): Offsets => [index, index + mark.length]),
     ...[...new Set(names)].flatMap((name) => [...mentionsOf(name, folded.text)]),
   ];
-  const ranges: TextRange[] = [];
+  const ranges: Offsets[] = [];
   for (const range of found.sort((a, b) => a[0] - b[0] || b[1] - a[1])) {
     const isNew = range[0] >= (ranges.at(-1)?.[1] ?? 0);
     if (isNew && (plainWords || /[^\p{L} ]/u.test(folded.text.slice(...range)))) ranges.push(range);
@@ -37,7 +37,7 @@ export function citationsIn(text: string, { case: testCase, answer }: PassingAns
   return ranges.map(([start, end]) => [unfold(start), unfold(end)]);
 }
 
-function* mentionsOf(name: string, text: string): Generator<TextRange> {
+function* mentionsOf(name: string, text: string): Generator<Offsets> {
   for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
     const end = at + name.length;
     const [trail, ending = "", closing] = after.exec(text.slice(end, end + 8)) ?? [];
@@ -49,7 +49,7 @@ function* mentionsOf(name: string, text: string): Generator<TextRange> {
 }
 
 /** Says of offsets, asked for in rising order, whether each lies in one of the ranges, which are in order too. */
-export function within(ranges: readonly TextRange[]): (at: number) => boolean {
+export function within(ranges: readonly Offsets[]): (at: number) => boolean {
   let next = 0;
   return (at) => {
     while ((ranges[next]?.[1] ?? Infinity) <= at) next++;
@@ -58,7 +58,7 @@ export function within(ranges: readonly TextRange[]): (at: number) => boolean {
 }
 
 /** A text without some stretches, given in order, nor the gaps that they leave. */
-export function without(text: string, ranges: readonly TextRange[]): string {
+export function without(text: string, ranges: readonly Offsets[]): string {
   if (ranges.length === 0) return text;
   const kept = ranges.map(([start], index) => text.slice(ranges[index - 1]?.[1] ?? 0, start));
   return [...kept, text.slice(ranges.at(-1)?.[1])]

@@ -2,12 +2,12 @@ import type { Answer } from "../../../core/answer.ts";
 import { textOf } from "../../../core/json.ts";
 import { foldCharacters } from "../../../text/phrase/fold.ts";
 import { editTexts, type PassingAnswer, textsOf } from "./answer-text.ts";
-import { citationsIn, type TextRange, within, without } from "./citations.ts";
+import { citationsIn, type Offsets, within, without } from "./citations.ts";
 
 interface Word {
   /** Its stem: folded, and without a plural's s. */
   readonly key: string;
-  readonly range: TextRange;
+  readonly range: Offsets;
 }
 
 const sentence = /[^\n。！？]+?(?:[.!?](?= +\p{Lu})|[。！？]|$)/gmu;
@@ -20,7 +20,7 @@ let segmenter: Intl.Segmenter | undefined;
 const longestPiece = 200;
 
 /** Where the words of a text lie. */
-function* wordsIn(text: string): Generator<TextRange> {
+function* wordsIn(text: string): Generator<Offsets> {
   segmenter ??= new Intl.Segmenter("ja", { granularity: "word" });
   for (let from = 0; from < text.length; ) {
     const segments = [...segmenter.segment(text.slice(from, from + longestPiece))];
@@ -34,7 +34,7 @@ function* wordsIn(text: string): Generator<TextRange> {
 }
 
 /** The words of each sentence that carry meaning. */
-function sentencesOf(text: string, skipped: readonly TextRange[] = []): Word[][] {
+function sentencesOf(text: string, skipped: readonly Offsets[] = []): Word[][] {
   const isSkipped = within(skipped);
   return Array.from(text.matchAll(sentence), ({ 0: said, index: offset }) => {
     const words: Word[] = [];
