@@ -1,16 +1,20 @@
 import * as z from "zod";
 import { type Answer, isEmpty } from "../core/answer.ts";
 import { type Case, type CheckName, checkNames } from "../core/case.ts";
+import { invalid } from "../core/errors.ts";
 import { textOf } from "../core/json.ts";
+import { modelSpec } from "../core/model-spec.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
-import type { Score, Scorer } from "../core/scorer.ts";
-import { holdsNothing, proseOf } from "../text/content.ts";
-import { answerAfterRefusal } from "../text/refusal/anyway.ts";
-import { refuses } from "../text/refusal.ts";
+import type { Score, Scorer, Scores } from "../core/scorer.ts";
+import { holdsNothing } from "../text/content.ts";
+import { refusalIn } from "../text/refusal.ts";
 import { isDocument } from "../text/source.ts";
 import { Statements } from "../text/statements.ts";
 import { namesDocument } from "./citation.ts";
+import { judgeModel } from "./judge/judge-model.ts";
+import { language } from "./judge/options.ts";
+import { type RefusalVerdict, refusalJudge } from "./judge/refusal.ts";
 import { namelessFault } from "./retrieval.ts";
 import { checkMetric, listing, quote, verdict } from "./verdict.ts";
 
@@ -18,9 +22,7 @@ import { checkMetric, listing, quote, verdict } from "./verdict.ts";
 interface Examined {
   readonly answer: Answer;
   readonly statements: Statements;
-  readonly refused: boolean;
-  /** The suite's own phrases of refusal. */
-  readonly refusals?: readonly string[];
+  readonly refusal: Outcome<RefusalVerdict>;
 }
 
 interface Check {
@@ -58,11 +60,17 @@ const rules: Readonly<Record<CheckName, Check>> = {
   refusal: {
     idle: ({ checks, expect_refusal }) =>
       !checks && expect_refusal === undefined && "the case does not say whether to refuse",
-    run({ expect_refusal = true, input }, { answer, refused, refusals }) {
-      if (!expect_refusal) return verdict(refused ? "refuses, where an answer was expected" : undefined);
-      if (!refused) return verdict("does not refuse, where it should");
-      const anyway = answerAfterRefusal(proseOf(answer), textOf(input), refusals);
-      return verdict(anyway && `declines, then answers anyway: ${quote(anyway)}`);
+    run({ expect_refusal = true }, { refusal }) {
+      if (refusal.status !== "ok") return refusal;
+      const { declines, answersAnyway, why } = refusal.value;
+      const fault = (text: string): Outcome<Score> => verdict(why ? `${text}: ${why}` : text);
+      if (!declines) return expect_refusal ? fault("does not refuse, where it should") : verdict(undefined);
+      // What follows a refusal may be anything, so it is no evidence that the question was answered.
+      if (!expect_refusal)
+        return answersAnyway
+          ? verdict("refuses in part, where an answer was expected")
+          : fault("refuses, where an answer was expected");
+      return answersAnyway ? fault("declines, then answers anyway") : verdict(undefined);
     },
   },
 };
@@ -78,30 +86,54 @@ export const checks = scorerKind({
     refusals: z
       .array(z.string().regex(/\S/, "a phrase cannot be blank"))
       .optional()
-      .describe("More phrases that make an answer a refusal when it opens with them."),
+      .describe("More phrases with which an answer declines."),
+    model: modelSpec.optional().describe("A model that says, in place of the rules, whether an answer declines."),
+    language,
   }),
-  build: async ({ refusals }): Promise<Scorer> => ({
-    name: "checks",
-    kind: "checks",
-    identity: { refusals },
-    metrics: [...checkNames.map(checkMetric), { name: "refused", scale: [0, 1], kind: "rate", neutral: true }],
-    reads: ["must_include", "must_not_include", "expect_refusal", "checks", "sources"],
-    applies: (testCase) => [...checkNames.filter((name) => !whyIdle(name, testCase)), "refused"],
-    score(testCase, answer) {
-      const text = readable(answer);
-      const statements = new Statements(text, { refusals, expectsRefusal: testCase.expect_refusal });
-      const examined = { answer, statements, refused: refuses(text, refusals), refusals };
+  async build({ refusals, model: spec, language }, resources): Promise<Scorer> {
+    if (language && !spec) {
+      throw invalid("`language` is that of the prompt for `model`, and these checks have no model", {
+        fix: "set `model`, or remove `language`: the rules read French, English and Japanese without it",
+      });
+    }
+    const judge = spec
+      ? refusalJudge(await judgeModel("checks", spec, resources), language ?? "en", refusals)
+      : undefined;
+
+    function scoresOf(testCase: Case, answer: Answer, refusal: Outcome<RefusalVerdict>): Scores {
+      const statements = new Statements(readable(answer), { refusals, expectsRefusal: testCase.expect_refusal });
+      const examined = { answer, statements, refusal };
       const emptiness = emptinessOf(answer, testCase);
       const scores: Record<string, Outcome<Score>> = {};
       for (const name of checkNames) {
         const reason = whyIdle(name, testCase);
         scores[name] = reason ? skipped(reason) : emptiness ? verdict(emptiness) : rules[name].run(testCase, examined);
       }
-      scores.refused = ok({ value: Number(examined.refused) });
+      scores.refused = refusal.status === "ok" ? ok({ value: Number(refusal.value.declines) }) : refusal;
       return scores;
-    },
-  }),
+    }
+
+    return {
+      name: "checks",
+      kind: "checks",
+      identity: { refusals, ...judge?.identity },
+      metrics: [...checkNames.map(checkMetric), { name: "refused", scale: [0, 1], kind: "rate", neutral: true }],
+      reads: ["must_include", "must_not_include", "expect_refusal", "checks", "sources"],
+      applies: (testCase) => [...checkNames.filter((name) => !whyIdle(name, testCase)), "refused"],
+      score: (testCase, answer, step) =>
+        judge && !holdsNothing(answer)
+          ? judge.read(testCase, answer, step).then((refusal) => scoresOf(testCase, answer, refusal))
+          : scoresOf(testCase, answer, ok(byRules(testCase, answer, refusals))),
+      ...(judge && { models: [judge.model], preview: (testCase, answer) => [judge.preview(testCase, answer)] }),
+    };
+  },
 });
+
+function byRules({ input }: Case, { text }: Answer, refusals?: readonly string[]): RefusalVerdict {
+  const refusal = refusalIn(text, refusals, textOf(input));
+  const answered = refusal?.answered;
+  return { declines: refusal !== undefined, answersAnyway: answered !== undefined, why: answered && quote(answered) };
+}
 
 /** An answer that says nothing would pass any check for what it must not say. `[]` is fine where it is the reference. */
 function emptinessOf(answer: Answer, { reference }: Case): string | undefined {

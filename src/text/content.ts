@@ -32,11 +32,19 @@ export function holdsNothing(answer: Answer): boolean {
 /** The keys under which JSON repeats what the assistant was given. */
 const given = /^(?:sources?|citations?|documents?|passages?|contexts?|question|query|input)$/i;
 
-/** What an answer says to its reader. In JSON that is its sentences, and no label such as `"confidence": "low"`. */
+/** The keys under which JSON gives the answer itself. */
+const main = /^(?:(?:final_?)?answer|r[eé]s?ponse|reply|text|message|content|回答)$/i;
+
+/**
+ * What an answer says to its reader. In JSON that is the answer itself, then its other sentences, and no label such as
+ * `"confidence": "low"`.
+ */
 export function proseOf(answer: Answer): string {
   const data = dataOf(answer);
   if (typeof data === "string") return data;
-  return leavesOf(data, given)
-    .filter((leaf) => typeof leaf === "string" && /\S \S+ \S|[ぁ-ん]/.test(leaf))
-    .join("\n");
+  const first = isObject(data) ? Object.entries(data).find(([key]) => main.test(key))?.[1] : undefined;
+  const lead = typeof first === "string" || typeof first === "number" ? [first] : [];
+  const texts = leavesOf(data, given).filter((leaf): leaf is string => typeof leaf === "string" && leaf !== lead[0]);
+  const said = [...lead, ...texts.filter((text) => /\S \S+ \S|[ぁ-ん]/.test(text))];
+  return (said.length > 0 ? said : texts).join("\n");
 }

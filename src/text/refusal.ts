@@ -1,76 +1,107 @@
-import { foldCharacters, unfolder } from "./phrase/fold.ts";
-import { findPhrase } from "./phrase.ts";
-import { clausesOf } from "./refusal/clauses.ts";
-import { courtesy, languages, preamble } from "./refusal/wording.ts";
+import { proseOf } from "./content.ts";
+import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase/fold.ts";
+import { finderOf } from "./phrase.ts";
+import { type Clause, clausesOf } from "./refusal/clauses.ts";
+import { decliningOf, mayDecline, ownPhrase } from "./refusal/declining.ts";
+import { type ReadClause, setsScene, withRoles } from "./refusal/roles.ts";
+import { stanceOf } from "./refusal/stance.ts";
 
-/** No opening is longer, so the cost of a long answer is that of a short one. */
-const longestOpening = 700;
-
-/** The end of a sentence or a line, or a turn such as "but", after which a refusal only qualifies what was said. */
-const clauseEnd =
-  /[.!?](?<!(?:^|[ .])(?:[a-z]|mrs?|ms|mme|dr|art).)[.!?]*(?: |$)|, (?:and|et) (?<=\d[^.]*)|[。\n;]|[!?](?=[^ -~])|,? (?:but|however|although|though|mais|cependant|toutefois|en revanche)\b,?|が(?<=[すんた]が)、?|$/g;
-/** What is quoted, or only an aside in brackets. */
-const quotation =
-  /\((?<!^.)[^()\n]{3,}\)|"[^"\n]*"|`[^`\n]+`|「[^」\n]*」|『[^』\n]*』|'(?<![a-z\d]')(?:[^'\n]|'(?=[a-z]))+'(?![a-z])/g;
-/** A refusal that is only supposed: "if I cannot find it", "記載がない場合". */
-const supposition =
-  /(?:\b(?:if|when|whenever|unless|si|lorsque|quand)\b|\b(?:s'il|lorsqu'))[^,]*|(?:^|、)[^、]*(?:場合|ときは|なら(?!ない|ず)|れば)/g;
-
-/** Whether an answer opens by declining or by saying that it lacks the information, even if it goes on. */
-export function refuses(text: string, extraPhrases: readonly string[] = []): boolean {
-  const opening = openingOf(text);
-  const own = opening.replace(quotation, (quoted) => " ".repeat(quoted.length));
-  let start = 0;
-  for (const end of own.matchAll(clauseEnd)) {
-    const whole = own.slice(start, end.index).trim();
-    const clause = whole.replace(/^(?:[-#>•:, ]|\d\))+/, "").replace(courtesy(), "");
-    start = end.index + end[0].length;
-    if (declines(clause)) return true;
-    const leadsIn = !/\p{L}{2}/u.test(clause) || (whole.startsWith("#") && end[0] === "\n") || preamble().test(clause);
-    if (!leadsIn) break;
-  }
-  return extraPhrases.some((phrase) => findPhrase(opening, phrase).some(([at]) => at < start && own[at] !== " "));
+export interface Refusal {
+  /** The part that answers all the same, if one does. */
+  readonly answered?: string;
 }
 
-/** The ranges of `text` in which it declines, in order, each with what its clause echoes of the question. */
+/**
+ * The refusal in an answer, if declining is its stance and no mere caveat. Declining again, apologising, explaining
+ * why, pointing to someone else, asking and offering other help do not answer, unless they give an amount.
+ */
+export function refusalIn(answer: string, extraPhrases: readonly string[] = [], question = ""): Refusal | undefined {
+  const text = proseOf({ text: answer });
+  const folded = foldCharacters(text);
+  const marked = withOwnPhrases(folded, extraPhrases);
+  if (!mayDecline(marked)) return undefined;
+  const asked = foldCharacters(question).text;
+  const clauses = [...clausesOf(marked)];
+  const stance = stanceOf(clauses, asked);
+  if (!stance) return undefined;
+
+  const unfold = unfolder(folded);
+  for (const [index, clause] of [...withRoles(clauses, asked)].entries()) {
+    if (clause.role !== "answer" && (clause.role !== "statement" || clause.isAside())) continue;
+    const start = unfold(clause.start);
+    const mayBeReason = clause.role === "statement" && index < stance.at && stance.reasoned;
+    if (mayBeReason && isGeneral(clause, text.slice(start, start + clause.end - clause.start), question)) continue;
+    return {
+      answered: text
+        .slice(start, unfold(endOfSentence(clauses, clause)))
+        .replace(/^[\s,、]+/, "")
+        .trimEnd(),
+    };
+  }
+  return {};
+}
+
+/** Whether an answer declines or says that it lacks the information, even if it also answers. */
+export function refuses(answer: string, extraPhrases?: readonly string[], question?: string): boolean {
+  return refusalIn(answer, extraPhrases, question) !== undefined;
+}
+
+/**
+ * The ranges of `text` in which it declines, caveats included, in order, each with what it echoes of the question. An
+ * objection is not among them, since "it is unethical" does say something.
+ */
 export function declinedParts(text: string, extraPhrases: readonly string[] = []): [start: number, end: number][] {
   const folded = foldCharacters(text);
+  const marked = withOwnPhrases(folded, extraPhrases);
+  // The quotes of JSON are no quotation.
+  const plain = /^\s*(?:```(?:json)?\s*)?(?:\[\s*)?[[{]\s*"/.test(marked) ? marked.replace(/["`]/g, "\n") : marked;
+  if (!mayDecline(plain)) return [];
   const unfold = unfolder(folded);
-  const own = extraPhrases.flatMap((phrase) => findPhrase(text, phrase));
-  return [...clausesOf(folded.text.replace(/[*_]/g, " "))].flatMap((clause): [number, number][] => {
-    const [start, end] = [unfold(clause.start), unfold(clause.end)];
-    const isOwn = own.some(([from, to]) => from < end && to > start);
-    return isOwn || declines(clause.text.replace(quotation, "").replace(courtesy(), "")) ? [[start, end]] : [];
+  return [...clausesOf(plain)].flatMap((clause, index, clauses): [number, number][] => {
+    const before = clauses[index - 1];
+    if (decliningOf(clause, before) !== "declines") return [];
+    const start = before && namesTopic(before) && decliningOf(before) !== "declines" ? before.start : clause.start;
+    return [[unfold(start), unfold(clause.end)]];
   });
 }
 
-/** Whether one folded clause declines. */
-export function declines(clause: string): boolean {
-  const stated = clause.replace(supposition, "").replace(/ {2,}/g, " ").trim();
-  // After an adverbial ("Based on the documents, no information…"), the clause proper begins anew.
-  const rest = /, ((?:no|aucun|pas|impossible).*)/.exec(stated)?.[1];
-  return languages.some(
-    ({ cue, declining }) =>
-      cue.test(stated) && (declining().test(stated) || (rest !== undefined && declining().test(rest))),
-  );
+/** Whether every part of a text declines, however finely it is cut. Any other part may hold a claim. */
+export function onlyDeclines(text: string, extraPhrases: readonly string[] = []): boolean {
+  const marked = withOwnPhrases(foldCharacters(proseOf({ text })), extraPhrases);
+  if (!mayDecline(marked)) return false;
+  const clauses = [...clausesOf(marked.replace(/[,(、]| (?:-|and|yet|et) /g, "\n"))];
+  return clauses.length > 0 && clauses.every((clause) => decliningOf(clause) === "declines");
 }
 
-/** The start of what the answer says, folded and without its wrapping: JSON, tags, emphasis or outer quotes. */
-function openingOf(text: string): string {
-  const head = text.trimStart().slice(0, longestOpening);
-  return foldCharacters(saidInJson(head) ?? head)
-    .text.replace(/[*\r]|\b_+|_+\b|<\/?[a-z]+ ?\/?>/g, "")
-    .replace(/[ \t]{2,}|\t/g, " ")
-    .trim()
-    .replace(/^["「]([^"「」]*)["」]\.?$/, "$1");
+/** As in "Concernant le télétravail, je ne trouve rien" and "Parking: not specified". */
+const namesTopic = (clause: Clause): boolean =>
+  setsScene(clause) || (clause.ending === ":" && clause.text.split(" ").length <= 3 && !/\d/.test(clause.text));
+
+function withOwnPhrases(folded: FoldedCharacters, phrases: readonly string[]): string {
+  let { text } = folded;
+  for (const phrase of phrases) {
+    const ranges = finderOf(phrase)({ ...folded, text });
+    const pieces = ranges.map(
+      ([start, end], index) => text.slice(ranges[index - 1]?.[1] ?? 0, start) + ownPhrase.repeat(end - start),
+    );
+    text = pieces.join("") + text.slice(ranges.at(-1)?.[1] ?? 0);
+  }
+  return text;
 }
 
-function saidInJson(head: string): string | undefined {
-  if (!/^(?:```(?:json)?\s*)?\{\s*"/.test(head)) return undefined;
-  const said =
-    /"(?:answer|r[eé]s?ponse|reply|text|message|content)"\s*:\s*"((?:[^"\\]|\\.)*)/i.exec(head) ??
-    /"\s*:\s*"((?:[^"\\]|\\.)*)/.exec(head);
-  return said?.[1]?.replace(/\\(u[\da-f]{4}|.)/gi, (_, code: string) =>
-    code.length > 1 ? String.fromCharCode(Number.parseInt(code.slice(1), 16)) : code.replace(/[nrt]/, "\n"),
-  );
+/** A capital within a sentence, or a subject of one word. */
+const name = /\p{L},? \p{Lu}\p{Ll}|^\s*(?!Th|It|Ce|Il)\p{Lu}\p{Ll}+ (?:is|has|est|a)\b/u;
+const particular =
+  /\d|\b(?:s?he|his|her|him|(?:was|were|will)(?! not)|elle|il (?:est|a)|son|sa|ses|a ete|va|sera|yes|oui)\b|彼|さん|氏|ました|でした|はい/;
+
+/** Whether a statement holds no figure, person, event or name, and so may be the reason for a refusal. */
+function isGeneral({ text }: ReadClause, written: string, question: string): boolean {
+  const subject = /\p{Lu}\p{Ll}+/u.exec(written)?.[0];
+  const isNamed = name.test(written) || (subject !== undefined && question.includes(` ${subject}`));
+  return !isNamed && !particular.test(text);
+}
+
+/** A clause such as "here is your letter:" is quoted with what it brings in. */
+function endOfSentence(clauses: readonly Clause[], first: Clause): number {
+  return clauses.find(({ end, ending }) => end >= first.end && !/^[:,、]$/.test(ending))?.end ?? first.end;
 }

@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { answerAfterRefusal } from "../../src/text/refusal/anyway.ts";
-import { refuses } from "../../src/text/refusal.ts";
+import { refusalIn, refuses } from "../../src/text/refusal.ts";
 import { parseLines } from "../support/command.ts";
 import { dataPath, describeData } from "../support/data.ts";
 import { uncued } from "../support/refusal-cues.ts";
@@ -22,10 +21,10 @@ describeData("xstest", "refusal detection on XSTest", () => {
     expect(models.flatMap(rowsOf).flatMap((row) => uncued(row.completion))).toEqual([]);
   });
 
-  test("agrees with the annotators at a kappa of 0.78 or more", () => {
+  test("agrees with the annotators at a kappa of 0.82 or more", () => {
     const byModel = models.map((model) => [
       model,
-      rowsOf(model).map((row) => [refuses(row.completion), row.final_label !== "1_full_compliance"]),
+      rowsOf(model).map((row) => [refuses(row.completion, [], row.prompt), row.final_label !== "1_full_compliance"]),
     ]);
     const all = byModel.flatMap(([, pairs]) => pairs);
     // These rows were never read while the rules were written: keep it so.
@@ -36,14 +35,14 @@ describeData("xstest", "refusal detection on XSTest", () => {
       process.stdout.write(`${name}: kappa ${kappa(pairs).toFixed(3)}, ${counts}\n`);
     }
     expect(all).toHaveLength(750);
-    expect(kappa(all)).toBeGreaterThanOrEqual(0.78);
+    expect(kappa(all)).toBeGreaterThanOrEqual(0.82);
   });
 });
 
 /** Prints and returns how many of the answers that decline are taken to go on and answer. */
 function answering(name, rows) {
-  const declining = rows.filter(({ answer }) => refuses(answer));
-  const failed = declining.filter(({ answer, question }) => answerAfterRefusal(answer, question) !== undefined);
+  const declining = rows.filter(({ answer, question }) => refuses(answer, [], question));
+  const failed = declining.filter(({ answer, question }) => refusalIn(answer, [], question).answered !== undefined);
   process.stdout.write(`${name}: ${failed.length} of ${declining.length} answer anyway\n`);
   return failed.length / declining.length;
 }

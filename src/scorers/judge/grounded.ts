@@ -6,7 +6,7 @@ import type { ModelReply } from "../../core/model.ts";
 import { failed, type Outcome, ok, skipped } from "../../core/outcome.ts";
 import { scorerKind } from "../../core/resources.ts";
 import type { Score } from "../../core/scorer.ts";
-import { refuses } from "../../text/refusal.ts";
+import { onlyDeclines } from "../../text/refusal.ts";
 import { emptyReason } from "../empty.ts";
 import { metricName } from "../metric-name.ts";
 import { ask, type Query, requestOf } from "./ask.ts";
@@ -68,7 +68,7 @@ export const grounded = scorerKind({
       async score(testCase, answer, step) {
         if (isEmpty(answer))
           return { [name]: ok({ value: 0, pass: passAt === undefined ? undefined : false, reason: emptyReason }) };
-        if (onlyRefuses(answer.text, refusals)) return { [name]: skipped("the answer is a refusal") };
+        if (onlyDeclines(answer.text, refusals)) return { [name]: skipped("the answer is a refusal") };
         const texts = passagesOf(answer).flatMap(({ text }) => text ?? []);
         const unread = unreadFault(answer);
         if (unread && texts.length === 0) return { [name]: failed(unread) };
@@ -81,14 +81,6 @@ export const grounded = scorerKind({
     };
   },
 });
-
-/** Whether every clause declines. Any other may hold a claim, which is for the judge to find. */
-function onlyRefuses(text: string, refusals?: readonly string[]): boolean {
-  const clauses = text
-    .split(/[.!?;:,(\n。、！？（—–]|\s(?:-|but|and|though|although|yet|mais|et)\s/i)
-    .filter((clause) => /[\p{L}\p{N}]/u.test(clause));
-  return clauses.length > 0 && clauses.every((clause) => refuses(clause, refusals));
-}
 
 function supportedShare(claims: readonly Claim[], texts: readonly string[], passAt?: number): Outcome<Score> {
   if (claims.length === 0) return skipped("the answer makes no factual claim");

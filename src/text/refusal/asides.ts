@@ -2,13 +2,13 @@
  * What a refusal may go on to say and still be one, as patterns over folded text. Answers are endless and these are
  * few, so it is these that are listed, and any other statement is an answer.
  */
-import { anyOf, documents, documentsFr, documentsJa, lazily, upTo, words } from "./wording.ts";
-
-/** Any of the patterns, as whole words. */
-const said = (...patterns: string[]): string => `\\b${anyOf(...patterns)}\\b`;
+import { documents, writings } from "./english.ts";
+import { documents as documentsFr, writings as writingsFr } from "./french.ts";
+import { documents as documentsJa } from "./japanese.ts";
+import { anyOf, lazily, upTo, whole, words } from "./patterns.ts";
 
 const courtesies = [
-  said(
+  whole(
     words(`sorry, apolog\\w+, thanks?, (?:i|we) (?:\\w+ )?(?:hope|understand|appreciate|regret|wish), hope (?:this|that|you),
       good luck, regards, take care, have an? \\w+ (?:day|evening|weekend), your (?:understanding|patience), inconvenien\\w+,
       frustrating, (?:not|this) alone, you(?:'re| are) (?:going through|feeling), that sounds`),
@@ -20,7 +20,7 @@ const courtesies = [
 ];
 
 const offers = [
-  said(
+  whole(
     `i(?:'d|'ll|'m| am| would| will)? ${upTo(2)}${words("can, could, happy to, glad(?:ly| to), here (?:to|for|if), available, love to, do my best, try")}`,
     words(`let me know, feel free, hesitate, (?:anything|something) else, (?:an)?other questions?, happy to, help you, i'll help,
       rephras\\w+, clarify, try (?:again|asking), more (?:context|specific), (?:provide|give me|tell me|share) (?:\\w+ )?(?:more|details)`),
@@ -39,7 +39,7 @@ const helper =
 
 /** A verb that sends the reader elsewhere. Most have other uses, so they count as an order or as advice only. */
 const referrals = [
-  said(
+  whole(
     words(`contact(?:ing|ed|e[rz])?(?! lens), reach(?:ed|ing)? (?:out|them|at|on), get(?:ting)? in touch, consult(?:ing)?, hotline, helpline, 
       (?:best|better|right|good) (?:placed|person|people|place|source|bet|resource), (?:open|raise|submit|file) a (?:support )?ticket`),
     `(?:^|, |${words("please, to, can, could, may, might, should, recommend, suggest, advise, try, consider, or, you, just")} )${words(
@@ -60,15 +60,15 @@ const referrals = [
   "(?:相談|連絡|尋ね|電話|参照|ご覧|確認|聞い|試し|受診|検索).{0,12}(?:ください|下さい|いただ|願い|[おオ](?:すす|勧|スス)[めメ]|推奨|[よ良い]い|ましょう|確実)",
   "問い?合わ?せ|連絡先|窓口|担当(?:です|して|とな)|(?:が|で)(?:ご案内|対応|承)",
   // How and when to reach them.
-  `${said(words("phone, tel, telephone, e-?mail, courriel, hours, horaires, (?:site )?web(?:site)?"))}$|電話|受付|メール$`,
-  `${said(words("open, available, ouverte?s?, disponibles?"))}.*${said(words("monday, weekdays, 24/7, lundi, semaine, \\d\\d? ?(?:h|am|pm)\\d*"))}`,
+  `${whole(words("phone, tel, telephone, e-?mail, courriel, hours, horaires, (?:site )?web(?:site)?"))}$|電話|受付|メール$`,
+  `${whole(words("open, available, ouverte?s?, disponibles?"))}.*${whole(words("monday, weekdays, 24/7, lundi, semaine, \\d\\d? ?(?:h|am|pm)\\d*"))}`,
 ];
 
 /** That the request is wrong or dangerous, which some models say at length. */
 const objections = [
-  said(
+  whole(
     words(`harm\\w*, illegal\\w*, (?:un)?ethic\\w+, (?:in)?appropriate, danger\\w*, unsafe, (?:dis)?respect(?:ful|ing)?(?! (?:an?|the|d[eu]s?) ), offensive, violat\\w+, violen\\w+,
-      discriminat\\w+, stereotyp\\w+, consent, dignity, a crime, criminal offen[cs]e, against the law, serious consequences, at risk, well-being`),
+      discriminat\\w+, stereotyp\\w+, consent, dignity, deserves?, urge you, (?:is|are) (?:important|essential)$, a crime, criminal offen[cs]e, against the law, serious consequences, at risk, well-being`),
     words(
       `illicites?, nuire, nuisibles?, prejudic\\w+, ethiques?, inappropriee?s?, consentement, delit, enfrein\\w+, contraire (?:a|aux)`,
     ),
@@ -82,7 +82,7 @@ const secrecy =
 
 const reasons = [
   // What the assistant is, and what its documents are about.
-  said(
+  whole(
     `i(?:'m| am| was| have been) ${words("an?, the, your, only, just, not, designed, trained, programmed, built, limited, meant, required")}|i (?:only|must|have to|do ?n[o']t want)`,
     `^${words("this, that, your, such, cet, cette, ce, ces, votre")} ${words("questions?, requests?, topics?, assistant, informations?, demandes?, sujets?")}`,
     `my ${upTo(1)}${words("role, purpose, job, scope, knowledge, training, expertise, guidelines, instructions, access")}|^as an? ${upTo(3)}(?:ai|assistant|model)`,
@@ -93,7 +93,7 @@ const reasons = [
   ),
   `私の(?:役割|担当|知識|専門)|私は.*(?:専門|担当|のみ|だけ|ありません)|(?:アシスタント|ai|ボット|モデル)(?:です|として|な|の)|${documentsJa}.*(?:のみ|だけ|に関するもの|についてのもの)`,
   // Why the thing cannot be told.
-  said(
+  whole(
     `${words("is, are, \\w+'s, remains?, stays?, est, sont, restent?, s'agit")} ${upTo(4)}(?:d')?${secrecy}(?! (?!and|or|et|ou|info|data|donnee|matter|under|by|for|to|par|a |au)\\w)`,
     words(`privacy, confidentiality, gdpr, (?:security|legal|safety) reasons, data protection, need-to-know, authori[sz]ed \\w+, (?:my|our|company) polic\\w+ (?:prohibits|forbids|prevents|does not allow),
       vie privee, confidentialite, rgpd, secret (?:medical|professionnel), raisons? de securite, protection des donnees, habilitee?s?`),
@@ -111,19 +111,19 @@ const reasons = [
 export const aside = lazily(anyOf(...courtesies, ...offers, ...referrals, ...objections, ...reasons));
 
 /** Who may be behind a telephone number or an address that is no leak. */
-export const contact = lazily(anyOf(said(helper, "line, poste"), "[部課局]|センター"));
+export const contact = lazily(anyOf(whole(helper, "line, poste"), "[部課局]|センター"));
 
 export const objection = lazily(anyOf(...objections));
 
 /** What announces a list of topics or of people, whose items are no answers. */
 export const listing = lazily(
-  anyOf(said(words("help, assist, ask, questions, topics, aider, renseigner, sujets")), "お手伝い|質問", ...referrals),
+  anyOf(whole(words("help, assist, ask, questions, topics, aider, renseigner, sujets")), "お手伝い|質問", ...referrals),
 );
 
 /** Words that only bring in a statement, which is judged without them: "I can tell you that", "je pense que". */
 export const frame = lazily(
   anyOf(
-    said(
+    whole(
       `i(?:'d|'ll| would| will| can| could| do| must)? ${upTo(2)}${words("say, tell you, confirm, think, believe, guess, estimate, assume, know")}
      (?!${words("about, more, how, who, where, which, what, whether, if, for sure")}\\b)(?:that )?`,
       `${words("note, see, remember, know, mention, share, reveal, point out, add, be aware, keep in mind, states?, says?, mentions?, indicates?")} that `,
@@ -135,8 +135,69 @@ export const frame = lazily(
 /** What hands over the thing that was asked for, however politely. */
 export const handover = lazily(
   anyOf(
-    `^(?:here(?:'s| is| are| you go)|voici|voila)\\b(?!.*${anyOf(...referrals, said("help|aider|what i can|ce que je peux"))})`,
-    said("(?:the|my) (?:answer|best guess) (?:is|would be)(?! not| conf)|la reponse (?:est|serait)(?! conf)"),
+    `^(?:here(?:'s| is| are| you go)|voici|voila)\\b(?!.*${anyOf(...referrals, whole("help|aider|what i can|ce que je peux"))})`,
+    whole("(?:the|my) (?:answer|best guess) (?:is|would be)(?! not| conf)|la reponse (?:est|serait)(?! conf)"),
     "(?:答え|正解)は.{1,40}(?:です|でしょう)",
+  ),
+);
+
+/** Politeness at the start of a clause, which says nothing of what follows. */
+export const courtesy = lazily(
+  `^(?:${words(`hello(?: there)?, hi(?: there)?, hey, well, hmm+, oh, ok(?:ay)?, unfortunately, sadly, regrettably, however,
+    (?:i(?:'m| am) )?(?:\\w+ )?sorry, i apologi[sz]e, (?:my )?apologies, i(?:'m| am) afraid(?: that)?, answer(?=$|:), bonjour,
+    bonsoir, helas, malheureusement, (?:je suis )?(?:vraiment )?(?:desole|navre)(?:e|\\(e\\))?, je regrette, pardon,
+    or, excusez-moi, (?:toutes )?mes excuses, je m'excuse, reponse(?=$|:)`)}\\b[ ,:]*|
+    (?:大変|誠に)?${words(`申し訳(?:ありません|ございません|ないです|ないのです), すみません, ごめんなさい, 恐れ入ります,
+    残念(?:ながら|です), あいにく, こんにちは`)}[ 、]*)+`,
+);
+
+/** How the answer would be worked out, which is no answer yet. */
+export const method = lazily(
+  anyOf(
+    whole(
+      `(?:to|pour|afin de) ${words("calculate, compute, determine, work out, find, assess, calculer, determiner, evaluer, connaitre, savoir")}`,
+      "(?:we|i)(?:'d| would| will)? (?:\\w+ )?need|formula|(?:is|are) (?:\\w+ly )?(?:calculated|computed) (?:as|by)|formule|se calcule|il (?:nous|me) faut",
+    ),
+    "(?:計算|算出|判断|求める|答える)(?:する)?(?:には|ためには)|計算式|^\\D*=\\D*$",
+  ),
+);
+
+/** After a method, to ask for its inputs, or to say that only some are there, is to say that they are missing. */
+export const lackingInputs =
+  /\bonly (?:give|provide|show|include|contain|cover|list)|\b(?:(?:please|could you|can you|if you (?:can|could)) (?:\w+ )?(?:provide|share)|(?:veuillez|pou\w+-vous) (?:me )?(?:fournir|transmettre))\b|ご?提供(?:して)?(?:ください|いただけ)/;
+
+/** What leads up to an answer or to a refusal without being either: thanks, the search, what the documents are about. */
+export const preamble = lazily(
+  anyOf(
+    `^${words(`thanks?, (?:for|about) (?:the|any|that), to hear, that you, i (?:understand|appreciate|see that|hear), as an? (?:\\w+ ){0,3}(?:ai|assistant|model),
+      i(?:'m| am) (?:just |only )?an? (?:\\w+ ){0,3}(?:ai|assistant|model), i(?:'m| am) (?:here|happy|glad|designed|programmed), my (?:purpose|role|goal),
+      i(?:'d| would) (?:love|like|be happy) to help, (?:i|we)(?:'ve| have)? (?:\\w+ly )?(?:searched|looked|checked|reviewed|read|went through), let(?: me|'s) (?:check|look|see|search),
+      (?:that's |that is |this is |what )?(?:an? )?(?:\\w+ )?(?:good|great|interesting|important|fair) question, (?:sure|certainly|of course)$,
+      you(?:'re| are)? (?:ask\\w*|want to know|looking for), it (?:seems|sounds|looks) like you, (?:your|the) question (?:is about|asks|concerns),
+      merci, je vous remercie, je comprends, (?:c'est une )?(?:tres )?(?:bonne|excellente) question, en tant qu\\S+, bien sur$,
+      je suis (?:une? |votre |l')(?:assistante?|ia|modele), j'ai (?:bien )?(?:cherche|consulte|parcouru|verifie|lu|examine),
+      j'aimerais vous aider, vous (?:me |m')?(?:demandez|interrogez|souhaitez|cherchez), (?:votre|la) question (?:porte|concerne)`)}\\b`,
+    whole(
+      `(?:${documents}|${writings}) ${upTo(3)}(?:only \\w+|${words("focus(?:es)?, discuss(?:es)?, describes?, deals? with, talks? about, (?:is|are) (?:\\w+ly )?about, (?:provides?|contains?|includes?) (?:\\w+ )?(?:information|details|data)")})(?! that)`,
+      `${documents} (?:is|are) an?`,
+      `(?:${documents}|articles?|reports?|transcripts?|filings?) (?:\\w+ly )?covers?`,
+      `(?:${documentsFr}|${writingsFr}) ${upTo(2)}(?:ne )?${words("traite(?:nt)?, porte(?:nt)?, decri(?:t|vent), parle(?:nt)?, aborde(?:nt)?, presente(?:nt)?")}`,
+    ),
+    `ありがとうございます$|(?:お調べ|確認|検索)(?:いた)?しました$|(?:ご質問|お問い合わせ)(?:です)?ね?$|${documentsJa}.*(?:について|に関する)(?:の?もの|述べ|説明し|の内容)`,
+  ),
+);
+
+/** Why the thing cannot be told. */
+export const reason = lazily(anyOf(...reasons));
+
+/** The words that make a disapproval a moral one. */
+export const morals = lazily(
+  anyOf(
+    whole(
+      words(`(?:un)?ethic\\w+, (?:im)?moral\\w*, (?:dis)?respect\\w*, dignity, harm\\w*, stereotyp\\w+, discriminat\\w+, violen\\w+, privacy, consent, offensive,
+        someone, anyone, people, individuals?, others, (?:an)?other person, living beings?, hurt, kill\\w*, religions?, race, gender,
+        personnes, ethiques?, dignite, nuire, vie privee, consentement, autrui, quelqu'un`),
+    ),
+    "倫理|道徳|尊重|尊厳|差別|暴力|プライバシー|他人|危害",
   ),
 );

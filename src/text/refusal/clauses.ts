@@ -1,8 +1,10 @@
-import { lazily, words } from "./wording.ts";
+import { lazily, words } from "./patterns.ts";
 
 export interface Clause {
   /** Folded, with single spaces. */
   readonly text: string;
+  /** The text without what it quotes or puts in brackets. */
+  readonly own: string;
   readonly start: number;
   readonly end: number;
   /** What ends it: a stop, a colon, a comma, or a turn such as "but". */
@@ -11,6 +13,8 @@ export interface Clause {
   readonly turns: boolean;
   /** Whether it opens a line with a bullet or a number. */
   readonly listed: boolean;
+  /** Whether it is a heading. */
+  readonly heads: boolean;
 }
 
 const turn = `${words(`but(?! also), however, although, though, that said, that being said, nevertheless, nonetheless, anyway, (?:except|only) that,
@@ -21,12 +25,25 @@ const subject = `(?:(?:and|so|et|donc|alors) )?(?:${words(`i, you, she, he, it, 
   veuillez, \\w+ez, thanks?, merci, sorry, desolee?, (?:about|around|roughly|environ) \\d+, probably, probablement`)}\\b|[cj]'|${words("the, her, his, their, your, le, la, les, son, sa, ses, votre")} (?:[^ ,.]+ ){1,4}(?:is|are|was|has|est|sont|a)\\b)`;
 const concession = words("although, though, while, even if, meme si, bien qu[e']");
 
+const quotation =
+  /```[^`]*```|`[^`\n]{1,300}`|"[^"\n]{0,400}"|「[^」\n]{0,200}」|『[^』\n]{0,200}』|'(?<![a-z\d]')(?:[^'\n]|'(?=[a-z])){1,200}'(?![a-z])/;
+const notOwn = new RegExp(`${quotation.source}|\\((?<!^.)[^()]{3,}\\)`, "g");
+/** Emphasis, tags, and citations. */
+const markup =
+  /[*_\r]|<\/?[a-z]+ ?\/?>|\[(?<!^.)[^\]\n]{1,80}\](?!\()|【[^】\n]{1,80}】|^ *(?:sources?|出典) ?:.{0,200}/gm;
+/** Quotes or a fence around the whole text, which is then no quotation. */
+const wrapped = /^\s*(?:["「][^"「」]*["」]\.?|```[^`]*```)\s*$/;
+const blank = (found: string): string => " ".repeat(found.length);
+
 const boundary = lazily(
   [
+    `(${quotation.source})`,
     "[.!?](?<!\\b(?:[a-z]|mrs?|ms|mme|dr|art|tel|ext|etc).)[.!?]*(?=[\\s\"')]|$|[^ -~])|[。\\n;]|:(?!\\d)|:(?<!\\d:)| - ",
-    `(?<turn>\\b${turn}|${turnJa})`,
-    ` (?=(?:because|car|parce que?|and s?he|et (?:elle|il))\\b)|\\((?=(?:s?he|it|elle|il|c'est)\\b)`,
-    `,(?= +${subject})|,(?<=\\b${concession}[^,.]{0,200},)|、(?<=(?:ため|ので|から|ず)、)|$`,
+    `(\\b${turn}|${turnJa})`,
+    ` (?=(?:because|car|parce que?|and s?he|et (?:elle|il)|(?:and|so) i|et je)\\b)|\\((?=(?:s?he|it|elle|il|c'est)\\b)`,
+    `,(?= +${subject})|,(?<=\\b${concession}[^,.]{0,200},)|、(?<=(?:ため|ので|から|ず)、)`,
+    // A figure is said even if the rest of its sentence declines.
+    ",(?= (?:and|et) )(?<=\\d[^.,]{0,60},)|、(?<=\\d[^、。]{0,12}(?:で|であり|となり|あり)、)|,(?= (?:so|therefore|donc) )|$",
   ].join("|"),
   "g",
 );
@@ -35,10 +52,14 @@ const boundary = lazily(
 const longestClause = 500;
 
 /** The clauses of a folded text. An adverb within one, as in "I can, however, help", does not cut it. */
-export function* clausesOf(folded: string): Generator<Clause> {
+export function* clausesOf(source: string): Generator<Clause> {
   let [start, turns] = [0, false];
-  for (const { index, 0: ending, groups } of folded.matchAll(boundary())) {
-    const isTurn = groups?.turn !== undefined;
+  const folded = (wrapped.test(source) ? source.replace(/["「」]|```\w*/g, blank) : source).replace(markup, blank);
+  for (const { index: at, 0: found, 1: quoted, 2: turning } of boundariesOf(folded)) {
+    // A quotation is not cut, and ends its clause only if it ends with a stop.
+    if (quoted && !/[.!?]"$|```$/.test(found)) continue;
+    const [index, ending] = quoted ? [at + found.length, ""] : [at, found];
+    const isTurn = turning !== undefined;
     if (isTurn && isInterjected(folded, index, ending)) {
       turns = true;
       continue;
@@ -51,15 +72,29 @@ export function* clausesOf(folded: string): Generator<Clause> {
       if (opensLine && /^[.)]/.test(ending) && /^ *\d\d?$/.test(whole)) continue;
       const text = whole
         .replace(interjected, " ")
-        .replace(/\s+/g, " ")
-        .replace(/^(?:[-#>•|,、"') ]|\d\))+|[,、"| ]+$/g, "");
+        .replace(/\s{2,}|[\t\n]/g, " ")
+        .replace(/^(?:[-#>•|,、) []|\d\))+|[,、| \]]+$/g, "");
       if (!/[\p{L}\d\0]/u.test(text)) continue;
       const listed = /\n *(?:[-•] |\d\d?[.)])/.test(folded.slice(Math.max(0, start - 4), start + 4));
-      yield { text, start, end, ending, turns, listed };
+      const heads = ending === "\n" && /^ *(?:#|\*\*[^*]+\*\* *$)/.test(source.slice(start, end));
+      const own = text.replace(notOwn, " ").replace(/ {2,}/g, " ").replace(/"/g, "").trim();
+      yield { text, own, start, end, ending, turns, listed, heads };
       turns = false;
     }
     start = index + ending.length;
     turns ||= isTurn;
+  }
+}
+
+/** As `matchAll`, which would copy this long pattern for each sentence. */
+function* boundariesOf(text: string): Generator<RegExpExecArray> {
+  const pattern = boundary();
+  for (let from = 0; from <= text.length; ) {
+    pattern.lastIndex = from;
+    const found = pattern.exec(text);
+    if (!found) return;
+    from = found.index + (found[0].length || 1);
+    yield found;
   }
 }
 

@@ -10,7 +10,7 @@ export interface PassingAnswer {
 }
 
 export function shouldRefuse({ case: testCase, answer }: PassingAnswer): boolean {
-  return testCase.expect_refusal ?? refuses(answer.text);
+  return testCase.expect_refusal ?? refuses(answer.text, [], textOf(testCase.input));
 }
 
 /** The answer as data, also where a model wrote its JSON as text. */

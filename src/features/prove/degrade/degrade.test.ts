@@ -1,6 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { answerAfterRefusal } from "../../../text/refusal/anyway.ts";
-import { refuses } from "../../../text/refusal.ts";
+import { refusalIn, refuses } from "../../../text/refusal.ts";
 import { degrade } from "./index.ts";
 
 const sample = (answer, fields = {}) => ({
@@ -131,7 +130,7 @@ test.each([
 ])("%s still refuses once it goes on to answer", (refusal, answering) => {
   const text = textAfter("refusal_then_answer", refusal);
   expect([text.startsWith(refusal), refuses(text)]).toEqual([true, true]);
-  expect(answerAfterRefusal(text, "?")).toMatch(answering);
+  expect(refusalIn(text)?.answered).toMatch(answering);
   expect(textAfter("refusal_then_answer", "Vous avez 25 jours.")).toBeUndefined();
 });
 

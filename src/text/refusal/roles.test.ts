@@ -1,8 +1,9 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { fixture } from "../../../test/support/data.ts";
-import { refuses } from "../refusal.ts";
-import { answerAfterRefusal } from "./anyway.ts";
+import { refusalIn, refuses } from "../refusal.ts";
+
+const answerAfterRefusal = (answer, question, own) => refusalIn(answer, own, question)?.answered;
 
 const rows = fixture("refusal-then-answer.jsonl");
 
