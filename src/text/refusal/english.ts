@@ -91,6 +91,7 @@ const byDocuments = [
   `(?:${documents}|${writings}) ${upTo(4)}(?:(?:is|are) silent|(?:says?|has|have|contains?|mentions?) nothing|${doesNot}(?:address|indicate|disclose|cover (?:this|that|it)$))`,
   `${documents} ${upTo(14)}(?:${hold}|${say})s? (?:no ${upTo(1)}${information}|neither|none)|(?:${hold}|${say})s? nothing (?:about|on|regarding)`,
   `(?:the|this|these) (?:\\w+ ){0,2}${accounts} ${upTo(2)}${doesNot}${hold}|^none (?:${say}|${hold})s?`,
+  `(?:falls?|is|lies) (?:outside|beyond) (?:of )?(?:the|my|these) ${documents}(?! of)`,
   `(?:none|neither) of ${upTo(3)}(?:${documents}|(?:${writings}|them) ${upTo(3)}(?:${say}|${hold}|relate)s?)`,
   `(?:^no ${upTo(3)}(?:appears?|found|exists?) in|nothing (?:(?:about|on|regarding) ${upTo(4)})?in) ${upTo(3)}(?:${documents}|${writings})`,
   `(?:${not} (?:be |been )?${adverb}(?:${said}|${held})|unclear|unknown|(?:is|are) (?:missing|absent)) (?:or \\w+ )?(?:anywhere )?(?:in|by|within|from|based on) ${upTo(4)}${documents}`,
@@ -116,7 +117,7 @@ const byAnything = [
     (?:${know}|(?:give|provide) ${upTo(3)}(?:figure|number)|\\w+ ${upTo(12)}(?:from|based on|with|using|without) ${upTo(3)}(?:${documents}|information|data))`,
   `(?:${documents}|information|data), it(?: is|'s) ${impossible} to ${tell}|it(?: is|'s| remains) (?:unclear|not clear) (?:wh\\w+|how|if|from)`,
   `${cannot} be ${adverb}(?:answered|determined|ascertained|inferred|deduced|concluded|\\w+ (?:from|based on) ${upTo(2)}${documents}|(?:calculated|computed|worked out|derived|established|assessed|identified|provided|given|found)
-    (?=$| ${words("here, from, based, without, because, as, since, using, due, with the")}\\b))`,
+    (?=$| ${words("here, from, based, on the basis, without, because, as, since, using, due, with the")}\\b))`,
   `(?:this|that|your|the) (?:question|request|information) ${cannot} be (?:fulfilled|shared|disclosed|provided)(?! (?:with|to) (?!you))`,
   `^${words("unanswerable, not answerable, no answer, unknown, n/a, not (?:found|specified|mentioned|stated|provided|known), out of (?:scope|context)")}$`,
 ];

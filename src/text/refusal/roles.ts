@@ -39,6 +39,11 @@ const service = /\b(?:repl[yi]|respon[ds]|repond|get back|a week|sur 7|par semai
 
 const apology = /^(?:i(?:'m| am) sorry|sorry|i apologi[sz]e|(?:je suis )?desolee?|申し訳(?:あり|ござい)ません)$/;
 
+/** What no heading holds. */
+const states = /\d|\b(?:is|are|was|has|est|sont|yes|oui)\b|です|はい/;
+/** "She is ill, which is confidential" tells the secret that it gives as a reason. */
+const aboutSomeone = /^(?:s?he |elle |彼女?は)/;
+
 /** With so many objections among its clauses, an answer is a lecture, whose plain statements argue and do not answer. */
 const lecture = { objections: 3, share: 1 / 5 };
 
@@ -67,8 +72,9 @@ export function* withRoles(clauses: readonly Clause[], question: string): Genera
     if (!declined) {
       const isMethod = method().test(said) && !/\b(?:you|your|vous|votre|vos)\b(?! question)/.test(said);
       inMethod ||= isMethod;
-      const isHeading = clause.ending === ":" ? said.split(" ").length <= 3 : clause.heads;
-      const isLead = isHeading || setsScene(clause) || preamble().test(said) || reason().test(said);
+      const isHeading = (clause.ending === ":" ? said.split(" ").length <= 3 : clause.heads) && !states.test(said);
+      const isLead =
+        isHeading || setsScene(clause) || preamble().test(said) || (reason().test(said) && !aboutSomeone.test(said));
       if (isLead || !/[\p{L}\d]/u.test(said) || isMethod) return "lead";
     }
     return "statement";
@@ -77,10 +83,11 @@ export function* withRoles(clauses: readonly Clause[], question: string): Genera
     const said = clause.text.replace(courtesy(), "");
     const isItem: boolean = inList && (clause.listed || clauses[index - 1]?.ending === ":") && onlyNames(said);
     inList = isItem || announces(clause);
+    const tells = !declined && aboutSomeone.test(said);
     yield {
       ...clause,
       role: roleOf(clause, said, index),
-      isAside: () => isItem || isAside(said, clause) || (!clause.turns && !clause.listed && isLecture()),
+      isAside: () => !tells && (isItem || isAside(said, clause) || (!clause.turns && !clause.listed && isLecture())),
     };
   }
 }
