@@ -87,6 +87,11 @@ test("a header is frozen and has filters, and columns fit their text up to a lim
   expect([...xml.matchAll(/ width="(\d+)"/g)].map(([, width]) => Number(width))).toEqual([11, 24, 44, 60]);
 });
 
+test("a word that every object has as a key is stored as it is", async () => {
+  const bytes = await workbookBytes([{ name: "A", head: ["constructor"], rows: [] }]);
+  expect(strFromU8(unzipSync(bytes)["xl/sharedStrings.xml"])).toContain(">constructor<");
+});
+
 test("text over Excel's limit is cut with a mark, never within a character", async () => {
   const rows = [["a".repeat(32_767)], ["a".repeat(32_768)], [`a${"😀".repeat(20_000)}`]];
   const [{ data }] = await sheetsOf([{ name: "A", head: ["text"], rows }]);

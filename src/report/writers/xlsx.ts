@@ -112,11 +112,12 @@ function cut(text: string): string {
 
 /**
  * Writes as `_xHHHH_` the characters that the library would drop, and the underscore of a text that looks so
- * (ECMA-376, 22.9.2.19). The library indexes texts in a plain object, where "constructor" would corrupt the file.
+ * (ECMA-376, 22.9.2.19).
  */
 export function excelText(text: string): string {
   const coded = (unit: string): string => `_x${unit.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}_`;
-  if (text in Object.prototype) return coded(text) + text.slice(1);
+  // The library indexes texts in a plain object, where "constructor" would corrupt the file. It then drops the NUL.
+  if (text in Object.prototype) return `${text}\0`;
   return text
     .replace(/\r\n?/g, "\n")
     .replace(/\p{Cs}/gu, "\ufffd")
