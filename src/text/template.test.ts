@@ -24,6 +24,11 @@ test.each([
   ['{answer} {"scores": {"a": 1}} {} {score: 1}', 'A {"scores": {"a": 1}} {} {score: 1}'],
 ])("Python's format renders %j", async (text, expected) => expect(await render(text)).toBe(expected));
 
+test("a field that has an operator's name is written in brackets", async () => {
+  const template = await compile('{{ ["contains"] }}');
+  expect([template.names, template.render({ contains: "x" })]).toEqual([["contains"], "x"]);
+});
+
 test("`syntax` overrules detection", async () => {
   expect(await render("{{ input }} {answer}", scope, "liquid")).toBe("Q {answer}");
   expect(await render("{{ input }}", scope, "format")).toBe("{ input }");
@@ -47,6 +52,7 @@ test.each([
   "{{ input | shout }}",
   "{% if input %}",
   "{{ input",
+  "{{ contains }}",
   "{answer:>10}",
 ])("%j is refused when it is read", (text) => expect(compile(`\n${text}`)).rejects.toThrow(/^p\.txt:2 /));
 

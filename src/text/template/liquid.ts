@@ -18,7 +18,14 @@ const liquid = new Liquid({
 });
 for (const readsFiles of ["include", "render", "layout"]) delete liquid.tags[readsFiles];
 
+/** Liquid writes nothing for a field that has an operator's name. */
+const bareOperator = /\{\{-?\s*(and|or|not|contains)\s*-?\}\}/;
+
 export function compileLiquid(prompt: Prompt): Template {
+  const operator = bareOperator.exec(prompt.text);
+  if (operator) {
+    throw faultIn(prompt, operator.index, `"${operator[1]}" is a word of Liquid`, `write {{ ["${operator[1]}"] }}`);
+  }
   const parsed = placed(prompt, {}, () => liquid.parse(prompt.text));
   return {
     names: placed(prompt, {}, () => liquid.globalVariablesSync(parsed, { partials: false })),
