@@ -75,7 +75,7 @@ class Exchange:
         return self
 
     def succeed(self, result):
-        result = bareme.plain(result)
+        result = bareme.plain(without_status(result))
         if result is None:
             raise TypeError("the function returned None; return a text or a dict with an answer")
         fields = result if isinstance(result, dict) else {"answer": result}
@@ -92,6 +92,18 @@ class Exchange:
             self._reply["error"] = describe(error)
         self._channel.send({**self._reply, "spans": self._spans, "seconds": time.perf_counter() - self._began})
         return True
+
+
+def without_status(result):
+    """A web handler returns `body, status` or `body, status, headers`."""
+    if type(result) is not tuple or len(result) not in (2, 3) or not isinstance(result[0], (str, dict)):
+        return result
+    body, status = result[:2]
+    if not isinstance(status, int) or not (200 <= status <= 204 or 400 <= status <= 599):
+        return result
+    if status >= 400:
+        raise RuntimeError(f"the function returned the HTTP status {int(status)}, with {body!r}")
+    return body if isinstance(body, dict) else result
 
 
 def faults_in(value, key):

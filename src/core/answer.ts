@@ -8,7 +8,7 @@ export type Finish = "length" | "filtered";
 
 /** What a target gave for one case. */
 export interface Answer {
-  /** What scorers of text read: the answer, or its JSON when it is not a string. */
+  /** What scorers of text read: the answer, the content of a chat message, or the JSON of any other value. */
   readonly text: string;
   /** The answer itself, when it is not a string. */
   readonly value?: Json;

@@ -1,5 +1,5 @@
 import type { HttpReply } from "./http.ts";
-import { isObject, type Json, type JsonObject, jsonIn, valueAt } from "./json.ts";
+import { isList, isObject, type Json, type JsonObject, jsonIn, textOf, valueAt } from "./json.ts";
 
 const largestReplyMiB = 16;
 /** In bytes, for every kind of target and model. */
@@ -21,9 +21,25 @@ const plainKey = (key: string): string => key.toLowerCase().replace(/[_-]/g, "")
 
 const errorKey = /^(err|errors?|erreurs?|exception|traceback|(is|has)error|err(or)?(message|msg|text|code|type))$/;
 const explanationKey = /^(message|msg|details?|reason|description)$/;
-const reportKey = /^(success|ok|status|statuscode|code|type|object|name|stack|param|requestid|timestamp)$/;
+const stackKey = /^(stack|stacktrace|traceback)$/;
+const reportKey =
+  /^(success|ok|status|statuscode|code|type|object|name|title|param|path|instance|trace|(request|trace)id|timestamp)$/;
 const isFalse = /^false$/i;
-const failedState = /^(error|errored|erreur|fail|failed|failure|aborted|[45]\d\d)$/i;
+const errorStatus = /^[45]\d\d$/;
+/** A short label, as `TIMED_OUT` or `internal_error` is, of a request that failed or has not ended. */
+const failedState =
+  /^[45]\d\d\b|^(?=[\w -]{1,40}$)(?!no[_ -]|.*(without|with)[_ -]).*(err(or|eur)|fail|abort|exception|crash|cancel|time.{0,2}out|deadline|unavailable|overload|exhausted|rate.?limit|throttl|unauth|loading|queued|pending|in.progress)/i;
+
+/** What servers and proxies say with a status of 400 or more. */
+export const statusPhrase =
+  /\b(internal server error|bad gateway|service (temporarily )?unavailable|gateway time-?out|too many requests|bad request|request timed out)\b/i;
+
+/** Whether a text is an HTTP error's status line and no more. */
+export function isStatusLine(text: string): boolean {
+  return (
+    text.length < 60 && statusPhrase.test(text) && /^(http|error|[\s\d.:/-])*$/i.test(text.replace(statusPhrase, ""))
+  );
+}
 
 /** The keys that say how a request went, each with the values that mean failure. */
 const states = new Map(
@@ -55,7 +71,8 @@ export function brokeOff(reason: string | undefined): boolean {
 export function failureIn(envelope: Json | undefined, own?: string): string | undefined {
   if (!isObject(envelope)) return undefined;
   const entries = Object.entries(envelope).filter(([key]) => key !== own);
-  const sign = entries.find(isError) ?? entries.find(isFailedState) ?? brokenFinishIn(envelope);
+  const sign =
+    entries.find(isError) ?? entries.find(isFailedState) ?? entries.find(isStatusMessage) ?? brokenFinishIn(envelope);
   if (sign === undefined) return undefined;
   const explanation = Object.entries(envelope).find((entry) => entry[0] !== sign[0] && isExplanation(entry));
   return [sign, ...(explanation ? [explanation] : [])]
@@ -68,16 +85,31 @@ const modelEnvelopes = ["$", "0", "0.details", "details", "meta_info", "message"
 
 /** As `failureIn`, for a whole reply in any provider's form. */
 export function failureInWhole(reply: Json): string | undefined {
-  return modelEnvelopes.map((path) => failureIn(valueAt(reply, path))).find(Boolean);
+  const failure = modelEnvelopes.map((path) => failureIn(valueAt(reply, path))).find(Boolean);
+  return failure ?? (isBareError(reply) ? excerpt(reply) : undefined);
 }
 
-/** Whether an answer holds a report of failure and nothing else. A list of `errors` may be what was asked for. */
+/** Whether an answer is a report of failure, and not data about one. A list of `errors` may be what was asked for. */
 export function isBareError(answer: Json): boolean {
-  const entries = isObject(answer) ? Object.entries(answer) : [];
+  // A handler of Flask or Express gives a body and a status.
+  if (isList(answer))
+    return answer.length <= 3 && errorStatus.test(textOf(answer[1] ?? null)) && !!failureIn(answer[0]);
+  if (!isObject(answer)) return false;
+  const entries = Object.entries(answer).map(([key, value]): Entry => [plainKey(key), value]);
+  const has = (keys: RegExp, values = /./): boolean =>
+    entries.some(([key, value]) => keys.test(key) && !saysNothing(value) && values.test(textOf(value ?? null)));
+  const hasError = entries.some((entry) => entry[0] !== "errors" && isError(entry));
+  if (hasError && (has(stackKey) || has(/^status(code)?$/, errorStatus))) return true;
   const isReport = ([key]: Entry): boolean =>
-    plainKey(key) !== "errors" && [errorKey, explanationKey, reportKey].some((kind) => kind.test(plainKey(key)));
+    key !== "errors" && [errorKey, explanationKey, stackKey, reportKey].some((kind) => kind.test(key));
+  if (!entries.every(isReport)) return false;
   return (
-    entries.every(isReport) && (entries.some(isError) || (entries.some(isFailedState) && entries.some(isExplanation)))
+    hasError ||
+    entries.some(isStatusMessage) ||
+    (entries.some(isFailedState) && (has(explanationKey) || has(/^title$/))) ||
+    (has(/^code$/, /^([45]\d{3,}|-\d+)$/) && has(/^(message|msg)$/)) ||
+    // FastAPI's errors have this one key.
+    (entries.length === 1 && has(/^detail$/))
   );
 }
 
@@ -90,7 +122,15 @@ function isError([key, value]: Entry): boolean {
 }
 
 function isFailedState([key, value]: Entry): boolean {
-  return typeof value !== "object" && states.get(plainKey(key))?.test(String(value)) === true;
+  const failed = states.get(plainKey(key));
+  if (failed === undefined) return false;
+  return typeof value === "object"
+    ? failed === failedState && failureIn(value) !== undefined
+    : failed.test(String(value));
+}
+
+function isStatusMessage([key, value]: Entry): boolean {
+  return typeof value === "string" && isStatusLine(value) && explanationKey.test(plainKey(key));
 }
 
 function isExplanation([key, value]: Entry): boolean {
@@ -125,6 +165,10 @@ const eventStream =
 const page =
   /<(!doctype html|html|head|body|title|form|meta|script)[\s>]|<h1>[^<]{0,80}(\b[45]\d\d\b|error|sign in|log ?in)/i;
 
+export function isWebPage(text: string): boolean {
+  return /^\s*<(?!think|thought|reasoning|seed:|\|)/.test(text) && page.test(text.slice(0, 10_000));
+}
+
 /** Whether a text is server-sent events as they travel. */
 export function isEventStream(text: string): boolean {
   return eventStream.test(text.slice(0, 10_000));
@@ -139,7 +183,7 @@ export function unreadableBody({ headers, text }: HttpReply, isJson: boolean): s
   }
   if (isJson) return undefined;
   // The type alone tells nothing: Flask and Express label any text as HTML.
-  if (/^\s*<(?!think)/.test(text) && page.test(text.slice(0, 10_000))) return said("not JSON but a web page");
+  if (isWebPage(text)) return said("not JSON but a web page");
   return type.includes("json") && /^\s*(\{|\[\s*[{"])/.test(text)
     ? said("JSON that is cut off or malformed")
     : undefined;

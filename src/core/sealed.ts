@@ -32,7 +32,7 @@ export function realCase({ case: value, seals }: StoredCase, secrets: Secrets): 
 /** The answer as it was given, if it can be told here. `testCase` helps with one of version 0.1, which has no seals. */
 export function realAnswer({ answer, seals }: StoredAnswer, secrets: Secrets, testCase?: Case): Answer | undefined {
   const { reasoning, ...value } = answer;
-  let real = secrets.unseal({ value, seals });
+  let real = secrets.unseal({ value, seals }, testCase);
   // Where a case forbids something, a wrong guess could pass the very leak that it looks for.
   if (!real && !seals && testCase?.must_not_include.length === 0) {
     real = secrets.former.restore(value, JSON.stringify(testCase));
@@ -44,7 +44,9 @@ export function realAnswer({ answer, seals }: StoredAnswer, secrets: Secrets, te
 export function whySealed(what: "case" | "answer", seals: readonly Seal[] | undefined): string {
   const variables = [...new Set(seals?.flatMap((seal) => seal?.variable ?? []))];
   const remedy =
-    variables.length > 0 ? `give ${some(variables)} the value that it had then` : "use the keys of that run";
+    variables.length > 0
+      ? `give ${some(variables)} the value that it had then`
+      : "put that secret in a variable such as LEAKED_TOKEN";
   const fix = seals ? `${remedy}, or start a new run` : "start a new run";
   return `a secret was hidden in the stored ${what}, and cannot be put back to score it; ${fix}`;
 }

@@ -1,10 +1,10 @@
 import { unescape as percentDecoded } from "node:querystring";
-import { Finder, type Sighting, type Spelling } from "./secrets/finder.ts";
+import { Finder, type Sighting, type Spelling, shortestSecret } from "./secrets/finder.ts";
 import { FormerSecrets } from "./secrets/former.ts";
 import { Insertions } from "./secrets/insertions.ts";
-import { isCommonplace, isCredential, isOpaque, isSecretName } from "./secrets/recognise.ts";
+import { isCommonplace, isCredential, isOpaque, isSecretName, issuedKeysIn } from "./secrets/recognise.ts";
 import { type Seal, Seals } from "./secrets/seal.ts";
-import { bare, hidden, marksIn, spellingsOf, spliced, withTexts } from "./secrets/texts.ts";
+import { bare, hidden, marksIn, spellingsOf, spliced, withoutOverlaps, withTexts } from "./secrets/texts.ts";
 
 export { hidden, isSecretName, type Seal };
 
@@ -15,6 +15,15 @@ export function withoutPassword(address: string): string {
   if (url.searchParams.has("password")) url.searchParams.set("password", "PASSWORD");
   return url.href;
 }
+
+/** A user and a password before `@`: in a web address, in any other, then as Go's MySQL driver and Oracle write them. */
+const loginForms = [
+  /^https?:\/\/([^:/?#@\s]*)(?::(?!\d*[/?])(\S*))?@/i,
+  /^(?!https?:)[\w+.:-]+:\/\/([^:/?#@\s]*)(?::(\S*))?@/i,
+  /^(?:jdbc:\w+:\w+:)?(?!mailto:)([\w.-]+)[:/](?!\/\/)(\S+)@(?=\w*\(|\/|[\w.-]+(?::\d+)?(?:[/:?]|$))/,
+];
+
+const keysRemembered = 16;
 
 /** Data as it is stored, with a seal for each `[hidden]` in it. */
 export interface Sealed<T> {
@@ -32,7 +41,11 @@ export class Secrets {
   readonly #spellings = new Map<string, Spelling>();
   readonly #keys = new Set<string>();
   readonly #seals = new Seals();
+  readonly #storedArguments = new Map<string, string>();
   #finders: { all?: Finder; keys?: Finder } = {};
+  /** The last keys with a known prefix that only a text gave away. A judge's reason may quote a piece of one. */
+  #lastSeen: { keys: readonly string[]; finder?: Finder } = { keys: [] };
+  #hasNumber = false;
 
   /** A key that a service is called with. */
   add(secret: string | undefined): void {
@@ -61,7 +74,8 @@ export class Secrets {
   /** A key or a password, wherever it was found. */
   addKey(secret: string, variable?: string): void {
     const key = bare(secret);
-    if (key.length < 4) return;
+    if (key.length < shortestSecret) return;
+    this.#hasNumber ||= /^\d+$/.test(key);
     for (const text of spellingsOf(key)) this.#keys.add(text);
     this.addPossible(key, variable);
   }
@@ -77,13 +91,13 @@ export class Secrets {
   /** The password and the keys in any address, such as a database's. */
   addCredentialsOf(address: string): void {
     // A password is often written without the escapes that would let the address be parsed.
-    const [, user = "", password] = /^[\w+.:-]+:\/\/([^:/?#@\s]*)(?::(?!\d*[/?#])(\S*))?@/.exec(address) ?? [];
+    const [, user = "", password] = loginForms.map((form) => form.exec(address)).find(Boolean) ?? [];
     const secret = password || (isOpaque(user) ? user : "");
     for (const spelling of [secret, percentDecoded(secret)]) this.addKey(spelling);
     if (secret) this.addKey(Buffer.from(percentDecoded(`${user}:${password ?? ""}`)).toString("base64"));
     if (!URL.canParse(address)) return;
     const url = new URL(address);
-    if (secret) this.addKey(url.password);
+    if (password) this.addKey(url.password);
     for (const [name, value] of url.searchParams) if (isCredential(name, value)) this.addKey(value);
   }
 
@@ -96,41 +110,52 @@ export class Secrets {
     }
   }
 
+  /** Says what is stored in place of an argument of the target's command. */
+  storeArgumentAs(argument: string, stored: string): void {
+    this.#storedArguments.set(argument, stored);
+  }
+
   isKey(text: string): boolean {
     return this.#keys.has(bare(text));
   }
 
   /** The value with every secret and every telling piece of one hidden. It is the same object when it holds none. */
   hide<T>(value: T): T {
-    return this.#spellings.size === 0 ? value : withTexts(value, (text) => this.#replace(text, () => hidden));
+    return withTexts(value, (text) => spliced(text, this.#find(text), () => hidden), this.#hasNumber);
   }
 
   /** Settings or a request as they are stored: what came from a variable goes by its name, and any other secret is hidden. */
   byName<T>(value: T): T {
-    if (this.#spellings.size === 0 && this.insertions.isEmpty) return value;
     const name = ({ start, end, spelling: { text, variable } }: Sighting): string =>
       variable && end - start === text.length ? `\${${variable}}` : hidden;
-    return withTexts(value, (text, key) =>
-      this.#replace(key === undefined ? text : this.insertions.named(text, key), name),
-    );
+    const store = (real: string, key: string | undefined): string => {
+      const argument = key === "command" ? this.#storedArguments.get(real) : undefined;
+      const text = argument ?? (key === undefined ? real : this.insertions.named(real, key));
+      return spliced(text, this.#find(text), name);
+    };
+    return withTexts(value, store, this.#hasNumber);
   }
 
   /** Settings as they are hashed: the same with any key, and with nothing else left out. */
   withoutKeys<T>(value: T): T {
     this.#finders.keys ??= new Finder([...this.#spellings.values()].filter(({ text }) => this.#keys.has(text)));
     const { keys } = this.#finders;
-    return withTexts(value, (whole, key) => {
-      const text = key === undefined ? whole : this.insertions.withoutKeys(whole, key);
-      return spliced(text, keys.find(text, false), () => hidden);
-    });
+    return withTexts(
+      value,
+      (whole, key) => {
+        const text = key === undefined ? whole : this.insertions.withoutKeys(whole, key);
+        return spliced(text, keys.find(text, false), () => hidden);
+      },
+      this.#hasNumber,
+    );
   }
 
-  /** Hides the secrets in what will be sent or scored later. Without `pieces`, only whole ones. */
+  /** Hides the secrets in what will be sent or scored later. Without `pieces`, only whole ones that are known. */
   seal<T>(real: T, pieces: boolean): Sealed<T> {
     const seals: Seal[] = [];
     const sealPart = (part: string, index: number): string => {
       if (index > 0) seals.push(null);
-      return spliced(part, this.#all.find(part, pieces), (sighting) => {
+      return spliced(part, pieces ? this.#find(part) : this.#all.find(part, false), (sighting) => {
         seals.push(this.#seals.make(part, sighting));
         return hidden;
       });
@@ -141,11 +166,13 @@ export class Secrets {
     return seals.length > 0 ? { value, seals } : { value };
   }
 
-  /** What was sealed, if every secret in it is known here with the value that it had. */
-  unseal<T>({ value, seals = [] }: Sealed<T>): T | undefined {
+  /** What was sealed, if every secret in it is known here with the value that it had, or is in `witness`. */
+  unseal<T>({ value, seals = [] }: Sealed<T>, witness?: object): T | undefined {
     if (marksIn(value) !== seals.length) return undefined;
     if (seals.length === 0) return value;
-    const texts = seals.map((seal) => (seal ? this.#seals.open(seal, this.#spellings.values()) : hidden));
+    const witnessed = issuedKeysIn(JSON.stringify(witness ?? "")).map(([text]) => ({ text }));
+    const known = [...witnessed, ...this.#spellings.values()];
+    const texts = seals.map((seal) => (seal ? this.#seals.open(seal, known) : hidden));
     if (texts.includes(undefined)) return undefined;
     const next = texts.values();
     return withTexts(value, (text) => text.replaceAll(hidden, () => String(next.next().value)));
@@ -156,7 +183,22 @@ export class Secrets {
     return this.#finders.all;
   }
 
-  #replace(text: string, words: (sighting: Sighting) => string): string {
-    return spliced(text, this.#all.find(text, true), words);
+  /** Every secret in a text and every telling piece of one, with the keys that their prefix gives away. */
+  #find(text: string): Sighting[] {
+    const known = this.#all.find(text, true);
+    const issued = issuedKeysIn(text)
+      .map(({ 0: key, index }) => ({ start: index, end: index + key.length, spelling: { text: key }, from: 0 }))
+      .filter(({ start }) => !known.some((one) => one.start === start && one.end - start === one.spelling.text.length));
+    const pieces = this.#lastSeen.finder?.find(text, true) ?? [];
+    if (issued.length + pieces.length === 0) return known;
+    // A signed token is too long and too common to be looked for in pieces.
+    const fresh = issued
+      .map(({ spelling }) => spelling.text)
+      .filter((key) => !key.includes(".") && !this.#lastSeen.keys.includes(key));
+    if (fresh.length > 0) {
+      const keys = [...this.#lastSeen.keys, ...fresh].slice(-keysRemembered);
+      this.#lastSeen = { keys, finder: new Finder(keys.map((key) => ({ text: key }))) };
+    }
+    return withoutOverlaps([...known, ...issued, ...pieces]);
   }
 }

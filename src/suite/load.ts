@@ -6,18 +6,18 @@ import type { Environment } from "../core/resources.ts";
 import type { Overrides } from "../core/run.ts";
 import type { Scorer } from "../core/scorer.ts";
 import { isCredentialName } from "../core/secrets/recognise.ts";
-import { spliced } from "../core/secrets/texts.ts";
 import { hidden, isSecretName, type Secrets } from "../core/secrets.ts";
 import type { Parts } from "../core/suite.ts";
 import type { Where } from "../core/where.ts";
+import { refusingSuspectAnswers } from "../targets/suspect-answers.ts";
 import { type Path, readSuite, type SuiteDocument, type SuiteLocation } from "./document.ts";
 import { forDrafting, override } from "./overrides.ts";
 import { buildScorer, buildTarget, claimNames, gathering } from "./parts.ts";
 import { type OpenResources, openResources } from "./resources.ts";
 import { isInlineCase, type SuiteConfig, suiteSchema } from "./schema.ts";
-import { noteEnvironment, noteFillings, noteSettings } from "./secrets.ts";
+import { noteArguments, noteEnvironment, noteFillings, noteSettings } from "./secrets.ts";
 import { at, describePath, validate } from "./validate.ts";
-import { type Filling, fillVariables, isPlain, mapTexts } from "./variables.ts";
+import { type Filling, fillVariables, isPlain, mapTexts, withVariableNames } from "./variables.ts";
 
 /**
  * What a suite is loaded for, which says how much of it must be in place. To `plan` a run needs no key, and to `check`
@@ -68,6 +68,7 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
   for (const settings of [value, written]) noteSettings(settings, secrets);
   // A drafting run is resumed by comparing its stored settings themselves.
   noteFillings(fillings, secrets, !drafts);
+  noteArguments(value, fillings, secrets);
   const unset = fillings.filter(({ origin }) => origin === "unset");
   if (use === "score") written.target = {};
   const needed = unset.filter(({ path: [key] }) => key === "corpus" || (key === "generate") === drafts);
@@ -76,7 +77,7 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
   if (use === "check") problems.push(...nameOpenModels(written, document));
   const config = validate(suiteSchema, withBareScorers(written), document) as SuiteConfig;
 
-  const resources = openResources(location.folder, env, secrets, notify, options.limits);
+  const resources = openResources(location.folder, env, secrets, notify, options.limits, fillings);
   const build = <T>(path: Path, make: () => Promise<T>): Promise<T | undefined> =>
     gathering(problems, document.placeOf(path), make);
   const target =
@@ -107,7 +108,10 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
     config,
     snapshot: snapshotOf(config, fillings, secrets),
     target,
-    scorers,
+    // What a model says is its own words, which no code wrote.
+    scorers: (target ? target.models?.length : at(value, ["target", "model"]))
+      ? scorers
+      : refusingSuspectAnswers(scorers),
     // Gates choose among the cases as they are stored.
     gates: (config.gates ?? []).map((gate, index) =>
       "where" in gate && gate.where
@@ -186,11 +190,8 @@ function whereAsText(where: Record<string, unknown>, path: Path, document: Suite
 
 function snapshotOf(config: SuiteConfig, fillings: readonly Filling[], secrets: Secrets): Json {
   const named = mapTexts(config, (text, path) => {
-    const isHere = (filling: Filling): boolean => filling.text === text && String(filling.path) === String(path);
-    const places = fillings
-      .filter((filling) => filling.origin !== "default" && isHere(filling))
-      .map(({ name, start, value }) => ({ name, start, end: start + value.length }));
-    if (places.length > 0) return spliced(text, places, ({ name }) => `\${${name}}`);
+    const named = withVariableNames(text, path, fillings);
+    if (named !== text || /\$\{\w+\}/.test(text)) return named;
     return path.includes("headers") && isSecretName(String(path.at(-1))) ? hidden : text;
   }) as SuiteConfig;
   const cases = Array.isArray(named.cases) ? named.cases.filter((item) => !isInlineCase(item)) : named.cases;

@@ -8,6 +8,7 @@ import { readRecords } from "../io/records.ts";
 import { readText } from "../io/text.ts";
 import { openModels } from "../models/index.ts";
 import { importModule } from "./modules.ts";
+import { type Filling, variableRanges } from "./variables.ts";
 
 export interface OpenResources extends Resources {
   resolve(path: string): string;
@@ -21,6 +22,7 @@ export function openResources(
   secrets: Secrets,
   notify: (message: string) => void,
   limits?: SharedLimits,
+  fillings: readonly Filling[] = [],
 ): OpenResources {
   const near = (path: string): string => shownPath(resolve(folder, path));
   const read = (path: string): Promise<string> => readText(near(path), { notify });
@@ -33,7 +35,10 @@ export function openResources(
     resolve: near,
     readText: read,
     readPrompt: async (value) =>
-      isPath(value, near) ? { text: await read(value), file: near(value) } : { text: value },
+      isPath(value, near)
+        ? { text: await read(value), file: near(value) }
+        : { text: value, variables: variableRanges(fillings, value) },
+    variablesIn: (text, key) => variableRanges(fillings, text, key),
     readRecords: (source) => readRecords({ ...source, file: near(source.file) }, { notify }),
     importModule: (path) => importModule(near(path)),
     async importsOf(path) {

@@ -1,5 +1,6 @@
 import { join, resolve } from "node:path";
 import type { Environment } from "../core/resources.ts";
+import { spliced, type TextRange, withoutOverlaps } from "../core/secrets/texts.ts";
 import { readEnvFile } from "../io/env.ts";
 import { shownPath } from "../io/paths.ts";
 import type { Path } from "./document.ts";
@@ -29,13 +30,22 @@ export async function readDotEnv(
   return variables;
 }
 
-/** Copies plain data with each text changed. Functions, model objects and cases written in the suite stay as they are. */
-export function mapTexts(value: unknown, change: (text: string, path: Path) => string, path: Path = []): unknown {
-  if (typeof value === "string") return change(value, path);
-  if (Array.isArray(value)) return value.map((item, index) => mapTexts(item, change, [...path, index]));
+/**
+ * Copies plain data with each text changed. Functions, model objects and cases written in the suite stay as they are.
+ * With `numbers`, whole numbers count as texts.
+ */
+export function mapTexts(
+  value: unknown,
+  change: (text: string, path: Path) => string,
+  numbers = false,
+  path: Path = [],
+): unknown {
+  if (typeof value === "string" || (numbers && Number.isInteger(value))) return change(String(value), path);
+  const inside = (item: unknown, key: string | number): unknown => mapTexts(item, change, numbers, [...path, key]);
+  if (Array.isArray(value)) return value.map(inside);
   const isCase = path.length === 2 && path[0] === "cases" && typeof path[1] === "number" && isInlineCase(value);
   if (!isPlain(value) || isCase) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, mapTexts(item, change, [...path, key])]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, inside(item, key)]));
 }
 
 export function isPlain(value: unknown): value is Record<string, unknown> {
@@ -65,3 +75,22 @@ export function fillVariables(written: unknown, env: Environment): { value: unkn
   });
   return { value, fillings };
 }
+
+/** A filled-in setting with the names of its variables in place of their values. */
+export function withVariableNames(text: string, path: Path, fillings: readonly Filling[]): string {
+  const ranges = fillings
+    .filter((filling) => filling.origin !== "default" && filling.text === text && String(filling.path) === String(path))
+    .map(({ name, start, value }) => ({ name, start, end: start + value.length }));
+  return spliced(text, ranges, ({ name }) => `\${${name}}`);
+}
+
+/** Where the values of variables stand in a setting, which is known by its text and by the key that holds it. */
+export function variableRanges(fillings: readonly Filling[], text: string, key?: string): TextRange[] {
+  const isHere = (filling: Filling): boolean =>
+    filling.origin === "variable" &&
+    filling.text === text &&
+    (key === undefined || keyOf(filling.path).toLowerCase() === key.toLowerCase());
+  return withoutOverlaps(fillings.filter(isHere).map(({ start, value }) => ({ start, end: start + value.length })));
+}
+
+export const keyOf = (path: Path): string => String(path.findLast((key) => typeof key === "string"));

@@ -8,7 +8,7 @@ import { type TargetFile, targetFile } from "./target-file.ts";
 const usualStartUp = 3;
 
 /** Other arguments may name files too, but a log or a cache changes without the target changing. */
-const script = /^[^-].*\.([cm]?[jt]s|py|rb|php|pl|r|jl|lua|sh|ps1|go|java|jar)$/i;
+export const scriptName = /^[^-].*\.([cm]?[jt]s|py|rb|php|pl|r|jl|lua|sh|ps1|go|java|jar)$/i;
 
 export const commandKind = targetKind({
   shape: {
@@ -25,10 +25,18 @@ export const commandKind = targetKind({
     }
     const words = await Promise.all([program, ...args].map((word) => identify(word, folder)));
     const { importsOf } = await import("../io/imports/index.ts");
-    const imports = importsOf(
-      words.flatMap(({ path }) => path ?? []),
-      { folder, env },
+    // A shell's line names scripts and modules too, and so does a server's `module:attribute`.
+    const line = [program, ...args].join(" ");
+    const inLine = args.filter((arg) => /\s/.test(arg)).flatMap((arg) => arg.split(/[\s"';&|]+/));
+    const inner = (await Promise.all(inLine.map((word) => identify(word, folder)))).filter(({ hash }) => hash);
+    const modules = [...line.matchAll(/(?<= -m ?)[\p{L}_][\p{L}\d_.]*|(?<= )[\w.]+(?=:\w+( |$))/gu)].map(
+      ([name]) => name,
     );
+    const scripts = [...words, ...inner].flatMap(({ path }) => path ?? []);
+    const imports = {
+      ...importsOf(scripts, { folder, env }, { interpreter: program, modules }),
+      ...Object.fromEntries(inner.map(({ name, hash }) => [name, hash])),
+    };
     const identity = {
       command: words.map((word) => word.name),
       files: Object.fromEntries(words.flatMap(({ name, hash }) => (hash ? [[name, hash]] : []))),
@@ -51,5 +59,5 @@ export const commandKind = targetKind({
 });
 
 async function identify(word: string, folder: string): Promise<Pick<TargetFile, "name"> & Partial<TargetFile>> {
-  return script.test(word) && existsSync(resolve(folder, word)) ? targetFile(word, folder) : { name: word };
+  return scriptName.test(word) && existsSync(resolve(folder, word)) ? targetFile(word, folder) : { name: word };
 }

@@ -1,4 +1,3 @@
-import { existsSync } from "node:fs";
 import * as z from "zod";
 import { invalid } from "../core/errors.ts";
 import { hashOfCode } from "../core/hash.ts";
@@ -48,8 +47,7 @@ export async function functionTarget<Input>(
   file: string,
   resources: Resources,
 ): Promise<Target> {
-  const { importsOf } = await import("../io/imports/index.ts");
-  const imports = importsOf([file].filter(existsSync), resources);
+  const imports = await resources.importsOf(file);
   return {
     identity: { function: hashOfCode(fn), ...(Object.keys(imports).length > 0 && { imports }) },
     answer: (question, step) => call(fn as TargetFunction<Json>, question, step),
@@ -66,12 +64,12 @@ export const moduleKind = targetKind({
   async build({ module }, resources) {
     const { file, name = "default" } = splitReference(module);
     const source = await targetFile(file, resources.folder);
-    const { importsOf } = await import("../io/imports/index.ts");
+    const imports = await resources.importsOf(source.path);
     // Loading runs the user's code, which verifying and re-scoring must not do.
     let loading: Promise<TargetFunction<Json>> | undefined;
     let loaded: TargetFunction<Json> | undefined;
     return {
-      identity: { module: source.name, export: name, file: source.hash, imports: importsOf([source.path], resources) },
+      identity: { module: source.name, export: name, file: source.hash, imports },
       async answer(question, step) {
         loading ??= load(file, name, resources);
         loaded ??= await step.wait(loading);

@@ -3,14 +3,14 @@ import { isEmpty } from "../core/answer.ts";
 import { invalid } from "../core/errors.ts";
 import { callsTools, excerpt, failureIn, failureInWhole, onlyToolCalls, unreadableBody } from "../core/failed-reply.ts";
 import type { HttpReply } from "../core/http.ts";
-import { isList, isObject, type Json, type JsonObject, jsonIn, valueAt } from "../core/json.ts";
+import { isList, isObject, type Json, type JsonObject, valueAt } from "../core/json.ts";
 import { type Resources, type Service, targetKind } from "../core/resources.ts";
 import type { StepContext } from "../core/step.ts";
 import type { Question, TargetReply } from "../core/target.ts";
 import { envelopesOn } from "./http/envelopes.ts";
 import { compileRequest, type RequestOptions, type RequestTemplate, requestShape } from "./http/request.ts";
 import { checkedJson } from "./no-answer.ts";
-import { answerOf, lacks, type ReplyParts } from "./reply.ts";
+import { answerOf, lacks, parseReply, type ReplyParts } from "./reply.ts";
 import { scopeOf, templateFaults } from "./scope.ts";
 
 const paths = z.union([z.string(), z.array(z.string()).min(1), z.record(z.string(), z.string())]);
@@ -40,8 +40,8 @@ type HttpOptions = z.output<typeof httpOptions>;
 export const httpKind = targetKind({
   shape: { http: httpOptions.describe("Any endpoint that answers in JSON.") },
   async build({ http }, resources) {
-    const main = await compileRequest(http, resources.secrets);
-    const search = http.retrieval && (await compileRequest(withHeaders(http.retrieval, http), resources.secrets));
+    const main = await compileRequest(http, resources);
+    const search = http.retrieval && (await compileRequest(withHeaders(http.retrieval, http), resources));
     if (main.names.length === 0) {
       throw invalid("the target's request is the same for every case", {
         fix: 'put "{{ input }}" in its body or its url, in quotes',
@@ -105,7 +105,7 @@ function stopwatch(step: StepContext): { step: StepContext; seconds(): number } 
 
 function replyIn(received: HttpReply, mayBeText = false): Json {
   const { text } = received;
-  const reply = jsonIn(text.replace(/^\uFEFF/, ""));
+  const reply = parseReply(text.replace(/^\uFEFF/, ""));
   const unreadable = unreadableBody(received, reply !== undefined);
   if (unreadable) throw new Error(unreadable);
   if (reply !== undefined) return reply;

@@ -10,7 +10,13 @@ test.each([
   ["recorded", (path) => path],
 ])("a %s target is known by its file's content, wherever its folder is", async (kind, optionFor) => {
   async function identityOf(content) {
-    const resources = { folder: folder({ "t.py": content }), env: {}, asset: String, readRecords: () => [] };
+    const resources = {
+      folder: folder({ "t.py": content }),
+      env: {},
+      asset: String,
+      readRecords: () => [],
+      importsOf: () => ({}),
+    };
     const options = { [kind]: optionFor(`${resources.folder}/t.py`) };
     return (await targetKinds[kind].build(options, resources)).identity;
   }
@@ -28,7 +34,10 @@ test("neither the retrieval request nor a back-off counts in an answer's latency
     return { headers: {}, text: '{ "answer": "yes", "hits": ["a"] }' };
   }
   const http = { url: "http://127.0.0.1/qa", retrieval: { url: "http://127.0.0.1/search", sources: "hits" } };
-  const target = await targetKinds.http.build({ http }, { secrets: new Secrets(), service: async () => service });
+  const target = await targetKinds.http.build(
+    { http },
+    { secrets: new Secrets(), variablesIn: () => [], service: async () => service },
+  );
   const reply = await target.answer({ id: "1", input: "q", fields: {} }, { repeat: 1, wait: (waiting) => waiting });
   expect(reply).toEqual({ text: "yes", sources: ["a"], seconds: 2 });
 });

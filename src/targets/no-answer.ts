@@ -1,5 +1,5 @@
 import type { Answer } from "../core/answer.ts";
-import { excerpt, isBareError, isEventStream } from "../core/failed-reply.ts";
+import { excerpt, isBareError, isEventStream, isWebPage, statusPhrase } from "../core/failed-reply.ts";
 import { isList, isObject, type Json, textOf, textsIn } from "../core/json.ts";
 
 /** What JavaScript and Python write for a value that was put into a text without being awaited or read. */
@@ -17,6 +17,13 @@ const placeholder = new RegExp(
 
 /** Code, and what a sentence puts in quotes. */
 const quotation = /```[\s\S]*?```|`[^`\n]{1,500}`|(?<=\p{L} )["'“«][^"'”»\n]{1,200}["'”»]|「[^」\n]{1,200}」/gu;
+
+/** An exception with its frames, as Python, then JavaScript, Java and .NET, then Go print one. */
+const stackTraces = [
+  /^\s*(?:.{0,80}:\s+)?Traceback \(most recent call last\):\s*(?:File "|\.{3}|\n\s|$)/,
+  /^\s*(?:Exception in thread ".*" |Uncaught )?[\w.$]*(?:Error|Exception)\b.*(?:\n.+){0,20}?\n[ \t]+at .*(?::\d+|\)|:line \d+)[ {\r]*(?:\n|$)/,
+  /^\s*panic: .*\s+goroutine \d+/,
+];
 
 /** Gives back an answer, and throws on what only stands in the place of one. `input` is what was asked. */
 export function checked<Reply extends Answer>(reply: Reply, input: Json): Reply {
@@ -44,9 +51,11 @@ function faultOf({ text, value, sources = [], lists = {}, citations = [] }: Answ
     return "the answer is null";
   }
   if (value !== undefined && isBareError(value)) return `the answer is an error: ${excerpt(value)}`;
-  if (/^\s*Traceback \(most recent call last\):/.test(text)) {
-    return `the answer is an exception: ${excerpt(text.trimEnd().split("\n").at(-1) ?? "")}`;
+  if (stackTraces.some((trace) => trace.test(text))) {
+    const said = text.split("\n").findLast((line) => /^[\w.$]+[: ]/.test(line) && !line.startsWith("goroutine"));
+    return `the answer is an exception: ${excerpt(said ?? text.trim())}`;
   }
+  if (isErrorPage(text) && !/html/i.test(textOf(input))) return `the answer is a server's error page: ${excerpt(text)}`;
   if (isEventStream(text)) return `the answer is an event stream, which is not read: ${excerpt(text.slice(0, 1000))}`;
   // A retrieved page may speak of anything, so only a source that begins as a placeholder is one.
   const ids = [sources, citations, ...Object.values(lists)].flat().filter((source) => typeof source === "string");
@@ -63,4 +72,10 @@ function faultOf({ text, value, sources = [], lists = {}, citations = [] }: Answ
 
 function placeholdersIn(text: string): string[] {
   return text.search(placeholder) < 0 ? [] : (text.replace(quotation, "").match(placeholder) ?? []);
+}
+
+function isErrorPage(text: string): boolean {
+  if (!isWebPage(text)) return false;
+  const [heading = ""] = /<(?:title|h1|body)\b[^>]*>\s*[^<\s][^<]*/i.exec(text.slice(0, 10_000)) ?? [];
+  return statusPhrase.test(heading) || />\s*(?:[45]\d\d\b|error\b)|\b[45]\d\d: /i.test(heading);
 }

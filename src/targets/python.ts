@@ -1,9 +1,10 @@
 import { existsSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { resolve } from "node:path";
 import * as z from "zod";
 import { invalid } from "../core/errors.ts";
 import { splitReference } from "../core/names.ts";
 import { type Resources, targetKind } from "../core/resources.ts";
+import { environmentsOf } from "../io/imports/python.ts";
 import { targetFile } from "./target-file.ts";
 
 export const pythonKind = targetKind({
@@ -26,7 +27,7 @@ export const pythonKind = targetKind({
       python: source.name,
       function: name,
       file: source.hash,
-      imports: importsOf([source.path], resources),
+      imports: importsOf([source.path], resources, { interpreter }),
     };
     const { programTarget } = await import("./program.ts");
     return programTarget(identity, {
@@ -49,7 +50,6 @@ function findPython(chosen: string | undefined, { folder, env }: Resources): str
   if (chosen !== undefined) return /[\\/]/.test(chosen) ? resolve(folder, chosen) : chosen;
   const onWindows = process.platform === "win32";
   const programs = onWindows ? ["Scripts/python.exe", "python.exe"] : ["bin/python"];
-  const homes = [env.VIRTUAL_ENV, env.CONDA_PREFIX, join(folder, ".venv")];
-  const candidates = homes.flatMap((home) => (home ? programs.map((program) => resolve(home, program)) : []));
+  const candidates = environmentsOf(folder, env).flatMap((home) => programs.map((program) => resolve(home, program)));
   return candidates.find((path) => existsSync(path)) ?? (onWindows ? "python" : "python3");
 }

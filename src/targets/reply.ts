@@ -1,7 +1,9 @@
-import type { Answer, Source } from "../core/answer.ts";
-import { excerpt, failureIn } from "../core/failed-reply.ts";
-import { isList, isObject, type Json, textOf } from "../core/json.ts";
+import { type Answer, isEmpty, type Source } from "../core/answer.ts";
+import { callsTools, excerpt, failureIn, onlyToolCalls } from "../core/failed-reply.ts";
+import { isList, isObject, type Json, jsonIn, textOf, valueAt } from "../core/json.ts";
+import { withTexts } from "../core/secrets/texts.ts";
 import { some } from "../core/wording.ts";
+import { withReasoningApart } from "../text/reasoning.ts";
 
 /** What a target said, before it is checked. */
 export interface ReplyParts {
@@ -29,20 +31,65 @@ export function readReply(reply: Json | undefined): Answer {
 }
 
 export function answerOf(parts: ReplyParts): Answer {
-  const { answer } = parts;
   const named = isObject(parts.sources) ? parts.sources : undefined;
   const own = named ? undefined : sourcesOf(parts.sources, "sources");
   const lists = named || isObject(parts.lists) ? { ...listsOf(named), ...listsOf(parts.lists) } : undefined;
   const sources = lists && !own?.length ? byRank(Object.values(lists)) : own;
   const citations = sourcesOf(parts.citations, "citations");
   return {
-    text: textOf(answer),
-    ...(typeof answer !== "string" && { value: answer }),
+    ...contentOf(parts.answer),
     ...(sources && { sources }),
     ...(lists && { lists }),
     ...(citations && { citations }),
   };
 }
+
+function contentOf(answer: Json): Pick<Answer, "text" | "value" | "reasoning"> {
+  if (typeof answer === "string") return withReasoningApart({ text: withoutSuffix(answer) });
+  const written = JSON.stringify(answer);
+  const json = written.replace(/(?<!\\)"(-?\d{16,})n"/g, "$1");
+  const value: Json = json === written ? answer : JSON.parse(json);
+  const message = assistantMessageIn(value);
+  if (message === undefined) return { text: json, value };
+  const content = valueAt(message, "content") ?? valueAt(message, "parts") ?? null;
+  const said = withReasoningApart({ text: isList(content) ? content.map(textOfPart).join("") : textOf(content ?? "") });
+  if (isEmpty(said) && callsTools(message)) throw new Error(onlyToolCalls);
+  if (content === null) throw new Error("the answer is a chat message whose content is null");
+  return { ...said, value };
+}
+
+/** The chat message that an answer is, or wraps as OpenAI's and Ollama's replies do. */
+function assistantMessageIn(answer: Json): Json | undefined {
+  return ["$", "message", "choices.0.message"]
+    .map((path) => valueAt(answer, path))
+    .find(
+      (message) =>
+        isObject(message) &&
+        ["assistant", "model", "ai"].includes(textOf(message.role ?? message.type ?? "")) &&
+        (message.content !== undefined || isList(message.parts) || callsTools(message)),
+    );
+}
+
+/** Parts that hold thinking or a tool call are no part of the answer. */
+function textOfPart(part: Json): string {
+  const isThought = isObject(part) && (part.thought === true || /think|reason/.test(textOf(part.type ?? "")));
+  const text = isObject(part) ? part.text : part;
+  return typeof text === "string" && !isThought ? text : "";
+}
+
+/**
+ * The JSON of a reply. An integer that a number would round becomes its digits and an `n`, and is written out in full
+ * in the answer's text and in a source's id.
+ */
+export function parseReply(text: string): Json | undefined {
+  const reply = jsonIn(text);
+  if (reply === undefined || !/(?<![\d.])\d{16}/.test(text)) return reply;
+  const keep = (token: string): string =>
+    /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}n"` : token;
+  return jsonIn(text.replace(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g, keep));
+}
+
+const withoutSuffix = (text: string): string => text.replace(/^(-?\d{16,})n$/, "$1");
 
 /** Says that a reply has nothing at `path`, and what it has instead. */
 export function lacks(reply: Json, path: string): string {
@@ -79,8 +126,8 @@ function sourcesOf(value: Json | undefined, name: string): Source[] | undefined 
 
 /** Vector stores also give `[document, score]` pairs, and a list of results per query. */
 function itemsOf(item: Json, name: string): Source[] {
-  if (typeof item === "string" || typeof item === "number") return [String(item)];
-  if (isObject(item)) return [item];
+  if (typeof item === "string" || typeof item === "number") return [withoutSuffix(String(item))];
+  if (isObject(item)) return [withTexts(item, withoutSuffix)];
   if (!isList(item)) throw new Error(`"${name}" must hold ids or objects, and holds ${excerpt(item)}`);
   const scored = item.length === 2 && typeof item[0] !== "number" && typeof item[1] === "number";
   return (scored ? item.slice(0, 1) : item).flatMap((inner) => itemsOf(inner, name));

@@ -1,8 +1,15 @@
 import { type JsonObject, textOf, valueAt } from "../core/json.ts";
 import type { Prompt, Template } from "../core/resources.ts";
+import { spliced } from "../core/secrets/texts.ts";
+import { escapeBraces, restoreBraces } from "./template/braces.ts";
 import { faultIn, unknownName } from "./template/fault.ts";
 
 export type Syntax = "liquid" | "format";
+
+interface TemplateOptions {
+  readonly known: readonly string[];
+  readonly syntax?: Syntax | undefined;
+}
 
 /** A value's place in a prompt. */
 interface Placeholder {
@@ -19,10 +26,16 @@ const formatToken = new RegExp(
 const liquidMarkup = new RegExp(String.raw`\{%|\{\{-?\s*${name}\s*(?:[|.[]|\}\}|-\}\})`, "u");
 
 /** Reads a prompt once, as Liquid or as Python's `str.format`. `known` holds the names that every case offers. */
-export async function compileTemplate(
-  prompt: Prompt,
-  { known, syntax }: { readonly known: readonly string[]; readonly syntax?: Syntax | undefined },
-): Promise<Template> {
+export async function compileTemplate(prompt: Prompt, options: TemplateOptions): Promise<Template> {
+  const text = spliced(prompt.text, prompt.variables ?? [], ({ start, end }) =>
+    escapeBraces(prompt.text.slice(start, end)),
+  );
+  const template = await compileText({ ...prompt, text }, options);
+  if (restoreBraces(text) === text) return template;
+  return { names: template.names, render: (scope) => restoreBraces(template.render(scope)) };
+}
+
+async function compileText(prompt: Prompt, { known, syntax }: TemplateOptions): Promise<Template> {
   if ((syntax ?? syntaxOf(prompt.text, known)) === "format") return fill(prompt, formatParts(prompt));
   const { compileLiquid } = await import("./template/liquid.ts");
   return compileLiquid(prompt);

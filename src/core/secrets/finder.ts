@@ -17,12 +17,13 @@ export interface Sighting {
   readonly from: number;
 }
 
+export const shortestSecret = 4;
 const shortestPiece = 12;
 /** Every piece holds one of the blocks of this size into which its secret divides. */
 const blockSize = 6;
 
 const passwordLead =
-  /(?:(?:key|token|secret|pass\w*|pwd)\\?["']?(?:=|: ?)\\?["']?|--[\w-]*(?:key|token|secret|pass\w*) |bearer )$/i;
+  /(?:(?:key|token|secret|pass\w*|pwd)\\?["']?(?:=|: ?|>)\\?["'{]?|--[\w-]*(?:key|token|secret|pass\w*) |bearer )$/i;
 
 export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
@@ -49,7 +50,7 @@ export class Finder {
   find(text: string, loosely: boolean): Sighting[] {
     const sightings: Sighting[] = [];
     const pattern = this.#pattern;
-    if (pattern === undefined) return sightings;
+    if (pattern === undefined || text.length < shortestSecret) return sightings;
     pattern.lastIndex = 0;
     for (let hit = pattern.exec(text); hit; hit = pattern.exec(text)) {
       const found = this.#longestAround(text, hit.index, loosely) ?? this.#wordAt(text, hit.index);
@@ -81,7 +82,7 @@ export class Finder {
       if (!text.startsWith(word, start)) continue;
       const end = start + word.length;
       const [before, after] = [text.slice(Math.max(0, start - 100), start), text.slice(end, end + 1)];
-      const inAddress = after === "@" && /:\/\/[^/\s:]*:$/.test(before);
+      const inAddress = after === "@" && /(?:\w:|:\/\/:|:\w+\/)$/.test(before);
       if (inAddress || (passwordLead.test(before) && !/[\p{L}\d]/u.test(after)))
         return { start, end, spelling, from: 0 };
     }

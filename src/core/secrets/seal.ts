@@ -1,5 +1,6 @@
-import { scryptSync } from "node:crypto";
+import { hash, scryptSync } from "node:crypto";
 import type { Sighting, Spelling } from "./finder.ts";
+import { isIssuedKey } from "./recognise.ts";
 
 /** What one `[hidden]` stands for: enough to know the secret again, and not to find it. Null stands for that word. */
 export type Seal = {
@@ -26,17 +27,19 @@ export class Seals {
     };
   }
 
-  open({ variable, digest, piece }: NonNullable<Seal>, known: Iterable<Spelling>): string | undefined {
+  open({ variable, digest, piece }: NonNullable<Seal>, known: readonly Spelling[]): string | undefined {
     if (!this.#texts.has(digest)) {
-      const likelyFirst = [...known].sort((a, b) => Number(b.variable === variable) - Number(a.variable === variable));
+      const likelyFirst = known.toSorted((a, b) => Number(b.variable === variable) - Number(a.variable === variable));
       likelyFirst.some(({ text }) => this.#digestOf(text) === digest);
     }
     return this.#texts.get(digest)?.slice(...(piece ?? []));
   }
 
-  /** A slow hash, since a run file is passed around and a password may be short. */
+  /** A slow hash, since a run file is passed around and a password may be short. An issued key is too long to guess. */
   #digestOf(text: string): string {
-    const digest = this.#digests.get(text) ?? scryptSync(text, "bareme seal", 8).toString("hex");
+    const digest =
+      this.#digests.get(text) ??
+      (isIssuedKey(text) ? hash("sha256", text).slice(0, 16) : scryptSync(text, "bareme seal", 8).toString("hex"));
     this.#digests.set(text, digest);
     this.#texts.set(digest, text);
     return digest;

@@ -1,4 +1,4 @@
-import { isList, isObject } from "../json.ts";
+import { isList } from "../json.ts";
 
 export const hidden = "[hidden]";
 
@@ -6,22 +6,26 @@ type Change = (text: string, key: string | undefined) => string;
 
 /**
  * Data with each of its texts changed, in the order of its JSON. A text is given with the key that holds it, and a key
- * with none. What does not change stays the same object.
+ * with none. What does not change stays the same object, and is not copied. With `numbers`, those count as texts.
  */
-export function withTexts<T>(value: T, change: Change, key = ""): T {
+export function withTexts<T>(value: T, change: Change, numbers = false, key = ""): T {
   if (typeof value === "string") return change(value, key) as T;
-  if (isList(value)) {
-    const items = value.map((item) => withTexts(item, change, key));
-    return items.every((item, index) => item === value[index]) ? value : (items as T);
+  if (typeof value === "number" && numbers) {
+    const text = change(String(value), key);
+    return text === hidden ? (text as T) : value;
   }
-  if (!isObject(value)) return value;
+  if (typeof value !== "object" || value === null) return value;
+  const names = isList(value) ? undefined : Object.keys(value);
+  const items: unknown[] = Object.values(value);
   let changed = false;
-  const entries = Object.entries(value).map(([name, item]) => {
-    const entry = [change(name, undefined), withTexts(item, change, name)] as const;
-    changed ||= entry[0] !== name || entry[1] !== item;
-    return entry;
-  });
-  return changed ? (Object.fromEntries(entries) as T) : value;
+  for (let index = 0; index < items.length; index++) {
+    const [name, item] = [names?.[index], items[index]];
+    if (names && name !== undefined) names[index] = change(name, undefined);
+    items[index] = withTexts(item, change, numbers, name ?? key);
+    changed ||= names?.[index] !== name || !Object.is(items[index], item);
+  }
+  if (!changed) return value;
+  return (names ? Object.fromEntries(names.map((name, index) => [name, items[index]])) : items) as T;
 }
 
 /** How many times data holds the word that stands for a secret. */
@@ -34,14 +38,30 @@ export function marksIn(value: unknown): number {
   return marks;
 }
 
-/** A text with other words in some places, which are in order and apart. */
-export function spliced<Place extends { readonly start: number; readonly end: number }>(
+/** A stretch of a text. */
+export interface TextRange {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** A text with other words in some ranges, which are in order and do not overlap. */
+export function spliced<Range extends TextRange>(
   text: string,
-  places: readonly Place[],
-  words: (place: Place) => string,
+  ranges: readonly Range[],
+  words: (range: Range) => string,
 ): string {
-  const parts = places.map((place, index) => text.slice(places[index - 1]?.end ?? 0, place.start) + words(place));
-  return places.length === 0 ? text : parts.join("") + text.slice(places.at(-1)?.end);
+  if (ranges.length === 0) return text;
+  const parts = ranges.map((range, index) => text.slice(ranges[index - 1]?.end ?? 0, range.start) + words(range));
+  return parts.join("") + text.slice(ranges.at(-1)?.end);
+}
+
+/** The ranges in order. Of two that overlap, the first is kept, or else the longer. */
+export function withoutOverlaps<Range extends TextRange>(ranges: readonly Range[]): Range[] {
+  const kept: Range[] = [];
+  for (const range of ranges.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    if (range.start >= (kept.at(-1)?.end ?? 0)) kept.push(range);
+  }
+  return kept;
 }
 
 /** A secret as it is, within JSON, and within an address or a form. */

@@ -5,9 +5,23 @@ import type { Resources } from "../../core/resources.ts";
 import { hashOfContent, portableName } from "../source-hash.ts";
 import { namesAt, realPath, remembered } from "./files.ts";
 import { importsOfJavaScript, isJavaScript } from "./javascript.ts";
-import { addedPaths, importsOfPython, isPython, searchPath } from "./python.ts";
+import {
+  addedPaths,
+  editablePaths,
+  environmentsOf,
+  importsOfPython,
+  isPython,
+  mainModules,
+  searchPath,
+} from "./python.ts";
 
 const installed = /(^|\/)(node_modules|site-packages|dist-packages)\//;
+
+interface PythonLaunch {
+  readonly interpreter?: string;
+  /** What is run with `-m`. */
+  readonly modules?: readonly string[];
+}
 
 /**
  * The project's files that `scripts` import, at any depth, as their hashes by path from the suite's folder.
@@ -17,14 +31,18 @@ const installed = /(^|\/)(node_modules|site-packages|dist-packages)\//;
 export function importsOf(
   scripts: readonly string[],
   resources: Pick<Resources, "folder" | "env">,
+  python: PythonLaunch = {},
 ): Record<string, string> {
   const folder = realPath(resources.folder);
   const starts = scripts.map(realPath);
   // Python runs a linked script from the link's folder or from the file's, depending on how it is started.
   const named = scripts.map((script) => join(realPath(dirname(script)), basename(script)));
-  const roots = new Set(
-    [...starts, ...named].filter(isPython).flatMap((one) => searchPath(one, folder, resources.env.PYTHONPATH)),
-  );
+  const { interpreter, modules = [] } = python;
+  const entries = [...starts, ...named, ...modules.map(() => join(folder, "__main__.py"))].filter(isPython);
+  const roots = new Set([
+    ...entries.flatMap((one) => searchPath(one, folder, resources.env.PYTHONPATH)),
+    ...(entries.length > 0 ? environmentsOf(folder, resources.env, interpreter).flatMap(editablePaths) : []),
+  ]);
   // Each import is tried in every root, and most files are imported many times.
   const [list, real] = [remembered(namesAt), remembered(realPath)];
   const contents = new Map<string, Buffer>();
@@ -38,16 +56,18 @@ export function importsOf(
 
   function importedBy(path: string, content: Buffer): string[] {
     if (isPython(path)) return importsOfPython(path, content.toString(), [...roots], list);
-    return isJavaScript(path) ? importsOfJavaScript(path, content.toString()) : [];
+    return isJavaScript(path) ? importsOfJavaScript(path, content.toString(), folder) : [];
   }
 
-  starts.forEach(add);
+  const isOwn = (path: string): boolean => !installed.test(portableName(path, folder));
+  const mains = modules.flatMap((name) => mainModules(name, [...roots])).map(real);
+  [...starts, ...mains.filter(isOwn)].forEach(add);
   // A file that adds to Python's path changes what those before it import, so they are gone through again.
   for (let known = -1; known < roots.size; ) {
     known = roots.size;
     for (const [path, content] of contents) {
       const found = [...new Set(importedBy(path, content))].map(real);
-      found.filter((one) => !installed.test(portableName(one, folder))).forEach(add);
+      found.filter(isOwn).forEach(add);
     }
   }
   const hashes = [...contents]

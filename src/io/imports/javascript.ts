@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
+import { parse as parseWithComments } from "jsonc-parser";
 import { isObject, type Json, jsonIn, textsIn, valueAt } from "../../core/json.ts";
 import { isFile, isFolder, namesAt, realPath, upFrom } from "./files.ts";
 
@@ -10,9 +11,12 @@ const endings = [".js", ".ts", ".mjs", ".mts", ".cjs", ".cts", ".jsx", ".tsx", "
 const imported = /\b(?:from|import|require)\s*(?:\(\s*)?(?:(?:\/\*.*?\*\/|\/\/.*\n)\s*)?(["'`])([^"'`\n]+)\1/g;
 /** A worker's script, or the argument of a `require` under another name. */
 const mentioned = /["'`](\.\.?\/[^"'`\n]+)["'`]/g;
+/** A path that is put together, as in `join(__dirname, "lib", "h.js")`, `__dirname + "/h.js"` or in a template. */
+const assembled =
+  /\b(?:join|resolve|URL)\((?:[^()]|\((?:[^()]|\([^()]*\))*\)){1,500}|(?:__dirname|import\.meta\.dirname)[^\n;,)]{1,500}/g;
 
 /** The files that a JavaScript or TypeScript source may load. Where a name fits several, it gives them all. */
-export function importsOfJavaScript(file: string, source: string): string[] {
+export function importsOfJavaScript(file: string, source: string, workingFolder: string): string[] {
   const folder = dirname(file);
   const names = (pattern: RegExp): string[] => [...source.matchAll(pattern)].map((match) => match.at(-1) ?? "");
   return [
@@ -21,12 +25,18 @@ export function importsOfJavaScript(file: string, source: string): string[] {
     ...names(mentioned)
       .flatMap((name) => spellings(resolve(folder, name)))
       .filter(isJavaScript),
+    ...[...source.matchAll(assembled)].flatMap(({ 0: whole, index }) => {
+      const isLoaded = /\b(?:require|import)\s*\([\w.\s(`${]*$/.test(source.slice(Math.max(0, index - 60), index));
+      const parts = [...whole.matchAll(/["'`}]([^"'`${}\n,]+)["'`]/g)].map(([, part = ""]) => part);
+      const found = parts.length > 0 ? [folder, workingFolder].flatMap((base) => modulesAt(join(base, ...parts))) : [];
+      return found.filter((path) => isLoaded || isJavaScript(path));
+    }),
   ];
 }
 
 function resolved(name: string, folder: string): string[] {
   if (!name.startsWith(".") && !isAbsolute(name))
-    return name.startsWith("#") ? mapped(name, folder) : linked(name, folder);
+    return [...(name.startsWith("#") ? mapped(name, folder) : linked(name, folder)), ...aliased(name, folder)];
   const [, start, end = ""] = /^(.*?)\$\{.*\}(.*)$/.exec(name) ?? [];
   if (start === undefined) return modulesAt(resolve(folder, name.replace(/\?.*/, "")));
   // A computed name may be any that begins and ends so.
@@ -54,6 +64,16 @@ function modulesAt(path: string): string[] {
 function mapped(name: string, folder: string): string[] {
   const root = upFrom(folder).find((one) => isFile(join(one, "package.json")));
   return root ? targetsOf(name, valueAt(manifestOf(root), "imports")).flatMap((one) => modulesAt(join(root, one))) : [];
+}
+
+/** A name from `paths` or `baseUrl` in the nearest tsconfig.json, which tsx, Bun and Deno follow. */
+function aliased(name: string, folder: string): string[] {
+  const root = upFrom(folder).find((one) => isFile(join(one, "tsconfig.json")));
+  if (root === undefined) return [];
+  const options = valueAt(parseWithComments(readFileSync(join(root, "tsconfig.json"), "utf8")), "compilerOptions");
+  const [base] = textsIn(valueAt(options, "baseUrl"));
+  const paths = [...targetsOf(name, valueAt(options, "paths")), ...(base === undefined ? [] : [name])];
+  return paths.flatMap((path) => modulesAt(resolve(root, base ?? ".", path)));
 }
 
 /** A workspace's package is the project's own code, which node_modules only links to. */

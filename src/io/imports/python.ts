@@ -1,6 +1,7 @@
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { delimiter, dirname, join, resolve } from "node:path";
-import { isFile, isFolder, type Lister, upFrom } from "./files.ts";
+import type { Environment } from "../../core/resources.ts";
+import { isFile, isFolder, type Lister, namesAt, upFrom } from "./files.ts";
 
 export const isPython = (path: string): boolean => /\.py$/i.test(path);
 
@@ -18,6 +19,34 @@ export function searchPath(script: string, folder: string, pythonPath = ""): str
   const projects = above.filter((one) => projectMarks.some((mark) => existsSync(join(one, mark))));
   const listed = pythonPath.split(delimiter).map((one) => resolve(folder, one));
   return [dirname(script), packageRoot ?? [], folder, listed, projects, projects.map((one) => join(one, "src"))].flat();
+}
+
+/** The virtual environments that may be in use, the likeliest first. `interpreter` is the path of a chosen Python. */
+export function environmentsOf(folder: string, env: Environment, interpreter?: string): string[] {
+  const chosen = interpreter && /[\\/]/.test(interpreter) ? upFrom(resolve(folder, interpreter)).slice(1, 3) : [];
+  return [...chosen, env.VIRTUAL_ENV, env.CONDA_PREFIX, join(folder, ".venv")].flatMap((home) => home || []);
+}
+
+/** The folders that editable installs put on the path: the lines of `.pth` files, and what setuptools' finders map. */
+export function editablePaths(environment: string): string[] {
+  const versions = [...namesAt(join(environment, "lib"))].map((name) => join("lib", name));
+  return ["Lib", ...versions].flatMap((lib) => {
+    const site = join(environment, lib, "site-packages");
+    return [...namesAt(site)].flatMap((name) => {
+      const isFinder = /^_+editable.*\.py$/.test(name);
+      if (!(isFinder || name.endsWith(".pth")) || !isFile(join(site, name))) return [];
+      const text = readFileSync(join(site, name), "utf8");
+      const paths = isFinder
+        ? [...text.matchAll(/'((?:\/|[A-Z]:)[^'\n]+)'/g)].map(([, path = ""]) => dirname(path))
+        : text.split("\n").map((line) => resolve(site, line.trim()));
+      return paths.filter((path) => path !== site && isFolder(path));
+    });
+  });
+}
+
+/** The files that `python -m name` runs. */
+export function mainModules(name: string, roots: readonly string[]): string[] {
+  return roots.flatMap((root) => modulesAt(root, [...name.split("."), "__main__"], namesAt));
 }
 
 /** The folders that a source may add to `sys.path`: those above it, and those that its strings name from there. */

@@ -4,7 +4,7 @@ import { Secrets } from "../../core/secrets.ts";
 import { compileRequest } from "./request.ts";
 
 const url = "http://127.0.0.1:8000/qa";
-const compile = (options) => compileRequest({ url, ...options }, new Secrets());
+const compile = (options) => compileRequest({ url, ...options }, { secrets: new Secrets(), variablesIn: () => [] });
 
 test("any text arrives unchanged in a path, a query and a body, and cannot break a header", async () => {
   const template = await compile({

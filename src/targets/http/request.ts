@@ -4,9 +4,13 @@ import { invalid } from "../../core/errors.ts";
 import type { HttpRequest } from "../../core/http.ts";
 import { isWebAddress } from "../../core/http.ts";
 import { isList, isObject, type Json, type JsonObject, jsonIn, textOf, valueAt } from "../../core/json.ts";
+import type { Resources } from "../../core/resources.ts";
+import { withTexts } from "../../core/secrets/texts.ts";
 import { hidden, isSecretName, type Secrets } from "../../core/secrets.ts";
+import { restoreBraces } from "../../text/template/braces.ts";
 import { compileTemplate } from "../../text/template.ts";
 import { known } from "../scope.ts";
+import { escapeVariables, inForm, inJson, inUrl } from "./variables.ts";
 
 export const requestShape = {
   url: z.string().describe("The address. A `{{ value }}` in it is percent-encoded."),
@@ -42,18 +46,25 @@ type Compile = (text: string) => Promise<Render<string>>;
 const slot = /(\{\{.*?\}\})/s;
 const wholeValue = /^\{\{\s*([^\s|{}'"]+)\s*\}\}$/;
 
-export async function compileRequest(options: RequestOptions, secrets: Secrets): Promise<RequestTemplate> {
+export async function compileRequest(
+  options: RequestOptions,
+  { secrets, variablesIn }: Pick<Resources, "secrets" | "variablesIn">,
+): Promise<RequestTemplate> {
   const names: string[] = [];
   const compile: Compile = async (text) => {
     const template = await compileTemplate({ text }, { known, syntax: "liquid" });
     names.push(...template.names);
     return (scope) => template.render(scope);
   };
-  const { url, headers } = addressOf(options, secrets);
+  const { url, headers } = addressOf(
+    escapeVariables(options.url, "url", variablesIn, inUrl),
+    escapeVariables(options.headers ?? {}, "headers", variablesIn),
+    secrets,
+  );
   const method = options.method?.toUpperCase() ?? (options.body === undefined && slot.test(url) ? "GET" : "POST");
   const given = options.body === undefined && method !== "GET" ? { input: "{{ input }}" } : (options.body as Json);
   const type = headers["content-type"] ?? "application/json";
-  const body = typeof given === "string" && type.includes("json") ? structureOf(given) : given;
+  const body = given === undefined ? undefined : bodyOf(given, type, variablesIn);
 
   const renderUrl = await compileUrl(url, compile);
   const renderHeaders = await compileJson(headers, compile);
@@ -62,7 +73,13 @@ export async function compileRequest(options: RequestOptions, secrets: Secrets):
   const visible = Object.entries(headers).filter(([name]) => !isSecretName(name));
   return {
     names,
-    identity: { url: withoutKeys(url, secrets), method, headers: Object.fromEntries(visible), body },
+    // Stored hashes are of the values as they were filled in, before any escape.
+    identity: {
+      url: withoutKeys(withoutLogin(options.url), secrets),
+      method,
+      headers: withTexts(Object.fromEntries(visible), restoreBraces),
+      body: type.includes("json") ? withTexts(body, restoreBraces) : given,
+    },
     render: (scope) => ({
       url: renderUrl(scope),
       method,
@@ -79,14 +96,14 @@ function withoutKeys(url: string, secrets: Secrets): string {
 }
 
 /** Checks the address, registers the secrets, and moves `user:password@` to the header that carries it. */
-function addressOf(options: RequestOptions, secrets: Secrets): { url: string; headers: Record<string, string> } {
-  const headers = Object.fromEntries(textsOf(options.headers ?? {}).map(([name, text]) => [name.toLowerCase(), text]));
-  const bare = options.url
+function addressOf(url: string, given: JsonObject, secrets: Secrets): { url: string; headers: Record<string, string> } {
+  const headers = Object.fromEntries(textsOf(given).map(([name, text]) => [name.toLowerCase(), text]));
+  const bare = url
     .trim()
     .split(slot)
     .filter((part) => !slot.test(part))
     .join("0");
-  secrets.addFromUrl(bare);
+  secrets.addFromUrl(restoreBraces(bare));
   if (!isWebAddress(bare)) {
     throw invalid("the target's url is not a web address", { fix: "write it in full, as in http://127.0.0.1:8000/qa" });
   }
@@ -94,9 +111,11 @@ function addressOf(options: RequestOptions, secrets: Secrets): { url: string; he
   if (username || password) {
     headers.authorization ??= `Basic ${Buffer.from(percentDecoded(`${username}:${password}`)).toString("base64")}`;
   }
-  secrets.addFromHeaders(headers);
-  return { url: options.url.trim().replace(/^(https?:\/\/)[^/?#]*@/i, "$1"), headers };
+  secrets.addFromHeaders(withTexts(headers, restoreBraces));
+  return { url: withoutLogin(url), headers };
 }
+
+const withoutLogin = (url: string): string => url.trim().replace(/^(https?:\/\/)[^/?#]*@/i, "$1");
 
 function compileUrl(url: string, compile: Compile): Promise<Render<string>> {
   if (url.includes("{%")) throw invalid("an address takes no {% tags %}", { fix: "use {{ values }} and filters only" });
@@ -106,7 +125,7 @@ function compileUrl(url: string, compile: Compile): Promise<Render<string>> {
 async function compileEncoded(text: string, compile: Compile): Promise<Render<string>> {
   const parts = await Promise.all(
     text.split(slot).map(async (part): Promise<Render<string>> => {
-      if (!slot.test(part)) return () => part;
+      if (!slot.test(part)) return () => restoreBraces(part);
       const render = await compile(part);
       return /\|\s*url_encode\s*-?\}\}$/.test(part) ? render : (scope) => percentEncoded(render(scope));
     }),
@@ -143,10 +162,14 @@ async function compileJson(value: Json, compile: Compile): Promise<Render<Json>>
   return (scope) => Object.fromEntries(entries.map(([key, render]) => [key, render(scope)]));
 }
 
-/** A body written as JSON text is read before any value goes into it. */
-function structureOf(text: string): Json {
-  if (!/^\s*(\[|\{(?![{%]))/.test(text)) return text;
-  const structure = jsonIn(text);
+/** A body written as JSON text is read before any value of a case goes into it. */
+function bodyOf(given: Json, type: string, variablesIn: Resources["variablesIn"]): Json {
+  const isJsonText = typeof given === "string" && type.includes("json") && /^\s*(\[|\{(?![{%]))/.test(given);
+  if (!isJsonText) {
+    const isFormText = typeof given === "string" && type.includes("x-www-form-urlencoded");
+    return escapeVariables(given, "body", variablesIn, isFormText ? inForm : undefined);
+  }
+  const structure = jsonIn(escapeVariables(given, "body", variablesIn, inJson));
   if (structure !== undefined) return structure;
   throw invalid("the target's body is not valid JSON", { fix: 'write it as a mapping: { question: "{{ input }}" }' });
 }

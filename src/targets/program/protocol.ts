@@ -1,5 +1,6 @@
-import { isObject, type JsonObject, jsonIn } from "../../core/json.ts";
+import { isObject, type JsonObject } from "../../core/json.ts";
 import type { Question } from "../../core/target.ts";
+import { parseReply } from "../reply.ts";
 
 export function requestLine(request: number, { id, input, fields }: Question, repeat: number): string {
   const line = JSON.stringify({ protocol: 1, request, input, context: { id, repeat, fields } });
@@ -29,5 +30,5 @@ function parsed(text: string): unknown {
   const strict = /NaN|Infinity/.test(text)
     ? text.replace(/("[^"\\]*(?:\\.[^"\\]*)*")|NaN|-?Infinity/g, (_, quoted) => quoted ?? "null")
     : text;
-  return jsonIn(strict);
+  return parseReply(strict);
 }
