@@ -95,12 +95,12 @@ export function isBareError(answer: Json): boolean {
   if (isList(answer))
     return answer.length <= 3 && errorStatus.test(textOf(answer[1] ?? null)) && !!failureIn(answer[0]);
   if (!isObject(answer)) return false;
-  const entries = Object.entries(answer).map(([key, value]): Entry => [plainKey(key), value]);
+  const entries = Object.entries(answer).map(([key, value]): ReplyEntry => [plainKey(key), value]);
   const has = (keys: RegExp, values = /./): boolean =>
     entries.some(([key, value]) => keys.test(key) && !saysNothing(value) && values.test(textOf(value ?? null)));
   const hasError = entries.some((entry) => entry[0] !== "errors" && isError(entry));
   if (hasError && (has(stackKey) || has(/^status(code)?$/, errorStatus))) return true;
-  const isReport = ([key]: Entry): boolean =>
+  const isReport = ([key]: ReplyEntry): boolean =>
     key !== "errors" && [errorKey, explanationKey, stackKey, reportKey].some((kind) => kind.test(key));
   if (!entries.every(isReport)) return false;
   return (
@@ -113,15 +113,15 @@ export function isBareError(answer: Json): boolean {
   );
 }
 
-type Entry = readonly [key: string, value: Json | undefined];
+type ReplyEntry = readonly [key: string, value: Json | undefined];
 
-function isError([key, value]: Entry): boolean {
+function isError([key, value]: ReplyEntry): boolean {
   if (!errorKey.test(plainKey(key))) return false;
   // JavaScript writes an exception as `{}`.
   return !saysNothing(value) || (!/s$/i.test(key) && isObject(value) && Object.keys(value).length === 0);
 }
 
-function isFailedState([key, value]: Entry): boolean {
+function isFailedState([key, value]: ReplyEntry): boolean {
   const failed = states.get(plainKey(key));
   if (failed === undefined) return false;
   return typeof value === "object"
@@ -129,11 +129,11 @@ function isFailedState([key, value]: Entry): boolean {
     : failed.test(String(value));
 }
 
-function isStatusMessage([key, value]: Entry): boolean {
+function isStatusMessage([key, value]: ReplyEntry): boolean {
   return typeof value === "string" && isStatusLine(value) && explanationKey.test(plainKey(key));
 }
 
-function isExplanation([key, value]: Entry): boolean {
+function isExplanation([key, value]: ReplyEntry): boolean {
   return explanationKey.test(plainKey(key)) && !saysNothing(value);
 }
 
@@ -144,7 +144,7 @@ function saysNothing(value: Json | undefined): boolean {
   return /^(|0|false|none|null|nan|ok|success|no errors?|\[\])$/i.test(String(value).trim());
 }
 
-function brokenFinishIn(envelope: JsonObject): Entry | undefined {
+function brokenFinishIn(envelope: JsonObject): ReplyEntry | undefined {
   const key = finishKeys.find((name) => envelope[name]);
   if (key === undefined) return undefined;
   // SGLang gives an object.

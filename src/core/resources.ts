@@ -5,7 +5,7 @@ import type { Model } from "./model.ts";
 import type { ModelSpec } from "./model-spec.ts";
 import type { FileRecord, RecordSource } from "./record.ts";
 import type { Scorer } from "./scorer.ts";
-import type { TextRange } from "./secrets/texts.ts";
+import type { CharRange } from "./secrets/texts.ts";
 import type { Secrets } from "./secrets.ts";
 import type { StepContext } from "./step.ts";
 import type { Target } from "./target.ts";
@@ -17,7 +17,7 @@ export interface Prompt {
   /** Absent when the suite holds the text itself. */
   readonly file?: string;
   /** Where the values of `${NAME}` stand in the text. They are data, and no part of the template. */
-  readonly variables?: readonly TextRange[];
+  readonly variables?: readonly CharRange[];
 }
 
 export interface Template {
@@ -45,7 +45,7 @@ export interface Resources {
   /** A value that is a prompt file's path, or else the prompt itself. */
   readPrompt(pathOrText: string): Promise<Prompt>;
   /** Where the values of `${NAME}` stand in the setting that `key` holds. */
-  variablesIn(text: string, key: string): readonly TextRange[];
+  variablesIn(text: string, key: string): readonly CharRange[];
   readRecords(source: RecordSource): AsyncIterable<FileRecord>;
   /** Loads a JavaScript or TypeScript module. */
   importModule(path: string): Promise<Readonly<Record<string, unknown>>>;

@@ -1,5 +1,5 @@
 import { unescape as percentDecoded } from "node:querystring";
-import { Finder, type Sighting, type Spelling, shortestSecret } from "./secrets/finder.ts";
+import { SecretFinder, type SecretMatch, type Spelling, shortestSecret } from "./secrets/finder.ts";
 import { FormerSecrets } from "./secrets/former.ts";
 import { Insertions } from "./secrets/insertions.ts";
 import { isCommonplace, isCredential, isOpaque, isSecretName, issuedKeysIn } from "./secrets/recognise.ts";
@@ -42,9 +42,9 @@ export class Secrets {
   readonly #keys = new Set<string>();
   readonly #seals = new Seals();
   readonly #storedArguments = new Map<string, string>();
-  #finders: { all?: Finder; keys?: Finder } = {};
+  #finders: { all?: SecretFinder; keys?: SecretFinder } = {};
   /** The last keys with a known prefix that only a text gave away. A judge's reason may quote a piece of one. */
-  #lastSeen: { keys: readonly string[]; finder?: Finder } = { keys: [] };
+  #lastSeen: { keys: readonly string[]; finder?: SecretFinder } = { keys: [] };
   #hasNumber = false;
 
   /** A key that a service is called with. */
@@ -119,14 +119,14 @@ export class Secrets {
     return this.#keys.has(bare(text));
   }
 
-  /** The value with every secret and every telling piece of one hidden. It is the same object when it holds none. */
+  /** The value with every secret and every identifying piece of one hidden. It is the same object when it holds none. */
   hide<T>(value: T): T {
     return withTexts(value, (text) => spliced(text, this.#find(text), () => hidden), this.#hasNumber);
   }
 
   /** Settings or a request as they are stored: what came from a variable goes by its name, and any other secret is hidden. */
   byName<T>(value: T): T {
-    const name = ({ start, end, spelling: { text, variable } }: Sighting): string =>
+    const name = ({ start, end, spelling: { text, variable } }: SecretMatch): string =>
       variable && end - start === text.length ? `\${${variable}}` : hidden;
     const store = (real: string, key: string | undefined): string => {
       const argument = key === "command" ? this.#storedArguments.get(real) : undefined;
@@ -138,7 +138,7 @@ export class Secrets {
 
   /** Settings as they are hashed: the same with any key, and with nothing else left out. */
   withoutKeys<T>(value: T): T {
-    this.#finders.keys ??= new Finder([...this.#spellings.values()].filter(({ text }) => this.#keys.has(text)));
+    this.#finders.keys ??= new SecretFinder([...this.#spellings.values()].filter(({ text }) => this.#keys.has(text)));
     const { keys } = this.#finders;
     return withTexts(
       value,
@@ -155,8 +155,8 @@ export class Secrets {
     const seals: Seal[] = [];
     const sealPart = (part: string, index: number): string => {
       if (index > 0) seals.push(null);
-      return spliced(part, pieces ? this.#find(part) : this.#all.find(part, false), (sighting) => {
-        seals.push(this.#seals.make(part, sighting));
+      return spliced(part, pieces ? this.#find(part) : this.#all.find(part, false), (match) => {
+        seals.push(this.#seals.make(part, match));
         return hidden;
       });
     };
@@ -166,25 +166,25 @@ export class Secrets {
     return seals.length > 0 ? { value, seals } : { value };
   }
 
-  /** What was sealed, if every secret in it is known here with the value that it had, or is in `witness`. */
-  unseal<T>({ value, seals = [] }: Sealed<T>, witness?: object): T | undefined {
+  /** What was sealed, if every secret in it is known here with the value that it had, or is in `testCase`. */
+  unseal<T>({ value, seals = [] }: Sealed<T>, testCase?: object): T | undefined {
     if (marksIn(value) !== seals.length) return undefined;
     if (seals.length === 0) return value;
-    const witnessed = issuedKeysIn(JSON.stringify(witness ?? "")).map(([text]) => ({ text }));
-    const known = [...witnessed, ...this.#spellings.values()];
+    const inCase = issuedKeysIn(JSON.stringify(testCase ?? "")).map(([text]) => ({ text }));
+    const known = [...inCase, ...this.#spellings.values()];
     const texts = seals.map((seal) => (seal ? this.#seals.open(seal, known) : hidden));
     if (texts.includes(undefined)) return undefined;
     const next = texts.values();
     return withTexts(value, (text) => text.replaceAll(hidden, () => String(next.next().value)));
   }
 
-  get #all(): Finder {
-    this.#finders.all ??= new Finder(this.#spellings.values());
+  get #all(): SecretFinder {
+    this.#finders.all ??= new SecretFinder(this.#spellings.values());
     return this.#finders.all;
   }
 
-  /** Every secret in a text and every telling piece of one, with the keys that their prefix gives away. */
-  #find(text: string): Sighting[] {
+  /** Every secret in a text and every identifying piece of one, with the keys that their prefix gives away. */
+  #find(text: string): SecretMatch[] {
     const known = this.#all.find(text, true);
     const issued = issuedKeysIn(text)
       .map(({ 0: key, index }) => ({ start: index, end: index + key.length, spelling: { text: key }, from: 0 }))
@@ -197,7 +197,7 @@ export class Secrets {
       .filter((key) => !key.includes(".") && !this.#lastSeen.keys.includes(key));
     if (fresh.length > 0) {
       const keys = [...this.#lastSeen.keys, ...fresh].slice(-keysRemembered);
-      this.#lastSeen = { keys, finder: new Finder(keys.map((key) => ({ text: key }))) };
+      this.#lastSeen = { keys, finder: new SecretFinder(keys.map((key) => ({ text: key }))) };
     }
     return withoutOverlaps([...known, ...issued, ...pieces]);
   }

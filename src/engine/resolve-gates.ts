@@ -3,7 +3,7 @@ import type { AgreementGate, BaselineRule, Gate } from "../core/gate.ts";
 import { suggest } from "../core/names.ts";
 import { planScorer } from "../core/plan.ts";
 import type { Suite } from "../suite/load.ts";
-import { gathering } from "../suite/parts.ts";
+import { collectProblems } from "../suite/parts.ts";
 
 /** A suite's gates with the evidence that they read from disk, and what is wrong with that evidence. */
 export interface ResolvedGates {
@@ -17,12 +17,12 @@ export async function resolveGates(suite: Suite, withBaseline: boolean): Promise
   for (const [index, gate] of suite.gates.entries()) {
     if (!("baseline" in gate)) gates.push(gate);
     else if (withBaseline) {
-      await gathering(problems, suite.document.placeOf(["gates", index]), async () =>
+      await collectProblems(problems, suite.document.placeOf(["gates", index]), async () =>
         gates.push(await baselineGate(suite, gate)),
       );
     }
   }
-  await gathering(problems, { file: suite.file }, async () => gates.push(...(await agreementGates(suite))));
+  await collectProblems(problems, { file: suite.file }, async () => gates.push(...(await agreementGates(suite))));
   return { gates, problems };
 }
 

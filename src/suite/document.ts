@@ -8,7 +8,7 @@ import { packagePath, shownPath } from "../io/paths.ts";
 import { readText } from "../io/text.ts";
 import { importModule } from "./modules.ts";
 
-export type Path = readonly PropertyKey[];
+export type SettingPath = readonly PropertyKey[];
 
 /** Where a suite is kept. */
 export interface SuiteLocation {
@@ -24,9 +24,9 @@ export interface SuiteLocation {
 /** A suite as it was written, not yet checked. */
 export interface SuiteDocument {
   readonly value: unknown;
-  placeOf(path: Path): Place;
+  placeOf(path: SettingPath): Place;
   /** A number or a boolean as the file spells it. */
-  spellingOf(path: Path): string | undefined;
+  spellingOf(path: SettingPath): string | undefined;
   /** The item at this index under `cases`, read as a case. */
   caseAt(index: number): FileRecord | undefined;
 }

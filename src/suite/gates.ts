@@ -6,7 +6,7 @@ import { nameKey, suggest } from "../core/names.ts";
 import type { Metric } from "../core/scorer.ts";
 import { describeWhere, matcher, valuesOf, type Where } from "../core/where.ts";
 
-type Finding = Pick<Problem, "message" | "fix">;
+type GateProblem = Pick<Problem, "message" | "fix">;
 
 const mostValuesKept = 500;
 
@@ -43,7 +43,7 @@ export class WhereCheck {
   }
 
   /** A mistyped value is a fault even beside others that match. */
-  get fault(): Finding | undefined {
+  get fault(): GateProblem | undefined {
     for (const [field, seen] of this.#values) {
       if (seen.size === 0) {
         const fix = this.#fields.has(field) ? undefined : suggest(field, this.#fields);
@@ -97,7 +97,7 @@ export class GateCheck {
     ];
   }
 
-  #ownFault(): Finding | undefined {
+  #ownFault(): GateProblem | undefined {
     const { metric, min, max } = this.#gate;
     const scale = isLatency(metric) ? ([0, Infinity] as const) : declaredMetric(metric, this.#metrics)?.scale;
     if (scale === undefined) {
@@ -113,7 +113,7 @@ export class GateCheck {
     return { message: `${stray} is outside the metric's scale of ${scale[0]} to ${scale[1]}`, fix };
   }
 
-  #caseFault(): Finding | undefined {
+  #caseFault(): GateProblem | undefined {
     if (this.#where.fault || this.#applies) return this.#where.fault;
     const scope = this.#gate.where ? ` with ${describeWhere(this.#gate.where)}` : "";
     const fix =

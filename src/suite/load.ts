@@ -10,14 +10,14 @@ import { hidden, isSecretName, type Secrets } from "../core/secrets.ts";
 import type { Parts } from "../core/suite.ts";
 import type { Where } from "../core/where.ts";
 import { refusingSuspectAnswers } from "../targets/suspect-answers.ts";
-import { type Path, readSuite, type SuiteDocument, type SuiteLocation } from "./document.ts";
+import { readSuite, type SettingPath, type SuiteDocument, type SuiteLocation } from "./document.ts";
 import { forDrafting, override } from "./overrides.ts";
-import { buildScorer, buildTarget, claimNames, gathering } from "./parts.ts";
+import { buildScorer, buildTarget, claimNames, collectProblems } from "./parts.ts";
 import { type OpenResources, openResources } from "./resources.ts";
 import { isInlineCase, type SuiteConfig, suiteSchema } from "./schema.ts";
-import { noteArguments, noteEnvironment, noteFillings, noteSettings } from "./secrets.ts";
+import { noteArguments, noteEnvironment, noteSettings, noteSubstitutions } from "./secrets.ts";
 import { at, describePath, validate } from "./validate.ts";
-import { type Filling, fillVariables, isPlain, mapTexts, withVariableNames } from "./variables.ts";
+import { fillVariables, isPlain, mapTexts, type Substitution, withVariableNames } from "./variables.ts";
 
 /**
  * What a suite is loaded for, which says how much of it must be in place. To `plan` a run needs no key, and to `check`
@@ -61,15 +61,15 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
       fix: "`bareme init rag` writes a starter",
     });
   }
-  const { value, fillings } = fillVariables({ ...document.value }, env);
+  const { value, substitutions } = fillVariables({ ...document.value }, env);
   const drafts = use === "draft";
   const written = (drafts ? forDrafting : override)(value as Record<string, unknown>, overrides);
   // The keys of a target that is replaced or left out may still be in its stored answers.
   for (const settings of [value, written]) noteSettings(settings, secrets);
   // A drafting run is resumed by comparing its stored settings themselves.
-  noteFillings(fillings, secrets, !drafts);
-  noteArguments(value, fillings, secrets);
-  const unset = fillings.filter(({ origin }) => origin === "unset");
+  noteSubstitutions(substitutions, secrets, !drafts);
+  noteArguments(value, substitutions, secrets);
+  const unset = substitutions.filter(({ origin }) => origin === "unset");
   if (use === "score") written.target = {};
   const needed = unset.filter(({ path: [key] }) => key === "corpus" || (key === "generate") === drafts);
   const problems = unsetProblems(needed, written, document, use === "check" || use === "plan");
@@ -77,9 +77,9 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
   if (use === "check") problems.push(...nameOpenModels(written, document));
   const config = validate(suiteSchema, withBareScorers(written), document) as SuiteConfig;
 
-  const resources = openResources(location.folder, env, secrets, notify, options.limits, fillings);
-  const build = <T>(path: Path, make: () => Promise<T>): Promise<T | undefined> =>
-    gathering(problems, document.placeOf(path), make);
+  const resources = openResources(location.folder, env, secrets, notify, options.limits, substitutions);
+  const build = <T>(path: SettingPath, make: () => Promise<T>): Promise<T | undefined> =>
+    collectProblems(problems, document.placeOf(path), make);
   const target =
     use === "score" || drafts
       ? undefined
@@ -106,7 +106,7 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
     ...location,
     name: config.name ?? location.name,
     config,
-    snapshot: snapshotOf(config, fillings, secrets),
+    snapshot: snapshotOf(config, substitutions, secrets),
     target,
     // What a model says is its own words, which no code wrote.
     scorers: (target ? target.models?.length : at(value, ["target", "model"]))
@@ -132,7 +132,7 @@ export async function loadSuite(given: string | object, location: SuiteLocation,
 
 /** A variable is not missed where an override replaced it, and a key is not needed to check a suite offline. */
 function unsetProblems(
-  unset: readonly Filling[],
+  unset: readonly Substitution[],
   suite: unknown,
   document: SuiteDocument,
   offline: boolean,
@@ -177,8 +177,8 @@ function withBareScorers(suite: Record<string, unknown>): Record<string, unknown
   };
 }
 
-function whereAsText(where: Record<string, unknown>, path: Path, document: SuiteDocument): Where {
-  const text = (value: unknown, ...rest: Path): string =>
+function whereAsText(where: Record<string, unknown>, path: SettingPath, document: SuiteDocument): Where {
+  const text = (value: unknown, ...rest: SettingPath): string =>
     (typeof value === "number" && document.spellingOf([...path, ...rest])) || String(value);
   return Object.fromEntries(
     Object.entries(where).map(([field, values]) => [
@@ -188,9 +188,9 @@ function whereAsText(where: Record<string, unknown>, path: Path, document: Suite
   );
 }
 
-function snapshotOf(config: SuiteConfig, fillings: readonly Filling[], secrets: Secrets): Json {
+function snapshotOf(config: SuiteConfig, substitutions: readonly Substitution[], secrets: Secrets): Json {
   const named = mapTexts(config, (text, path) => {
-    const named = withVariableNames(text, path, fillings);
+    const named = withVariableNames(text, path, substitutions);
     if (named !== text || /\$\{\w+\}/.test(text)) return named;
     return path.includes("headers") && isSecretName(String(path.at(-1))) ? hidden : text;
   }) as SuiteConfig;

@@ -4,7 +4,7 @@ import { invalid } from "../core/errors.ts";
 import type { Overrides } from "../core/run.ts";
 import { isPlain } from "./variables.ts";
 
-type Settings = Record<string, unknown>;
+type SuiteSettings = Record<string, unknown>;
 
 const providerBound = ["price", "baseUrl", "apiKey", "accessToken", "headers", "extraBody", "api", "template"];
 
@@ -22,11 +22,11 @@ export function anchored({ cases, model, modelUrl, judge, judgeUrl, judgePrompt 
 }
 
 /** The suite, still unchecked, with what the command gave in place of its own values. */
-export function override(suite: Settings, overrides: Overrides): Settings {
+export function override(suite: SuiteSettings, overrides: Overrides): SuiteSettings {
   const { cases, model, modelUrl, judge, judgeUrl, judgePrompt } = overrides;
   const result = { ...suite };
   if (cases) {
-    const { fields, optionalFields, keep, mayBeBlank } = isPlain(suite.cases) ? suite.cases : ({} as Settings);
+    const { fields, optionalFields, keep, mayBeBlank } = isPlain(suite.cases) ? suite.cases : ({} as SuiteSettings);
     result.cases = { file: cases, fields, optionalFields, keep, mayBeBlank };
   }
   if (model || modelUrl) {
@@ -40,7 +40,7 @@ export function override(suite: Settings, overrides: Overrides): Settings {
 }
 
 /** The suite as drafting takes it: --model names the drafter, and neither cases nor a target need exist yet. */
-export function forDrafting(suite: Settings, { model, modelUrl }: Overrides): Settings {
+export function forDrafting(suite: SuiteSettings, { model, modelUrl }: Overrides): SuiteSettings {
   const drafting = { ...suite, cases: suite.cases ?? [], target: {} };
   const settings = suite.generate ?? {};
   if (!isPlain(settings) || !(model || modelUrl)) return drafting;
@@ -64,7 +64,7 @@ function withJudge(scorers: unknown, { judge, judgeUrl, judgePrompt }: Overrides
   return entries.map((entry) => {
     const kind = isPlain(entry) && ["judge", "grounded"].find((name) => name in entry);
     if (!kind) return entry;
-    const options: Settings = { ...(entry[kind] as Settings) };
+    const options: SuiteSettings = { ...(entry[kind] as SuiteSettings) };
     if (judge || judgeUrl) {
       const members = Array.isArray(options.model) && !judge ? options.model : undefined;
       options.model =
@@ -76,9 +76,9 @@ function withJudge(scorers: unknown, { judge, judgeUrl, judgePrompt }: Overrides
   });
 }
 
-/** Settings such as the temperature carry over to another model. An address, a key and a price do not. */
-function withModel(spec: unknown, id: string | undefined, baseUrl: string | undefined): Settings {
-  const settings: Settings = typeof spec === "string" ? { id: spec } : isPlain(spec) ? { ...spec } : {};
+/** SuiteSettings such as the temperature carry over to another model. An address, a key and a price do not. */
+function withModel(spec: unknown, id: string | undefined, baseUrl: string | undefined): SuiteSettings {
+  const settings: SuiteSettings = typeof spec === "string" ? { id: spec } : isPlain(spec) ? { ...spec } : {};
   const before = typeof settings.id === "string" && !settings.id.includes("${") ? settings.id : undefined;
   if (id && before && id !== before) {
     const sameProvider = id.split(":")[0] === before.split(":")[0];

@@ -17,7 +17,11 @@ import { validate } from "./validate.ts";
 type ScorerConfig = NonNullable<SuiteConfig["scorers"]>[number];
 
 /** Runs one part's building, so that its problems join the others', at the part's line unless they have their own. */
-export async function gathering<T>(problems: Problem[], place: Place, build: () => Promise<T>): Promise<T | undefined> {
+export async function collectProblems<T>(
+  problems: Problem[],
+  place: Place,
+  build: () => Promise<T>,
+): Promise<T | undefined> {
   try {
     return await build();
   } catch (error) {

@@ -8,7 +8,7 @@ import { readRecords } from "../io/records.ts";
 import { readText } from "../io/text.ts";
 import { openModels } from "../models/index.ts";
 import { importModule } from "./modules.ts";
-import { type Filling, variableRanges } from "./variables.ts";
+import { type Substitution, variableRanges } from "./variables.ts";
 
 export interface OpenResources extends Resources {
   resolve(path: string): string;
@@ -22,7 +22,7 @@ export function openResources(
   secrets: Secrets,
   notify: (message: string) => void,
   limits?: SharedLimits,
-  fillings: readonly Filling[] = [],
+  substitutions: readonly Substitution[] = [],
 ): OpenResources {
   const near = (path: string): string => shownPath(resolve(folder, path));
   const read = (path: string): Promise<string> => readText(near(path), { notify });
@@ -37,8 +37,8 @@ export function openResources(
     readPrompt: async (value) =>
       isPath(value, near)
         ? { text: await read(value), file: near(value) }
-        : { text: value, variables: variableRanges(fillings, value) },
-    variablesIn: (text, key) => variableRanges(fillings, text, key),
+        : { text: value, variables: variableRanges(substitutions, value) },
+    variablesIn: (text, key) => variableRanges(substitutions, text, key),
     readRecords: (source) => readRecords({ ...source, file: near(source.file) }, { notify }),
     importModule: (path) => importModule(near(path)),
     async importsOf(path) {

@@ -14,9 +14,9 @@ import {
 import { bare, hidden } from "../core/secrets/texts.ts";
 import type { Secrets } from "../core/secrets.ts";
 import { scriptName } from "../targets/command.ts";
-import type { Path } from "./document.ts";
+import type { SettingPath } from "./document.ts";
 import { at } from "./validate.ts";
-import { type Filling, keyOf, mapTexts, withVariableNames } from "./variables.ts";
+import { keyOf, mapTexts, type Substitution, withVariableNames } from "./variables.ts";
 
 const address = /[a-z][\w+.-]{0,30}:\/\/[^\s"']+/gi;
 
@@ -34,7 +34,7 @@ const sentSettings = ["headers", "body", "extraBody", "command"];
 const fileSettings = ["module", "python", "interpreter", "recorded"];
 
 const isAddress = (value: string): boolean => /^[\w+.:-]+:\/\//.test(value);
-const isSent = (path: Path): boolean => path.some((key) => sentSettings.includes(String(key)));
+const isSent = (path: SettingPath): boolean => path.some((key) => sentSettings.includes(String(key)));
 
 /** A key may hold slashes too, and begin with one, as a key of AWS does. */
 function isPath(value: string): boolean {
@@ -86,14 +86,14 @@ export function noteSettings(suite: unknown, secrets: Secrets): void {
 }
 
 /** Whether version 0.1 took this setting for a key. */
-function wasKeySetting(path: Path): boolean {
+function wasKeySetting(path: SettingPath): boolean {
   const key = String(path.at(-1));
   const inRequest = path.includes("headers") || (path[0] === "target" && path[1] === "http");
   return key === "apiKey" || key === "accessToken" || (isSecretName(key) && inRequest);
 }
 
 /** What a setting is called: by the flag before it, by the `name` beside it, or by a credential that encloses it. */
-function nameOf(suite: unknown, path: Path, text: string): string {
+function nameOf(suite: unknown, path: SettingPath, text: string): string {
   const [key, parent] = [keyOf(path), path.slice(0, -1)];
   if (key === "command") {
     const before = String(at(suite, [...parent, Number(path.at(-1)) - 1]));
@@ -140,11 +140,11 @@ const jsonDecoded = (text: string): string => text.replace(/\\(["\\/])/g, "$1");
  * Any argument of a command may be a password, so only scripts, flags, small numbers and the names of variables are
  * stored. The target's hash still covers the rest.
  */
-export function noteArguments(suite: unknown, fillings: readonly Filling[], secrets: Secrets): void {
+export function noteArguments(suite: unknown, substitutions: readonly Substitution[], secrets: Secrets): void {
   const command = at(suite, ["target", "command"]);
   for (const [index, argument] of (Array.isArray(command) ? command : []).entries()) {
     if (index === 0 || typeof argument !== "string") continue;
-    const named = withVariableNames(argument, ["target", "command", index], fillings);
+    const named = withVariableNames(argument, ["target", "command", index], substitutions);
     const [, option = "", value = ""] = /^(--[a-z][a-z_-]*=)?(.*)$/s.exec(named) ?? [];
     const isShown =
       flag.test(value) ||
@@ -155,8 +155,8 @@ export function noteArguments(suite: unknown, fillings: readonly Filling[], secr
 }
 
 /** The variables that a suite uses. Any of them may hold a secret, whatever its name. */
-export function noteFillings(fillings: readonly Filling[], secrets: Secrets, byName: boolean): void {
-  for (const { name, path, text, start, value, origin } of fillings) {
+export function noteSubstitutions(substitutions: readonly Substitution[], secrets: Secrets, byName: boolean): void {
+  for (const { name, path, text, start, value, origin } of substitutions) {
     if (origin !== "unset") {
       if (isSecretName(name) && !URL.canParse(value)) secrets.former.add(value);
       noteVariable(name, value.trim(), secrets);

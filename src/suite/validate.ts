@@ -2,11 +2,11 @@ import type * as z from "zod";
 import { InvalidInput, type Problem } from "../core/errors.ts";
 import { nearest, suggest } from "../core/names.ts";
 import { clip } from "../core/wording.ts";
-import type { Path, SuiteDocument } from "./document.ts";
+import type { SettingPath, SuiteDocument } from "./document.ts";
 
 /** One thing that a schema refuses, at its full path. */
-interface Fault {
-  readonly path: Path;
+interface SchemaFault {
+  readonly path: SettingPath;
   readonly message: string;
   readonly fix?: string;
   /** For a value of the wrong type, the types that would do. */
@@ -27,7 +27,7 @@ const typeNames: Readonly<Record<string, string>> = {
   record: "a mapping of keys to values",
 };
 
-export function describePath(path: Path): string {
+export function describePath(path: SettingPath): string {
   return (
     path
       .map((key) => (typeof key === "number" ? `[${key}]` : `.${String(key)}`))
@@ -36,7 +36,7 @@ export function describePath(path: Path): string {
   );
 }
 
-export function at(root: unknown, path: Path): unknown {
+export function at(root: unknown, path: SettingPath): unknown {
   return path.reduce((value, key) => (value as Record<PropertyKey, unknown> | undefined)?.[key], root);
 }
 
@@ -45,7 +45,7 @@ export function validate<Schema extends z.ZodType>(
   schema: Schema,
   value: unknown,
   document: SuiteDocument,
-  base: Path = [],
+  base: SettingPath = [],
 ): z.output<Schema> {
   for (;;) {
     // An unknown key's message carries the valid ones, which the issue itself does not.
@@ -75,7 +75,7 @@ function keysOf(schema: unknown): string[] {
 }
 
 /** YAML reads `007` as a number and a variable is always text: each becomes what the schema wants, if it can. */
-function mend(root: unknown, { path, expected = [] }: Fault, spelling: string | undefined): boolean {
+function mend(root: unknown, { path, expected = [] }: SchemaFault, spelling: string | undefined): boolean {
   const [parent, key] = [at(root, path.slice(0, -1)) as Record<PropertyKey, unknown>, path.at(-1)];
   if (key === undefined || expected.length === 0) return false;
   const value = parent[key];
@@ -90,8 +90,8 @@ function mend(root: unknown, { path, expected = [] }: Fault, spelling: string | 
   return !Object.is(parent[key], value);
 }
 
-function faultsOf(issues: readonly z.core.$ZodIssue[], base: Path, root: unknown): Fault[] {
-  return issues.flatMap((issue): Fault[] => {
+function faultsOf(issues: readonly z.core.$ZodIssue[], base: SettingPath, root: unknown): SchemaFault[] {
+  return issues.flatMap((issue): SchemaFault[] => {
     const path = [...base, ...issue.path];
     const value = at(root, path);
     switch (issue.code) {
@@ -120,13 +120,17 @@ function faultsOf(issues: readonly z.core.$ZodIssue[], base: Path, root: unknown
 }
 
 /** Of the forms that a value may take, speaks only of the one that it comes closest to. */
-function unionFaults(branches: readonly (readonly z.core.$ZodIssue[])[], path: Path, root: unknown): Fault[] {
+function unionFaults(
+  branches: readonly (readonly z.core.$ZodIssue[])[],
+  path: SettingPath,
+  root: unknown,
+): SchemaFault[] {
   const value = at(root, path);
   const isOtherForm = ({ code, path: within }: z.core.$ZodIssue): boolean =>
     within.length === 0 && (code === "custom" || (code === "invalid_value" && typeof value !== "string"));
   const forms = branches.filter((issues) => !issues.some(isOtherForm)).map((issues) => faultsOf(issues, path, root));
-  const ownType = (fault: Fault): boolean => fault.path.length === path.length && fault.expected !== undefined;
-  const distance = (faults: Fault[]): number =>
+  const ownType = (fault: SchemaFault): boolean => fault.path.length === path.length && fault.expected !== undefined;
+  const distance = (faults: SchemaFault[]): number =>
     faults.reduce(
       (sum, fault) => sum + (fault.path.length > path.length + 1 ? 0.01 : fault.unknownKey && !fault.meant ? 2 : 1),
       0,
@@ -143,7 +147,7 @@ function unionFaults(branches: readonly (readonly z.core.$ZodIssue[])[], path: P
   );
 }
 
-function wrongType(path: Path, expected: readonly string[], value: unknown): Fault {
+function wrongType(path: SettingPath, expected: readonly string[], value: unknown): SchemaFault {
   if (value === undefined) return { path, message: "is missing", fix: flagFor(path) };
   const names = [...new Set(expected.map((type) => typeNames[type] ?? type))];
   const message = names.length > 0 ? `must be ${names.join(" or ")}, not ${shown(value)}` : `cannot be ${shown(value)}`;
@@ -151,7 +155,7 @@ function wrongType(path: Path, expected: readonly string[], value: unknown): Fau
 }
 
 /** A preset leaves its model to the command line. */
-function flagFor(path: Path): string | undefined {
+function flagFor(path: SettingPath): string | undefined {
   return describePath(path).endsWith("model.id")
     ? "give it with --model provider:model, or name it in your suite"
     : undefined;

@@ -1,15 +1,15 @@
 import { join, resolve } from "node:path";
 import type { Environment } from "../core/resources.ts";
-import { spliced, type TextRange, withoutOverlaps } from "../core/secrets/texts.ts";
+import { type CharRange, spliced, withoutOverlaps } from "../core/secrets/texts.ts";
 import { readEnvFile } from "../io/env.ts";
 import { shownPath } from "../io/paths.ts";
-import type { Path } from "./document.ts";
+import type { SettingPath } from "./document.ts";
 import { isInlineCase } from "./schema.ts";
 
 /** One `${NAME}` of a suite. An unset one stays as it was written. */
-export interface Filling {
+export interface Substitution {
   readonly name: string;
-  readonly path: Path;
+  readonly path: SettingPath;
   readonly origin: "variable" | "default" | "unset";
   readonly value: string;
   /** The whole setting once filled in, and where the value starts in it. */
@@ -36,9 +36,9 @@ export async function readDotEnv(
  */
 export function mapTexts(
   value: unknown,
-  change: (text: string, path: Path) => string,
+  change: (text: string, path: SettingPath) => string,
   numbers = false,
-  path: Path = [],
+  path: SettingPath = [],
 ): unknown {
   if (typeof value === "string" || (numbers && Number.isInteger(value))) return change(String(value), path);
   const inside = (item: unknown, key: string | number): unknown => mapTexts(item, change, numbers, [...path, key]);
@@ -54,10 +54,10 @@ export function isPlain(value: unknown): value is Record<string, unknown> {
 }
 
 /** Fills in `${NAME}` and `${NAME:-default}`, once; `$${NAME}` stands for the text itself. */
-export function fillVariables(written: unknown, env: Environment): { value: unknown; fillings: Filling[] } {
-  const fillings: Filling[] = [];
+export function fillVariables(written: unknown, env: Environment): { value: unknown; substitutions: Substitution[] } {
+  const substitutions: Substitution[] = [];
   const value = mapTexts(written, (setting, path) => {
-    const found: Omit<Filling, "text">[] = [];
+    const found: Omit<Substitution, "text">[] = [];
     let growth = 0;
     const text = setting.replace(
       /\$(\$?)\{([A-Za-z_]\w*)(?::-([^}]*))?\}/g,
@@ -70,27 +70,32 @@ export function fillVariables(written: unknown, env: Environment): { value: unkn
         return filled;
       },
     );
-    fillings.push(...found.map((filling) => ({ ...filling, text })));
+    substitutions.push(...found.map((substitution) => ({ ...substitution, text })));
     return text;
   });
-  return { value, fillings };
+  return { value, substitutions };
 }
 
 /** A filled-in setting with the names of its variables in place of their values. */
-export function withVariableNames(text: string, path: Path, fillings: readonly Filling[]): string {
-  const ranges = fillings
-    .filter((filling) => filling.origin !== "default" && filling.text === text && String(filling.path) === String(path))
+export function withVariableNames(text: string, path: SettingPath, substitutions: readonly Substitution[]): string {
+  const ranges = substitutions
+    .filter(
+      (substitution) =>
+        substitution.origin !== "default" && substitution.text === text && String(substitution.path) === String(path),
+    )
     .map(({ name, start, value }) => ({ name, start, end: start + value.length }));
   return spliced(text, ranges, ({ name }) => `\${${name}}`);
 }
 
 /** Where the values of variables stand in a setting, which is known by its text and by the key that holds it. */
-export function variableRanges(fillings: readonly Filling[], text: string, key?: string): TextRange[] {
-  const isHere = (filling: Filling): boolean =>
-    filling.origin === "variable" &&
-    filling.text === text &&
-    (key === undefined || keyOf(filling.path).toLowerCase() === key.toLowerCase());
-  return withoutOverlaps(fillings.filter(isHere).map(({ start, value }) => ({ start, end: start + value.length })));
+export function variableRanges(substitutions: readonly Substitution[], text: string, key?: string): CharRange[] {
+  const isHere = (substitution: Substitution): boolean =>
+    substitution.origin === "variable" &&
+    substitution.text === text &&
+    (key === undefined || keyOf(substitution.path).toLowerCase() === key.toLowerCase());
+  return withoutOverlaps(
+    substitutions.filter(isHere).map(({ start, value }) => ({ start, end: start + value.length })),
+  );
 }
 
-export const keyOf = (path: Path): string => String(path.findLast((key) => typeof key === "string"));
+export const keyOf = (path: SettingPath): string => String(path.findLast((key) => typeof key === "string"));

@@ -34,16 +34,16 @@ export function checked<Reply extends Answer>(reply: Reply, input: Json): Reply 
 
 /** As `checked`, for an answer that someone else wrote as JSON, which makes `{}` of a promise or an exception. */
 export function checkedJson<Reply extends Answer>(reply: Reply, input: Json): Reply {
-  if (!isHollow(reply.value)) return checked(reply, input);
+  if (!isEmptyObject(reply.value)) return checked(reply, input);
   throw new Error(
     `the answer is ${excerpt(reply.value ?? null)}, which is how JSON writes an unawaited promise or an exception`,
   );
 }
 
-function isHollow(value: Json | undefined): boolean {
+function isEmptyObject(value: Json | undefined): boolean {
   return isList(value)
-    ? value.length > 0 && value.every(isHollow)
-    : isObject(value) && Object.values(value).every(isHollow);
+    ? value.length > 0 && value.every(isEmptyObject)
+    : isObject(value) && Object.values(value).every(isEmptyObject);
 }
 
 function faultOf({ text, value, sources = [], lists = {}, citations = [] }: Answer, input: Json): string | undefined {

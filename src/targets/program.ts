@@ -5,14 +5,14 @@ import type { Question, Target, TargetReply } from "../core/target.ts";
 import { checked, checkedJson } from "./no-answer.ts";
 import { Child, type Launch } from "./program/child.ts";
 import {
-  type Aftermath,
-  Conversation,
+  type ProcessOutcome,
+  ProgramProcess,
   type Reply,
   type Request,
   type StartUp,
   timedOut,
   withOutput,
-} from "./program/conversation.ts";
+} from "./program/process.ts";
 import { requestLine } from "./program/protocol.ts";
 import { readReply } from "./reply.ts";
 import { recordSpans } from "./spans.ts";
@@ -48,7 +48,7 @@ class Program {
   readonly #options: ProgramOptions;
   readonly #queue: Request[] = [];
   #startUp: StartUp;
-  #conversation: Conversation | undefined;
+  #process: ProgramProcess | undefined;
   #recovery: Promise<void> | undefined;
   #stopped: Error | undefined;
   #everRan = false;
@@ -70,7 +70,7 @@ class Program {
   /** Ends the process. A later question starts another. */
   async close(): Promise<void> {
     this.#stop(new StopRun(`the target ${this.#options.name} was closed`));
-    await this.#conversation?.stop();
+    await this.#process?.stop();
     await this.#recovery;
     this.#stopped = undefined;
   }
@@ -94,24 +94,24 @@ class Program {
     for (let next = this.#queue[0]; next; next = this.#queue[0]) {
       if (next.signal.aborted) next.reject(next.signal.reason);
       else {
-        this.#conversation ??= this.#start();
-        if (!this.#conversation?.accepts(next)) return;
-        this.#conversation.send(next);
+        this.#process ??= this.#start();
+        if (!this.#process?.accepts(next)) return;
+        this.#process.send(next);
         next.sent();
       }
       this.#queue.shift();
     }
   }
 
-  #start(): Conversation | undefined {
+  #start(): ProgramProcess | undefined {
     try {
-      const conversation = new Conversation(this.#options.launch, this.#startUp, () => this.#dispatch());
-      this.#recovery = conversation.ended.then(async (aftermath) => {
-        await this.#recover(aftermath, conversation.learnt);
-        this.#conversation = undefined;
+      const started = new ProgramProcess(this.#options.launch, this.#startUp, () => this.#dispatch());
+      this.#recovery = started.ended.then(async (outcome) => {
+        await this.#recover(outcome, started.observedStartUp);
+        this.#process = undefined;
         this.#dispatch();
       });
-      return conversation;
+      return started;
     } catch (error) {
       // Node throws some refusals at once, such as that of a `.cmd` file on Windows, and emits the others.
       this.#giveUp(messageOf(error));
@@ -119,18 +119,18 @@ class Program {
     }
   }
 
-  async #recover(aftermath: Aftermath, learnt: StartUp | undefined): Promise<void> {
-    const { unanswered, hung, how, output } = aftermath;
+  async #recover(outcome: ProcessOutcome, observedStartUp: StartUp | undefined): Promise<void> {
+    const { unanswered, hung, how, output } = outcome;
     const { name, fix, notify } = this.#options;
-    this.#startUp = learnt ?? this.#startUp;
-    this.#everRan ||= learnt !== undefined;
-    if (!this.#stopped && learnt === undefined && (await this.#cannotStart(aftermath))) {
-      const why = aftermath.unstarted ? `${how}; ${fix}` : hung ? "it never became ready" : how;
+    this.#startUp = observedStartUp ?? this.#startUp;
+    this.#everRan ||= observedStartUp !== undefined;
+    if (!this.#stopped && observedStartUp === undefined && (await this.#cannotStart(outcome))) {
+      const why = outcome.unstarted ? `${how}; ${fix}` : hung ? "it never became ready" : how;
       this.#giveUp(withOutput(why, output));
     }
     const [only, ...others] = unanswered;
     // A program may leave in good order between two requests, without having read the second.
-    const left = aftermath.code === 0 && typeof learnt === "number";
+    const left = outcome.code === 0 && typeof observedStartUp === "number";
     if (this.#stopped) {
       for (const request of unanswered) request.reject(this.#stopped);
     } else if (only && others.length === 0 && !left) {
@@ -146,7 +146,7 @@ class Program {
   }
 
   /** Whether a process that ended before any reply would have ended without a request too. */
-  async #cannotStart({ unstarted, hung, lived }: Aftermath): Promise<boolean> {
+  async #cannotStart({ unstarted, hung, lifetime }: ProcessOutcome): Promise<boolean> {
     if (unstarted || this.#startUp === "announced") return true;
     if (hung || this.#everRan) return false;
     const idle = new Child(this.#options.launch, () => false);
@@ -155,7 +155,7 @@ class Program {
         this.#everRan = true;
         idle.kill();
       },
-      1000 * (2 * lived + 0.5),
+      1000 * (2 * lifetime + 0.5),
     );
     await idle.ended;
     clearTimeout(trial);

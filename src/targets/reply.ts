@@ -48,7 +48,7 @@ function contentOf(answer: Json): Pick<Answer, "text" | "value" | "reasoning"> {
   if (typeof answer === "string") return withReasoningApart({ text: withoutSuffix(answer) });
   const written = JSON.stringify(answer);
   const json = written.replace(/(?<!\\)"(-?\d{16,})n"/g, "$1");
-  const value: Json = json === written ? answer : JSON.parse(json);
+  const value: Json = json === written ? answer : withTexts(answer, withoutSuffix);
   const message = assistantMessageIn(value);
   if (message === undefined) return { text: json, value };
   const content = valueAt(message, "content") ?? valueAt(message, "parts") ?? null;
@@ -79,7 +79,7 @@ function textOfPart(part: Json): string {
 
 /**
  * The JSON of a reply. An integer that a number would round becomes its digits and an `n`, and is written out in full
- * in the answer's text and in a source's id.
+ * in the answer's text; in its value and in a source it is a string.
  */
 export function parseReply(text: string): Json | undefined {
   const reply = jsonIn(text);

@@ -10,7 +10,7 @@ export interface Spelling {
 }
 
 /** Where a text holds a secret, or the piece of it that begins at `from`. */
-export interface Sighting {
+export interface SecretMatch {
   readonly start: number;
   readonly end: number;
   readonly spelling: Spelling;
@@ -28,7 +28,7 @@ const passwordLead =
 export const literally = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
 
 /** Finds secrets in texts, also those that were cut short or changed case on the way. */
-export class Finder {
+export class SecretFinder {
   readonly #blocks = new Map<string, { spelling: Spelling; at: number }[]>();
   readonly #words = new Map<string, Spelling>();
   readonly #pattern?: RegExp;
@@ -47,37 +47,37 @@ export class Finder {
   }
 
   /** In order, and apart from one another. Without `loosely`, only whole secrets as they are written. */
-  find(text: string, loosely: boolean): Sighting[] {
-    const sightings: Sighting[] = [];
+  find(text: string, loosely: boolean): SecretMatch[] {
+    const matches: SecretMatch[] = [];
     const pattern = this.#pattern;
-    if (pattern === undefined || text.length < shortestSecret) return sightings;
+    if (pattern === undefined || text.length < shortestSecret) return matches;
     pattern.lastIndex = 0;
     for (let hit = pattern.exec(text); hit; hit = pattern.exec(text)) {
       const found = this.#longestAround(text, hit.index, loosely) ?? this.#wordAt(text, hit.index);
       pattern.lastIndex = found?.end ?? hit.index + 1;
       if (found === undefined) continue;
-      const overlap = Math.max(0, (sightings.at(-1)?.end ?? 0) - found.start);
-      sightings.push({ ...found, start: found.start + overlap, from: found.from + overlap });
+      const overlap = Math.max(0, (matches.at(-1)?.end ?? 0) - found.start);
+      matches.push({ ...found, start: found.start + overlap, from: found.from + overlap });
     }
-    return sightings;
+    return matches;
   }
 
-  #longestAround(text: string, index: number, loosely: boolean): Sighting | undefined {
+  #longestAround(text: string, index: number, loosely: boolean): SecretMatch | undefined {
     const same = (a?: string, b?: string): boolean =>
       a !== undefined && (a === b || (loosely && a.toLowerCase() === b?.toLowerCase()));
-    let longest: Sighting | undefined;
+    let longest: SecretMatch | undefined;
     for (const { spelling, at } of this.#blocks.get(text.slice(index, index + blockSize).toLowerCase()) ?? []) {
       let [start, end] = [index, index];
       while (same(text[end], spelling.text[at + end - index])) end++;
       while (end > index && same(text[start - 1], spelling.text[at + start - index - 1])) start--;
-      const sighting = { start, end, spelling, from: at + start - index };
-      const counts = end - start === spelling.text.length || (loosely && isTelling(text, sighting));
-      if (counts && (!longest || end - start > longest.end - longest.start)) longest = sighting;
+      const match = { start, end, spelling, from: at + start - index };
+      const counts = end - start === spelling.text.length || (loosely && revealsSecret(text, match));
+      if (counts && (!longest || end - start > longest.end - longest.start)) longest = match;
     }
     return longest;
   }
 
-  #wordAt(text: string, start: number): Sighting | undefined {
+  #wordAt(text: string, start: number): SecretMatch | undefined {
     for (const [word, spelling] of this.#words) {
       if (!text.startsWith(word, start)) continue;
       const end = start + word.length;
@@ -91,7 +91,7 @@ export class Finder {
 }
 
 /** A piece gives its secret away unless it is a prefix that every such key has, or words that any text may hold. */
-function isTelling(text: string, { start, end, from, spelling }: Sighting): boolean {
+function revealsSecret(text: string, { start, end, from, spelling }: SecretMatch): boolean {
   const [piece, isCut] = [spelling.text.slice(from, from + end - start), /^(…|\.\.\.)/.test(text.slice(end, end + 3))];
   if (piece.length < (isCut && from === 0 ? blockSize : shortestPiece)) return false;
   return piece.length > spelling.text.length / 2 || !isWording(piece);

@@ -1,5 +1,5 @@
 import { literally } from "./finder.ts";
-import { hidden, spliced, type TextRange, withoutOverlaps } from "./texts.ts";
+import { type CharRange, hidden, spliced, withoutOverlaps } from "./texts.ts";
 
 /** A value at its place in one of the suite's settings: that of a variable, or a key written there. */
 export interface Insertion {
@@ -42,7 +42,7 @@ export class Insertions {
 }
 
 function replace(text: string, key: string, rules: readonly Rule[], words: (insertion: Insertion) => string): string {
-  const found: (TextRange & { insertion: Insertion })[] = [];
+  const found: (CharRange & { insertion: Insertion })[] = [];
   for (const { needle, key: only, pattern, insertion } of rules) {
     if (!text.includes(needle) || (only !== undefined && only !== key.toLowerCase())) continue;
     for (const { index, 0: match } of text.matchAll(pattern)) {
@@ -63,11 +63,11 @@ function rulesFor(insertion: Insertion): Rule[] {
   });
   // What a template's braces will hold is unknown, so the surroundings end there.
   const [lead = "", trail = ""] = [/[^{}]{0,12}$/.exec(before.slice(-12))?.[0], /^[^{}]{0,12}/.exec(after)?.[0]];
-  const isTelling = (lead + trail).trim().length >= 3;
-  const opening = before ? `(?<=${literally(lead)})` : isTelling ? "(?<!\\w)" : "^";
-  const closing = after ? `(?=${literally(trail)})` : isTelling ? "(?!\\w)" : "$";
+  const isDistinctive = (lead + trail).trim().length >= 3;
+  const opening = before ? `(?<=${literally(lead)})` : isDistinctive ? "(?<!\\w)" : "^";
+  const closing = after ? `(?=${literally(trail)})` : isDistinctive ? "(?!\\w)" : "$";
   const isWhole = !before && !after;
-  const rules = [rule(opening, value, closing, isTelling || (isWhole && value.length >= 16) ? undefined : key)];
+  const rules = [rule(opening, value, closing, isDistinctive || (isWhole && value.length >= 16) ? undefined : key)];
   if (isWhole) {
     const [field = "", encoded = ""] = new URLSearchParams({ [insertion.key]: value }).toString().split("=");
     rules.push(rule(`(?<=(?:^|&)${literally(field)}=)`, encoded, "(?=&|$)"));

@@ -1,5 +1,5 @@
 import { hash, scryptSync } from "node:crypto";
-import type { Sighting, Spelling } from "./finder.ts";
+import type { SecretMatch, Spelling } from "./finder.ts";
 import { isIssuedKey } from "./recognise.ts";
 
 /** What one `[hidden]` stands for: enough to know the secret again, and not to find it. Null stands for that word. */
@@ -15,7 +15,7 @@ export class Seals {
   readonly #digests = new Map<string, string>();
   readonly #texts = new Map<string, string>();
 
-  make(text: string, { start, end, from, spelling }: Sighting): Seal {
+  make(text: string, { start, end, from, spelling }: SecretMatch): Seal {
     const { variable, text: secret } = spelling;
     const found = text.slice(start, end);
     // In another case it is no longer the secret's own text, and only this process can put it back.

@@ -2,13 +2,13 @@ import { isList } from "../json.ts";
 
 export const hidden = "[hidden]";
 
-type Change = (text: string, key: string | undefined) => string;
+type TextChange = (text: string, key: string | undefined) => string;
 
 /**
  * Data with each of its texts changed, in the order of its JSON. A text is given with the key that holds it, and a key
  * with none. What does not change stays the same object, and is not copied. With `numbers`, those count as texts.
  */
-export function withTexts<T>(value: T, change: Change, numbers = false, key = ""): T {
+export function withTexts<T>(value: T, change: TextChange, numbers = false, key = ""): T {
   if (typeof value === "string") return change(value, key) as T;
   if (typeof value === "number" && numbers) {
     const text = change(String(value), key);
@@ -39,13 +39,13 @@ export function marksIn(value: unknown): number {
 }
 
 /** A stretch of a text. */
-export interface TextRange {
+export interface CharRange {
   readonly start: number;
   readonly end: number;
 }
 
 /** A text with other words in some ranges, which are in order and do not overlap. */
-export function spliced<Range extends TextRange>(
+export function spliced<Range extends CharRange>(
   text: string,
   ranges: readonly Range[],
   words: (range: Range) => string,
@@ -56,7 +56,7 @@ export function spliced<Range extends TextRange>(
 }
 
 /** The ranges in order. Of two that overlap, the first is kept, or else the longer. */
-export function withoutOverlaps<Range extends TextRange>(ranges: readonly Range[]): Range[] {
+export function withoutOverlaps<Range extends CharRange>(ranges: readonly Range[]): Range[] {
   const kept: Range[] = [];
   for (const range of ranges.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     if (range.start >= (kept.at(-1)?.end ?? 0)) kept.push(range);

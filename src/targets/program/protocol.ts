@@ -20,7 +20,7 @@ export function messageIn(line: string): JsonObject | undefined {
 }
 
 /** Whether a message that names a request is only an echo of it or a log entry about it. */
-export function isChatter(message: JsonObject): boolean {
+export function isEchoOrLog(message: JsonObject): boolean {
   if ("answer" in message) return false;
   return ["level", "event", "msg"].some((key) => key in message) || ("input" in message && !("error" in message));
 }

@@ -1,7 +1,7 @@
 import { tooLarge } from "../../core/failed-reply.ts";
 import type { JsonObject } from "../../core/json.ts";
 import { Child, type Ending, type Launch } from "./child.ts";
-import { isChatter, messageIn } from "./protocol.ts";
+import { isEchoOrLog, messageIn } from "./protocol.ts";
 
 /** One step's request to a program. */
 export interface Request {
@@ -26,7 +26,7 @@ export interface Reply {
 /** How a program starts: it says when it is ready, or else its first request is allowed this many more seconds. */
 export type StartUp = "announced" | number;
 
-interface Flight {
+interface SentRequest {
   readonly request: Request;
   /** Absent when it was sent before the program showed that it was ready. */
   sent?: number;
@@ -34,85 +34,91 @@ interface Flight {
   overdue?: boolean;
 }
 
-export interface Aftermath extends Ending {
+export interface ProcessOutcome extends Ending {
   readonly output: string;
   readonly unanswered: readonly Request[];
   /** It was killed because every request in flight was overdue. */
   readonly hung: boolean;
-  /** How long it lived, in seconds. */
-  readonly lived: number;
+  /** In seconds. */
+  readonly lifetime: number;
 }
 
 /** An import that takes longer than this is taken to hang. */
 const longestStartUp = 900;
 const longestTimer = 2 ** 31 - 1;
 
-/** One life of a program: the requests in flight in it, and their clocks. */
-export class Conversation {
-  readonly ended: Promise<Aftermath>;
-  /** What this life has shown of how the program starts. Absent until it is ready or has replied. */
-  learnt: StartUp | undefined;
+/** One process of a program, with the requests in flight in it and their timeouts. */
+export class ProgramProcess {
+  readonly ended: Promise<ProcessOutcome>;
+  /** How this process was seen to start. Absent until it is ready or has replied. */
+  observedStartUp: StartUp | undefined;
   readonly #child: Child;
   readonly #expected: StartUp;
-  readonly #onRoom: () => void;
-  readonly #flights = new Map<string, Flight>();
-  readonly #born = performance.now();
-  #patienceOver = false;
+  readonly #onCapacity: () => void;
+  readonly #inFlight = new Map<string, SentRequest>();
+  readonly #started = performance.now();
+  #startUpOver = false;
   #hung = false;
   #over = false;
 
-  /** `onRoom` is called whenever it may accept a request that it did not before. */
-  constructor(launch: Launch, expected: StartUp, onRoom: () => void) {
+  /** `onCapacity` is called whenever it may accept a request that it did not before. */
+  constructor(launch: Launch, expected: StartUp, onCapacity: () => void) {
     this.#child = new Child(
       launch,
-      (line) => this.#hear(line),
+      (line) => this.#receive(line),
       (outline, ended) => this.#refuse(outline, ended),
     );
     this.#expected = expected;
-    this.#onRoom = onRoom;
-    const patience = setTimeout(
-      () => this.#losePatience(),
+    this.#onCapacity = onCapacity;
+    const startUpTimer = setTimeout(
+      () => this.#endStartUp(),
       1000 * (expected === "announced" ? longestStartUp : expected),
     );
     this.ended = this.#child.ended.then((ending) => {
       this.#over = true;
-      const flights = [...this.#flights.values()];
-      for (const timer of [patience, ...flights.map((flight) => flight.timer)]) clearTimeout(timer);
+      const flights = [...this.#inFlight.values()];
+      for (const timer of [startUpTimer, ...flights.map((flight) => flight.timer)]) clearTimeout(timer);
       const unanswered = flights.map((flight) => flight.request);
-      return { ...ending, output: this.#child.output, unanswered, hung: this.#hung, lived: secondsSince(this.#born) };
+      return {
+        ...ending,
+        output: this.#child.output,
+        unanswered,
+        hung: this.#hung,
+        lifetime: secondsSince(this.#started),
+      };
     });
   }
 
   accepts(request: Request): boolean {
-    const ready = this.learnt !== undefined;
+    const ready = this.observedStartUp !== undefined;
     if (this.#over || this.#hung || (!ready && this.#expected === "announced")) return false;
-    const [oldest] = this.#flights.values();
+    const [oldest] = this.#inFlight.values();
     if (oldest === undefined) return true;
     // The first request goes by itself, so that it alone bears the start-up.
-    return (ready || this.#patienceOver) && !request.alone && !oldest.request.alone && !oldest.overdue;
+    return (ready || this.#startUpOver) && !request.alone && !oldest.request.alone && !oldest.overdue;
   }
 
   send(request: Request): void {
-    const flight: Flight = { request, sent: this.learnt === undefined ? undefined : performance.now() };
-    this.#flights.set(String(request.number), flight);
+    const flight: SentRequest = { request, sent: this.observedStartUp === undefined ? undefined : performance.now() };
+    this.#inFlight.set(String(request.number), flight);
     this.#startClock(flight);
     this.#child.send(request.line);
   }
 
   async stop(): Promise<void> {
-    if (this.#flights.size > 0) this.#child.kill();
+    if (this.#inFlight.size > 0) this.#child.kill();
     else this.#child.stop();
     await this.ended;
   }
 
-  #hear(line: string): boolean {
+  #receive(line: string): boolean {
     const message = messageIn(line);
     if (message === undefined || this.#hung) return false;
-    const flight = this.#flights.get(String(message.request));
-    if (flight && !isChatter(message)) this.#land(flight, message);
-    else if (message.ready === true && this.learnt === undefined) this.#greet();
+    const flight = this.#inFlight.get(String(message.request));
+    if (flight && !isEchoOrLog(message)) this.#settle(flight, message);
+    else if (message.ready === true && this.observedStartUp === undefined) this.#markReady();
     else return false;
-    this.#onRoom();
+    this.#onCapacity();
     return true;
   }
 
@@ -120,25 +126,25 @@ export class Conversation {
   #refuse(outline: string, ended: boolean): void {
     const message = messageIn(outline);
     // Until its end, a line without an answer may still turn out to be a log entry.
-    if (message === undefined || isChatter(message) || !(ended || "answer" in message)) return;
-    this.#hear(JSON.stringify({ request: message.request, error: tooLarge }));
+    if (message === undefined || isEchoOrLog(message) || !(ended || "answer" in message)) return;
+    this.#receive(JSON.stringify({ request: message.request, error: tooLarge }));
   }
 
-  #greet(): void {
-    this.learnt = "announced";
-    for (const flight of this.#flights.values()) {
+  #markReady(): void {
+    this.observedStartUp = "announced";
+    for (const flight of this.#inFlight.values()) {
       flight.sent = performance.now();
       this.#startClock(flight);
     }
   }
 
-  #land(flight: Flight, message: JsonObject): void {
+  #settle(flight: SentRequest, message: JsonObject): void {
     const { request, sent, overdue } = flight;
-    this.learnt ??= secondsSince(this.#born);
+    this.observedStartUp ??= secondsSince(this.#started);
     clearTimeout(flight.timer);
-    this.#flights.delete(String(request.number));
+    this.#inFlight.delete(String(request.number));
     // A program may take requests one at a time, and then the later ones have only been queueing until now.
-    for (const other of this.#flights.values()) if (other.request.number > request.number) this.#startClock(other);
+    for (const other of this.#inFlight.values()) if (other.request.number > request.number) this.#startClock(other);
     const stated = typeof message.seconds === "number" && message.seconds >= 0 ? message.seconds : undefined;
     const late = overdue || (stated !== undefined && stated > request.timeout);
     if (late) request.reject(new Error(withOutput(timedOut(request), this.#child.output)));
@@ -146,8 +152,8 @@ export class Conversation {
     this.#killIfHung();
   }
 
-  #startClock(flight: Flight): void {
-    const allowance = this.learnt === undefined && this.#expected !== "announced" ? this.#expected : 0;
+  #startClock(flight: SentRequest): void {
+    const allowance = this.observedStartUp === undefined && this.#expected !== "announced" ? this.#expected : 0;
     const expire = (): void => {
       flight.overdue = true;
       this.#killIfHung();
@@ -159,13 +165,13 @@ export class Conversation {
 
   /** An overdue request lets no new one in, but those in flight get their time before the process is killed. */
   #killIfHung(): void {
-    if (this.#flights.size > 0 && [...this.#flights.values()].every((flight) => flight.overdue)) this.#giveUp();
+    if (this.#inFlight.size > 0 && [...this.#inFlight.values()].every((flight) => flight.overdue)) this.#giveUp();
   }
 
-  #losePatience(): void {
-    this.#patienceOver = true;
-    if (this.learnt === undefined && this.#expected === "announced") this.#giveUp();
-    else this.#onRoom();
+  #endStartUp(): void {
+    this.#startUpOver = true;
+    if (this.observedStartUp === undefined && this.#expected === "announced") this.#giveUp();
+    else this.#onCapacity();
   }
 
   #giveUp(): void {
