@@ -1,8 +1,15 @@
 import { unescape as percentDecoded } from "node:querystring";
-import { SecretFinder, type SecretMatch, type Spelling, shortestSecret } from "./secrets/finder.ts";
+import { SecretFinder, type SecretMatch, type Spelling } from "./secrets/finder.ts";
 import { FormerSecrets } from "./secrets/former.ts";
 import { Insertions } from "./secrets/insertions.ts";
-import { isCommonplace, isCredential, isOpaque, isSecretName, issuedKeysIn } from "./secrets/recognise.ts";
+import {
+  isCommonplace,
+  isCredential,
+  isOpaque,
+  isSecretName,
+  issuedKeysIn,
+  mayHoldIssuedKey,
+} from "./secrets/recognise.ts";
 import { type Seal, Seals } from "./secrets/seal.ts";
 import { bare, hidden, marksIn, spellingsOf, spliced, withoutOverlaps, withTexts } from "./secrets/texts.ts";
 
@@ -23,6 +30,7 @@ const loginForms = [
   /^(?:jdbc:\w+:\w+:)?(?!mailto:)([\w.-]+)[:/](?!\/\/)(\S+)@(?=\w*\(|\/|[\w.-]+(?::\d+)?(?:[/:?]|$))/,
 ];
 
+const shortestSecret = 4;
 const keysRemembered = 16;
 
 /** Data as it is stored, with a seal for each `[hidden]` in it. */
@@ -121,7 +129,11 @@ export class Secrets {
 
   /** The value with every secret and every identifying piece of one hidden. It is the same object when it holds none. */
   hide<T>(value: T): T {
-    return withTexts(value, (text) => spliced(text, this.#find(text), () => hidden), this.#hasNumber);
+    return withTexts(
+      value,
+      (text) => (this.#mayHold(text) ? spliced(text, this.#find(text), () => hidden) : text),
+      this.#hasNumber,
+    );
   }
 
   /** Settings or a request as they are stored: what came from a variable goes by its name, and any other secret is hidden. */
@@ -131,7 +143,7 @@ export class Secrets {
     const store = (real: string, key: string | undefined): string => {
       const argument = key === "command" ? this.#storedArguments.get(real) : undefined;
       const text = argument ?? (key === undefined ? real : this.insertions.named(real, key));
-      return spliced(text, this.#find(text), name);
+      return this.#mayHold(text) ? spliced(text, this.#find(text), name) : text;
     };
     return withTexts(value, store, this.#hasNumber);
   }
@@ -155,6 +167,7 @@ export class Secrets {
     const seals: Seal[] = [];
     const sealPart = (part: string, index: number): string => {
       if (index > 0) seals.push(null);
+      if (!(pieces ? this.#mayHold(part) : this.#all.mayFind(part))) return part;
       return spliced(part, pieces ? this.#find(part) : this.#all.find(part, false), (match) => {
         seals.push(this.#seals.make(part, match));
         return hidden;
@@ -181,6 +194,10 @@ export class Secrets {
   get #all(): SecretFinder {
     this.#finders.all ??= new SecretFinder(this.#spellings.values());
     return this.#finders.all;
+  }
+
+  #mayHold(text: string): boolean {
+    return this.#all.mayFind(text) || mayHoldIssuedKey(text) || this.#lastSeen.finder?.mayFind(text) === true;
   }
 
   /** Every secret in a text and every identifying piece of one, with the keys that their prefix gives away. */

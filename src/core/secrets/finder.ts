@@ -17,7 +17,6 @@ export interface SecretMatch {
   readonly from: number;
 }
 
-export const shortestSecret = 4;
 const shortestPiece = 12;
 /** Every piece holds one of the blocks of this size into which its secret divides. */
 const blockSize = 6;
@@ -32,6 +31,7 @@ export class SecretFinder {
   readonly #blocks = new Map<string, { spelling: Spelling; at: number }[]>();
   readonly #words = new Map<string, Spelling>();
   readonly #pattern?: RegExp;
+  readonly #shortest: number;
 
   constructor(spellings: Iterable<Spelling>) {
     for (const spelling of spellings) {
@@ -43,14 +43,20 @@ export class SecretFinder {
       }
     }
     const starts = [...this.#blocks.keys(), ...this.#words.keys()];
+    this.#shortest = Math.min(blockSize, ...starts.map(({ length }) => length));
     if (starts.length > 0) this.#pattern = new RegExp(starts.map(literally).join("|"), "gi");
+  }
+
+  /** A quick test that most texts fail. */
+  mayFind(text: string): boolean {
+    return this.#pattern !== undefined && text.length >= this.#shortest && text.search(this.#pattern) >= 0;
   }
 
   /** In order, and apart from one another. Without `loosely`, only whole secrets as they are written. */
   find(text: string, loosely: boolean): SecretMatch[] {
     const matches: SecretMatch[] = [];
     const pattern = this.#pattern;
-    if (pattern === undefined || text.length < shortestSecret) return matches;
+    if (pattern === undefined) return matches;
     pattern.lastIndex = 0;
     for (let hit = pattern.exec(text); hit; hit = pattern.exec(text)) {
       const found = this.#longestAround(text, hit.index, loosely) ?? this.#wordAt(text, hit.index);

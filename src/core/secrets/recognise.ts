@@ -21,13 +21,15 @@ const wordsOf = (name: string): string =>
 
 /** An AWS key's id is no secret in the scope of a signed address, where a slash follows it. */
 const issuedKey =
-  /(?<![\w-])(?:(?:[sr]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|hf_|gsk_|xai-|AIza)[\w-]{16,}|A[KS]IA[A-Z\d]{16}(?![\w%/])|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]+)/g;
+  /\b(?:(?:[sr]k[-_]|gh[opsur]_|github_pat_|glpat-|xox[a-z]-|hf_|gsk_|xai-|AIza)[\w-]{16,}|A[KS]IA[A-Z\d]{16}(?![\w%/])|eyJ[\w-]{8,}\.eyJ[\w-]+\.[\w-]+)/g;
 
 /** The keys in a text whose issuers give them a prefix. */
 export function issuedKeysIn(text: string): RegExpExecArray[] {
-  if (text.length < 19 || text.search(issuedKey) < 0) return [];
   return [...text.matchAll(issuedKey)].filter(([key]) => !isWording(key));
 }
+
+/** A quick test that most texts fail. */
+export const mayHoldIssuedKey = (text: string): boolean => text.length >= 19 && text.search(issuedKey) >= 0;
 
 export const isIssuedKey = (text: string): boolean => issuedKeysIn(text)[0]?.[0] === text;
 

@@ -15,17 +15,28 @@ export function withTexts<T>(value: T, change: TextChange, numbers = false, key 
     return text === hidden ? (text as T) : value;
   }
   if (typeof value !== "object" || value === null) return value;
-  const names = isList(value) ? undefined : Object.keys(value);
-  const items: unknown[] = Object.values(value);
-  let changed = false;
-  for (let index = 0; index < items.length; index++) {
-    const [name, item] = [names?.[index], items[index]];
-    if (names && name !== undefined) names[index] = change(name, undefined);
-    items[index] = withTexts(item, change, numbers, name ?? key);
-    changed ||= names?.[index] !== name || !Object.is(items[index], item);
+  if (isList(value)) {
+    let copy: unknown[] | undefined;
+    for (let index = 0; index < value.length; index++) {
+      const item = withTexts(value[index], change, numbers, key);
+      if (Object.is(item, value[index])) continue;
+      copy ??= [...value];
+      copy[index] = item;
+    }
+    return (copy ?? value) as T;
   }
-  if (!changed) return value;
-  return (names ? Object.fromEntries(names.map((name, index) => [name, items[index]])) : items) as T;
+  let entries: [string, unknown][] | undefined;
+  let index = 0;
+  for (const name in value) {
+    const newName = change(name, undefined);
+    const item = withTexts(value[name], change, numbers, name);
+    if (newName !== name || !Object.is(item, value[name])) {
+      entries ??= Object.entries(value);
+      entries[index] = [newName, item];
+    }
+    index++;
+  }
+  return entries ? (Object.fromEntries(entries) as T) : value;
 }
 
 /** How many times data holds the word that stands for a secret. */
