@@ -30,7 +30,7 @@ export function withReasoningApart<Reply extends { readonly text: string; readon
 
 /** The Harmony format of gpt-oss. A server that drops special tokens leaves `analysis…assistantfinal…`. */
 function splitChannels(text: string): ReasoningSplit | undefined {
-  const stripped = /^\s*analysis(?:(.*?)assistantfinal(.*)|([A-Z][a-z]* .*))$/s.exec(text);
+  const stripped = /^\s*analysis(?:(.*?)assistantfinal(.*)|((?:We|The|User|I|Need|Let|Okay) .*))$/s.exec(text);
   if (stripped) return { thought: stripped[1] ?? stripped[3] ?? "", rest: stripped[2] ?? "" };
   if (!/^\s*(<\|start\|>assistant)?<\|channel\|>|<\|end\|>\s*<\|start\|>assistant<\|channel\|>/.test(text))
     return undefined;
