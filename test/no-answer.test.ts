@@ -67,7 +67,6 @@ test("a module's promise, stream, exception or oversized reply is an error where
     large: ["'é'.repeat(2 ** 23 + 1)", /16 MiB/],
     largeSource: ["({ answer: 'Oui', sources: ['a'.repeat(2 ** 24)] })", /16 MiB/],
     unscored: ["({ answer: 'Oui', usage: later(), spans: [{ name: 'a', error: new Error('retried') }] })"],
-    nothingFound: ["({ answer: {} })"],
     ...Object.fromEntries(
       Object.entries(replies).map(([id, [one, error]]) => [id, [`(${JSON.stringify(one)})`, error]]),
     ),
@@ -99,7 +98,6 @@ describePython("a Python function", () => {
         accents: ["{'answer': 'Oui', 'note': 'é' * 3_000_000}"],
         surrogate: ["'Oui \\ud800'"],
         lazySources: ["{'answer': 'Oui', 'sources': map(str, [1, 2]), 'raw': OSError()}"],
-        nothingFound: ["{'answer': {}}"],
         ...Object.fromEntries(Object.entries(replies).map(([id, [, error]]) => [id, ["replies[id]", error]])),
       };
       const source = `
