@@ -5,12 +5,12 @@ import type { Secrets } from "../core/secrets.ts";
 import type { Span } from "../core/step.ts";
 
 /** A span as it is stored. What was sent goes by the names of its variables, and what came back is only hidden. */
-export function concealSpan(span: Span, secrets: Secrets): Span {
-  const { name, input, attributes, children } = span;
-  const request = { name, input, attributes };
-  const named = secrets.byName(request);
-  if (named === request && children === undefined) return secrets.hide(span);
-  return secrets.hide({ ...span, ...named, children: children?.map((child) => concealSpan(child, secrets)) });
+export function concealSpan({ name, input, attributes, children, ...rest }: Span, secrets: Secrets): Span {
+  return {
+    ...secrets.byName({ name, input, attributes }),
+    ...secrets.hide(rest),
+    children: children?.map((child) => concealSpan(child, secrets)),
+  };
 }
 
 /** A step of another run, which may hold what that run did not know to be secret. */
