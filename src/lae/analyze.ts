@@ -16,7 +16,7 @@ import { describeFigures, namedScores, scoreTable } from "./phrases.ts";
 import { type Result, rubricNames, rubrics, scale } from "./result.ts";
 import { inOrder, readSaved } from "./saved.ts";
 import { type Notify, notifier, readSettings, type Surroundings } from "./settings.ts";
-import { type Figures, figuresOf, lineOf } from "./summary.ts";
+import { figuresOf, lineOf, type ScoreFigures } from "./summary.ts";
 
 /** With none of the three outputs named, all are written. */
 export interface AnalyzeOptions extends Surroundings {
@@ -29,7 +29,7 @@ export interface AnalyzeOptions extends Surroundings {
 interface Analysis {
   /** The summary as it was saved. Its figures are not used, since the Python tool's count failures as zeros. */
   readonly saved: JsonObject;
-  readonly figures: Figures;
+  readonly figures: ScoreFigures;
   readonly results: readonly Result[];
   /** The scored results, lowest first. */
   readonly ranking: readonly Result[];
@@ -39,7 +39,7 @@ const listed = { report: 5, workbook: 20, failures: 20 };
 const longestAnswer = 500;
 
 /** Writes the report, the workbook and the plots beside a results file. */
-export async function analyze(options: AnalyzeOptions): Promise<{ figures: Figures; written: string[] }> {
+export async function analyze(options: AnalyzeOptions): Promise<{ figures: ScoreFigures; written: string[] }> {
   const notify = notifier(options);
   const file = await resultsFile(options);
   const folder = dirname(file);

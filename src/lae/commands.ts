@@ -13,9 +13,9 @@ import { describeFigures, namedScores, scoreTable } from "./phrases.ts";
 import { judgeName, rubrics, scale } from "./result.ts";
 import { readSettings } from "./settings.ts";
 import { preset } from "./suite.ts";
-import type { Figures } from "./summary.ts";
+import type { ScoreFigures } from "./summary.ts";
 
-export interface RunFlags extends EvaluationOptions {
+export interface EvaluationFlags extends EvaluationOptions {
   readonly sync?: boolean;
   readonly chat?: boolean;
   readonly strict?: boolean;
@@ -23,14 +23,14 @@ export interface RunFlags extends EvaluationOptions {
 
 const screen = screenOf(process.stdout);
 
-function drawFigures(figures: Figures): string[][] {
+function drawFigures(figures: ScoreFigures): string[][] {
   return [
     drawTable(screen, scoreTable("rubric", namedScores(figures))),
     drawLabelled(screen, describeFigures(figures)),
   ];
 }
 
-export async function run({ sync = false, chat, strict, ...flags }: RunFlags): Promise<number> {
+export async function run({ sync = false, chat, strict, ...flags }: EvaluationFlags): Promise<number> {
   const { result, interrupted } = await withProgress((monitor) =>
     evaluate(modeOf(chat, strict), sync, { ...flags, ...monitor }),
   );

@@ -16,7 +16,7 @@ import { Store, withRun } from "../store/store.ts";
 import { type Heading, publish, resultsIn, storeIn, summaryIn } from "./folder.ts";
 import { Log } from "./log.ts";
 import { judgeModel, type Mode, testedModel } from "./models.ts";
-import { type Notify, notifier, readSettings, type Settings } from "./settings.ts";
+import { type EvaluationSettings, type Notify, notifier, readSettings } from "./settings.ts";
 import { preset, suiteOf, targetName } from "./suite.ts";
 import type { EvaluationSummary } from "./summary.ts";
 
@@ -153,7 +153,7 @@ async function checkContinuation(folder: string, heading: Heading, notify: Notif
   if (others.length > 0) notify(`the folder will mix results of different settings: ${others.join("; ")}`);
 }
 
-function headingOf(settings: Settings, mode: Mode, { dataset, judgePrompt }: EvaluationOptions): Heading {
+function headingOf(settings: EvaluationSettings, mode: Mode, { dataset, judgePrompt }: EvaluationOptions): Heading {
   const { id, temperature, maxTokens } = testedModel(settings, mode);
   return {
     model_name: settings.modelName,

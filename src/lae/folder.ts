@@ -8,7 +8,7 @@ import { type Attempt, Attempts, scoreOf } from "../results/attempts.ts";
 import { isConcluded, judgeName, resultOf, rubrics, timestampOf } from "./result.ts";
 import { inOrder, place, readJson, readSaved, type Slots } from "./saved.ts";
 import type { Notify } from "./settings.ts";
-import { type EvaluationSummary, figuresOf, type Line, lineOf } from "./summary.ts";
+import { type EvaluationSummary, figuresOf, lineOf, type ResultLine } from "./summary.ts";
 
 /** What a run writes at its end. */
 export const files = {
@@ -53,7 +53,7 @@ export async function publish(
   const attempts = Array.from(run.entries(), (entry) => reader.at(entry, 1));
   const concluded = attempts.filter(isConcluded);
   merge(slots, run, concluded, notify);
-  const summaryOf = (lines: readonly Line[]): EvaluationSummary => ({
+  const summaryOf = (lines: readonly ResultLine[]): EvaluationSummary => ({
     model_name,
     dataset_name,
     evaluation_timestamp: timestampOf(Date.now()),
@@ -71,7 +71,7 @@ export async function publish(
   }
   if (hasResults) await keepForeignFiles(folder, run.info.id, notify);
 
-  const lines: Line[] = [];
+  const lines: ResultLine[] = [];
   function* detailed(): Generator<string> {
     for (const result of inOrder(slots)) {
       lines.push(lineOf(result));
@@ -135,7 +135,7 @@ async function* wholeResults(summary: EvaluationSummary, lines: string): AsyncGe
 }
 
 /** Numbers only, and no byte order mark, which Python's `csv` would read into the first column's name. */
-function* table(lines: readonly Line[]): Generator<string> {
+function* table(lines: readonly ResultLine[]): Generator<string> {
   yield `sample_idx,global_score,generation_time,evaluation_time,${rubrics.map((rubric) => `score_${rubric}`)}\n`;
   for (const { sample_idx, global, metadata, scores } of lines) {
     const times = [metadata.generation_time, metadata.evaluation_time];

@@ -6,17 +6,17 @@ import type { TakenStep } from "../engine/events.ts";
 import { duration } from "../report/phrases.ts";
 import { inert } from "../report/screen.ts";
 import { judgeName, rubrics, timestampOf } from "./result.ts";
-import type { Notify, Settings } from "./settings.ts";
+import type { EvaluationSettings, Notify } from "./settings.ts";
 
 /** `evaluation.log`, which grows as answers and verdicts come, so that it can be followed and outlasts a crash. */
 export class Log {
   readonly #file: string;
-  readonly #level: Settings["logLevel"];
+  readonly #level: EvaluationSettings["logLevel"];
   readonly #notify: Notify;
   #stream?: WriteStream;
   #written?: Promise<void>;
 
-  constructor(file: string, level: Settings["logLevel"], notify: Notify) {
+  constructor(file: string, level: EvaluationSettings["logLevel"], notify: Notify) {
     this.#file = file;
     this.#level = level;
     this.#notify = notify;

@@ -2,7 +2,7 @@ import { invalid } from "../core/errors.ts";
 import type { ModelOptions } from "../core/model-spec.ts";
 import { suggest } from "../core/names.ts";
 import type { Environment } from "../core/resources.ts";
-import type { Settings } from "./settings.ts";
+import type { EvaluationSettings } from "./settings.ts";
 
 /** How `MODEL_ENDPOINT` is asked. */
 export type Mode = "generate" | "chat" | "strict";
@@ -55,7 +55,7 @@ function nameIn(variable: string, { provider }: Host, env: Environment): string 
 }
 
 /** The model under test. */
-export function testedModel({ env, modelName, temperature, maxTokens }: Settings, mode: Mode): NamedModel {
+export function testedModel({ env, modelName, temperature, maxTokens }: EvaluationSettings, mode: Mode): NamedModel {
   if (env.EXTERNAL_PROVIDER) {
     const host = hostNamed(env.EXTERNAL_PROVIDER, "EXTERNAL_PROVIDER");
     return { ...hostedModel(host, nameIn("EXTERNAL_MODEL", host, env), env), temperature, maxTokens };

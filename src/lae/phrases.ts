@@ -1,10 +1,10 @@
 import { grouped, some } from "../core/wording.ts";
 import { interval, number, type Table } from "../report/phrases.ts";
 import { rubricNames, rubrics, scale } from "./result.ts";
-import type { Figures, Statistics } from "./summary.ts";
+import type { ScoreFigures, Statistics } from "./summary.ts";
 
 /** The five rubrics and then the global score, under the Python tool's names. */
-export function namedScores({ category_scores, global_score }: Figures): [name: string, figure: Statistics][] {
+export function namedScores({ category_scores, global_score }: ScoreFigures): [name: string, figure: Statistics][] {
   return [
     ...rubrics.map((key): [string, Statistics] => [rubricNames[key], category_scores[key]]),
     ["Global Score", global_score],
@@ -24,7 +24,7 @@ export function scoreTable(title: string, figures: readonly (readonly [string, S
   };
 }
 
-export function describeFigures(figures: Figures): [label: string, text: string][] {
+export function describeFigures(figures: ScoreFigures): [label: string, text: string][] {
   const { sample_count, successful_evaluations, failed_evaluations: failed, format, references } = figures;
   const gaps = figures.missing_samples.map(([first, last]) => (first === last ? `${first}` : `${first} to ${last}`));
   const asZero = number(figures.global_score.mean_with_failures_as_zero, scale);

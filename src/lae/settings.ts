@@ -15,7 +15,7 @@ export function notifier({ onEvent }: Surroundings): Notify {
 const logLevels = ["DEBUG", "INFO", "WARN", "WARNING", "ERROR", "CRITICAL"] as const;
 
 /** The Python tool's variables, checked. Those that name models are read in `models.ts`. */
-export interface Settings {
+export interface EvaluationSettings {
   /** The variables that have a value. */
   readonly env: Environment;
   readonly modelName: string;
@@ -30,7 +30,7 @@ export interface Settings {
 }
 
 /** Reads the given variables over the working folder's `.env`, and lists every bad value at once. */
-export async function readSettings({ env: given = process.env, onEvent }: Surroundings): Promise<Settings> {
+export async function readSettings({ env: given = process.env, onEvent }: Surroundings): Promise<EvaluationSettings> {
   const dotEnv = await readEnvFile(".env", { notify: notifier({ onEvent }), env: given });
   // A template's `NAME=` sets nothing, and neither does a secret that CI withholds.
   const env: Environment = Object.fromEntries(
@@ -51,7 +51,7 @@ export async function readSettings({ env: given = process.env, onEvent }: Surrou
 
   const modelName = env.MODEL_NAME ?? (env.EXTERNAL_PROVIDER && env.EXTERNAL_MODEL) ?? "model";
   const { RESULTS_DIR: results = "results" } = env;
-  const settings: Settings = {
+  const settings: EvaluationSettings = {
     env,
     modelName,
     folder: results === "results" ? join(results, modelName.replace(/[/\-.:\\<>"|?*\p{Cc}]/gu, "_")) : results,

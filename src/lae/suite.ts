@@ -3,16 +3,16 @@ import type { SuiteConfig } from "../index.ts";
 import { packagePath } from "../io/paths.ts";
 import { parseYaml } from "../io/yaml.ts";
 import { judgeModel, type Mode, type NamedModel, testedModel } from "./models.ts";
-import type { Settings } from "./settings.ts";
+import type { EvaluationSettings } from "./settings.ts";
 
-type Target = Exclude<SuiteConfig["target"], (...args: never[]) => unknown>;
+type TargetConfig = Exclude<SuiteConfig["target"], (...args: never[]) => unknown>;
 type Scorers = NonNullable<SuiteConfig["scorers"]>;
 type Judge = NonNullable<Extract<Scorers[number], { judge?: unknown }>["judge"]>;
 
 /** What is known of the preset's file, which ships with this code. */
 interface Preset extends SuiteConfig {
   readonly cases: { readonly hub: string };
-  readonly target: Target & { readonly system: string };
+  readonly target: TargetConfig & { readonly system: string };
   readonly scorers: [{ judge: Judge & { readonly model: object; readonly rubric: string } }, ...Scorers];
 }
 
@@ -24,7 +24,7 @@ export const preset = parseYaml(presetFile("suite.yaml"), "legal").value as unkn
 const strictRetries = [{ temperature: 0.1 }, { temperature: 0.2, extraBody: { repetition_penalty: 1.05 } }];
 
 /** The preset with the models and settings that the variables give. */
-export function suiteOf(settings: Settings, mode: Mode): SuiteConfig {
+export function suiteOf(settings: EvaluationSettings, mode: Mode): SuiteConfig {
   const target = targetOf(testedModel(settings, mode), settings);
   return {
     name: preset.name,
@@ -39,9 +39,9 @@ export function suiteOf(settings: Settings, mode: Mode): SuiteConfig {
   };
 }
 
-export const targetName = ({ modelName }: Settings, mode: Mode): string => `${modelName} (${mode})`;
+export const targetName = ({ modelName }: EvaluationSettings, mode: Mode): string => `${modelName} (${mode})`;
 
-export function targetOf(model: NamedModel, { extractSolutionTags }: Settings): Target {
+export function targetOf(model: NamedModel, { extractSolutionTags }: EvaluationSettings): TargetConfig {
   const { system, clean } = preset.target;
   return { model, system: presetFile(system), clean: extractSolutionTags ? clean : { markdown: clean?.markdown } };
 }

@@ -4,12 +4,12 @@ import { meanOf, orNull } from "../results/statistics.ts";
 import { byRubric, type Result, type Rubric, scale } from "./result.ts";
 
 /** A result without its texts: all that figures need. */
-export interface Line extends Pick<Result, "sample_idx" | "metadata"> {
+export interface ResultLine extends Pick<Result, "sample_idx" | "metadata"> {
   readonly global: number | null;
   readonly scores: Result["evaluation"]["scores"];
 }
 
-export function lineOf({ sample_idx, evaluation, metadata }: Result): Line {
+export function lineOf({ sample_idx, evaluation, metadata }: Result): ResultLine {
   return { sample_idx, global: evaluation.score_global, scores: evaluation.scores, metadata };
 }
 
@@ -29,7 +29,7 @@ export interface Statistics {
 }
 
 /** What follows from the results alone. */
-export interface Figures {
+export interface ScoreFigures {
   readonly sample_count: number;
   readonly successful_evaluations: number;
   readonly failed_evaluations: number;
@@ -46,7 +46,7 @@ export interface Figures {
 }
 
 /** `evaluation_summary.json` */
-export interface EvaluationSummary extends Figures {
+export interface EvaluationSummary extends ScoreFigures {
   readonly model_name: string;
   readonly dataset_name: string;
   readonly evaluation_timestamp: string;
@@ -58,11 +58,11 @@ export interface EvaluationSummary extends Figures {
 }
 
 /** `lines` are in the order of `sample_idx`. */
-export function figuresOf(lines: readonly Line[]): Figures {
-  const globalOf = (some: readonly Line[]): Statistics => statisticsOf(some.map((line) => line.global));
+export function figuresOf(lines: readonly ResultLine[]): ScoreFigures {
+  const globalOf = (some: readonly ResultLine[]): Statistics => statisticsOf(some.map((line) => line.global));
   const share = (name: "format" | "references"): number | null =>
     orNull(meanOf(lines.flatMap(({ metadata }) => metadata[name] ?? [])));
-  const scenarios = new Map<string, Line[]>();
+  const scenarios = new Map<string, ResultLine[]>();
   for (const line of lines) {
     const name = line.metadata.scenario_type;
     if (name !== undefined && !scenarios.get(name)?.push(line)) scenarios.set(name, [line]);
