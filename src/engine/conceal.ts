@@ -5,12 +5,13 @@ import type { Secrets } from "../core/secrets.ts";
 import type { Span } from "../core/step.ts";
 
 /** A span as it is stored. What was sent goes by the names of its variables, and what came back is only hidden. */
-export function concealSpan({ name, input, attributes, children, ...rest }: Span, secrets: Secrets): Span {
-  return {
-    ...secrets.byName({ name, input, attributes }),
-    ...secrets.hide(rest),
+export function concealSpan(span: Span, secrets: Secrets): Span {
+  const { name, input, attributes, children } = span;
+  // Blanking the rest costs far less than leaving it out, which would change the object's shape.
+  const reply = secrets.hide({ ...span, name: "", input: undefined, attributes: undefined, children: undefined });
+  return Object.assign(reply as Span, secrets.byName({ name, input, attributes }), {
     children: children?.map((child) => concealSpan(child, secrets)),
-  };
+  });
 }
 
 /** A step of another run, which may hold what that run did not know to be secret. */
