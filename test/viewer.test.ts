@@ -5,7 +5,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { html } from "../src/report/html.ts";
 import { readLines } from "../src/store/digest.ts";
 import { RunFile } from "../src/store/run-file.ts";
-import { Search } from "../src/viewer/search.ts";
+import { CaseSearch } from "../src/viewer/search.ts";
 import { bareme, folder, parseLines, start, write } from "./support/command.ts";
 import { recordedSuite } from "./support/judge.ts";
 import { serve } from "./support/server.ts";
@@ -193,7 +193,7 @@ test("a search that runs out of time gives what it has, and goes on from there w
   }));
   const cwd = recordedSuite(cases, ["checks"]);
   const file = RunFile.open(fileOf(cwd, (await bareme(cwd, ["run", "suite.json", "--json"])).json().run));
-  const search = new Search(readLines(file));
+  const search = new CaseSearch(readLines(file));
   let now = 0;
   const clock = vi.spyOn(performance, "now").mockImplementation(() => (now += 400));
   onTestFinished(() => {

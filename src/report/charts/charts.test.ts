@@ -27,7 +27,7 @@ test("a distribution counts each grade, and says how many steps failed", () => {
   expect(chart.option.series.map(({ data }) => data.map(({ value }) => value))).toEqual([[1, null, null, null, 3], []]);
   expect(textsOf(chart)).toEqual(
     expect.arrayContaining([
-      "Mean 4.00 (95%: about 1.00 to 5.00)",
+      "Mean 4.00 (95%: about 1.50 to 5.00)",
       "4 scored, 1 error",
       "No score",
       "0 scored, 2 errors",
