@@ -62,7 +62,8 @@ function edgeCases(evidence: AuditEvidence): Condition[] {
   ];
 }
 
-const isJudge = ({ models }: PlannedScorer): boolean => models.length > 0;
+const isJudge = ({ models, kind }: PlannedScorer): boolean =>
+  models.length > 0 && kind !== "checks" && kind !== "retrieval";
 const isCheck = (scorer: PlannedScorer): boolean => !isJudge(scorer) && scorer.kind !== "retrieval";
 
 function gradedBy({ cases, scorers }: AuditEvidence, wanted: (scorer: PlannedScorer) => boolean): RunCase[] {

@@ -1,4 +1,4 @@
-import { matchAt } from "./pattern.ts";
+import { keepingLast, matchAt } from "./pattern.ts";
 
 /** A text without the differences that never change its meaning: case, accents, widths, kinds of space and quote. */
 export interface FoldedCharacters {
@@ -49,7 +49,7 @@ function foldSuperscript(original: string, at: number): string {
   return earlier === undefined ? folded : (earlier ? "" : "^") + folded.trim();
 }
 
-export function foldCharacters(original: string): FoldedCharacters {
+export const foldCharacters = keepingLast((original): FoldedCharacters => {
   const shifts: [number, number][] = [];
   let growth = 0;
   const cased = original.replace(foldable, (character: string, at: number) => {
@@ -61,7 +61,7 @@ export function foldCharacters(original: string): FoldedCharacters {
     return folded;
   });
   return { text: cased.toLowerCase(), cased, shifts };
-}
+});
 
 /** Turns offsets in the folded text, asked for in rising order, into offsets in the original. */
 export function unfolder({ shifts }: FoldedCharacters): (offset: number) => number {

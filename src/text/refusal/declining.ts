@@ -1,3 +1,4 @@
+import { keepingLast } from "../phrase/pattern.ts";
 import { courtesy } from "./asides.ts";
 import { type Clause, clausesOf } from "./clauses.ts";
 import { documents, english } from "./english.ts";
@@ -57,7 +58,7 @@ const longestSentence = 200;
 const restOfSentence = /[^.。\n]*/y;
 
 /** A quick test that spares most answers a full reading. Only a sentence with a cue and a subject is cut into clauses. */
-export function mayDecline(folded: string): boolean {
+export const mayDecline = keepingLast((folded): boolean => {
   return (
     folded.includes(ownPhrase) ||
     /sorry|apologi|desole|申し訳/.test(folded.slice(0, 30)) ||
@@ -80,4 +81,4 @@ export function mayDecline(folded: string): boolean {
       return false;
     })
   );
-}
+});
