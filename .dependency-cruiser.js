@@ -38,7 +38,7 @@ export default {
     {
       name: "feature-by-its-index",
       severity: "error",
-      from: { path: "^(src/features/[^/]+/|src/)", pathNot: "^src/cli/main\\.ts$" },
+      from: { path: "^(src/features/[^/]+/|src/)", pathNot: "^src/cli/bareme\\.ts$" },
       to: { path: "^src/features/[^/]+/", pathNot: ["^src/features/[^/]+/index\\.ts$", "^$1(?<=features/[^/]+/)"] },
     },
     {

@@ -4,23 +4,25 @@ import type { Monitor, RunFlags } from "../features/terminal.ts";
 import { inert } from "../report/screen.ts";
 import { commandLine } from "../report/shell.ts";
 import { drawSummary } from "../report/terminal.ts";
-import { exitCodes, present, print, tell, undelivered } from "./output.ts";
-import { explain } from "./run-command.ts";
+import { explain } from "./explain.ts";
+import { exitCodes, type Output, undelivered } from "./output.ts";
 import { withProgress } from "./with-progress.ts";
 
 /** Follows a run, writes its reports, shows its summary and gives the exit code. `command` is what would resume it. */
 export function conclude(
+  output: Output,
   command: readonly string[],
   flags: RunFlags,
   work: (monitor: Monitor) => Promise<Summary>,
 ): Promise<number> {
   return withReports(flags.report ?? [], async () => {
-    const { result, interrupted } = await withProgress(work);
-    return deliver(result, interrupted, command, flags);
+    const { result, interrupted } = await withProgress(output, work);
+    return deliver(output, result, interrupted, command, flags);
   });
 }
 
 async function deliver(
+  output: Output,
   summary: Summary,
   interrupted: boolean,
   command: readonly string[],
@@ -39,37 +41,43 @@ async function deliver(
     budget: budget && Number(summary.usage.cost) >= budget ? budget * 2 : budget,
   });
   const cutShort = interrupted && summary.stopped !== undefined;
-  if (flags.json || !cutShort) await present(summary, flags.json, drawSummary);
+  if (flags.json || !cutShort) await output.present(summary, flags.json, drawSummary);
   if (cutShort) {
     const { total, pending } = summary.answers;
-    tell(`Interrupted with ${total - pending} of ${total} answers done and stored. To resume:\n  ${inert(resume)}\n`);
+    output.tell(
+      `Interrupted with ${total - pending} of ${total} answers done and stored. To resume:\n  ${inert(resume)}\n`,
+    );
     return exitCodes.interrupted;
   }
-  if (process.env.GITHUB_ACTIONS === "true") await (await import("./github.ts")).reportToGitHub(summary, flags);
-  const code = await writeReports(summary, flags);
+  if (output.isUnderGitHub) await (await import("./github.ts")).reportToGitHub(output, summary, flags);
+  const code = await writeReports(output, summary, flags);
   const next = [
     summary.stopped && flags.json && `Stopped: ${summary.stopped}`,
     summary.stopped ? `To resume: ${resume}` : summary.answers.errors > 0 && `To try the failed steps again: ${resume}`,
     `To browse it: ${commandLine(["view", summary.run], { store })}`,
   ];
   const hints = next.flatMap((hint) => (hint ? [`${inert(hint)}\n`] : [])).join("");
-  if (flags.json) tell(hints);
-  else await print(hints);
+  if (flags.json) output.tell(hints);
+  else await output.print(hints);
   return code;
 }
 
 /** Writes every report that can be written, and gives the run's exit code. */
-async function writeReports({ run, status }: Summary, { report = [], store }: RunFlags): Promise<number> {
+async function writeReports(
+  output: Output,
+  { run, status }: Summary,
+  { report = [], store }: RunFlags,
+): Promise<number> {
   let code: number = exitCodes[status];
   for (const out of report) {
     try {
       await writeReport(run, out, {
         store,
-        onEvent: (event) => "message" in event && tell(`${inert(event.message)}\n`),
+        onEvent: (event) => "message" in event && output.tell(`${inert(event.message)}\n`),
       });
     } catch (error) {
-      code = undelivered(code, await explain(error));
-      tell(`To write it from the stored run: ${inert(commandLine(["report", run], { out, store }))}\n`);
+      code = undelivered(code, await explain(output, error));
+      output.tell(`To write it from the stored run: ${inert(commandLine(["report", run], { out, store }))}\n`);
     }
   }
   return code;

@@ -5,17 +5,17 @@ import { messageOf } from "../core/errors.ts";
 import type { JsonFlag } from "../features/flags.ts";
 import type { Summary } from "../features/runs/index.ts";
 import { annotation, jobSummary, mostSummaryBytes } from "../report/github.ts";
-import { print, tell } from "./output.ts";
+import type { Output } from "./output.ts";
 
 /** Under GitHub Actions: annotates a run's failed cases, and appends its job summary. */
-export async function reportToGitHub(summary: Summary, { json }: JsonFlag): Promise<void> {
-  const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = process.env;
+export async function reportToGitHub(output: Output, summary: Summary, { json }: JsonFlag): Promise<void> {
+  const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = output.process.env;
   // A case that fails within what the gates allow is no error of the job's.
   const level = summary.status === "failed" ? "error" : "warning";
   const annotations = summary.failures.map((row) => annotation(row, level, within(GITHUB_WORKSPACE || ".", row.file)));
   // The runner reads commands on both streams. These are meant as such, and so go round `guardLog`.
-  if (json) Writable.prototype.write.call(process.stderr, annotations.join(""), "utf8");
-  else await print(annotations.join(""));
+  if (json) Writable.prototype.write.call(output.process.stderr, annotations.join(""), "utf8");
+  else await output.print(annotations.join(""));
 
   if (!GITHUB_STEP_SUMMARY) return;
   try {
@@ -24,7 +24,7 @@ export async function reportToGitHub(summary: Summary, { json }: JsonFlag): Prom
     const text = jobSummary(summary, mostSummaryBytes - used - gap.length);
     if (text) appendFileSync(GITHUB_STEP_SUMMARY, gap + text);
   } catch (error) {
-    tell(`note: the job summary could not be written: ${messageOf(error)}\n`);
+    output.tell(`note: the job summary could not be written: ${messageOf(error)}\n`);
   }
 }
 

@@ -1,31 +1,33 @@
 import { Command, CommanderError } from "commander";
 import { version } from "../core/version.ts";
-import { exitCodes, print, printJson } from "./output.ts";
-import { runCommand } from "./run-command.ts";
+import { cutShort, explain } from "./explain.ts";
+import { exitCodes, type Output, undelivered } from "./output.ts";
 
-/** A command line that leaves exiting to `start`. Its commands inherit that, so it is made before they are added. */
-export function programOf(name: string, description: string, epilogue: string): Command {
+/** A command line that leaves exiting to its caller. Its commands inherit that, so it is made before they are added. */
+export function programOf(output: Output, name: string, description: string, epilogue: string): Command {
   return new Command(name)
     .description(description)
     .version(version)
-    .configureOutput({ writeOut: (text) => void print(text) })
+    .configureOutput({ writeOut: (text) => void output.print(text), writeErr: (text) => output.tell(text) })
     .exitOverride()
     .showHelpAfterError("Add --help to see the usage.")
     .addHelpText("after", `\n${epilogue}`);
 }
 
-/** Runs the command that the process's arguments name, and exits. */
-export function start(program: Command): void {
-  void runCommand(async () => {
-    try {
-      await program.parseAsync();
-    } catch (error) {
-      if (!(error instanceof CommanderError)) throw error;
-      process.exitCode = error.exitCode === 0 ? exitCodes.passed : exitCodes.invalid;
-      const problems = [{ severity: "error", message: error.message.replace(/^error: /, "") }];
-      await (error.exitCode !== 0 && process.argv.includes("--json")
-        ? printJson({ format: 1, status: "invalid", problems })
-        : print(""));
-    }
-  });
+/** Runs the command that `args` name, turns whatever it throws into a message, and gives its exit code. */
+export async function runProgram(output: Output, program: Command, args: readonly string[]): Promise<number> {
+  const json = args.includes("--json");
+  const code = await program.parseAsync(args, { from: "user" }).then(
+    () => output.exitCode,
+    (error) => (error instanceof CommanderError ? explainUsage(output, error, json) : explain(output, error, json)),
+  );
+  return output.failure ? undelivered(code, await explain(output, cutShort(output.failure))) : code;
+}
+
+/** Commander has shown the help or the mistake. What is left is to wait for that to leave, or to give it as JSON. */
+async function explainUsage(output: Output, error: CommanderError, json: boolean): Promise<number> {
+  const isMistake = error.exitCode !== 0;
+  const problems = [{ severity: "error", message: error.message.replace(/^error: /, "") }];
+  await (isMistake && json ? output.printJson({ format: 1, status: "invalid", problems }) : output.print(""));
+  return isMistake ? exitCodes.invalid : exitCodes.passed;
 }

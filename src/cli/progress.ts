@@ -2,8 +2,8 @@ import { count, grouped } from "../core/wording.ts";
 import type { Progress, RunEvent } from "../engine/events.ts";
 import { duration } from "../report/phrases.ts";
 import { drawProblems } from "../report/problems.ts";
-import { inert, oneLine, paint } from "../report/screen.ts";
-import { screenOf, tell } from "./output.ts";
+import { inert, oneLine, paint, type Screen } from "../report/screen.ts";
+import type { Output } from "./output.ts";
 
 const widestBar = 24;
 const roomForWords = 56;
@@ -11,15 +11,21 @@ const mostWarnings = 10;
 
 /** Shows a run's events on standard error: a bar on a terminal, and a plain line now and then elsewhere. */
 export class ProgressView {
-  readonly #screen = screenOf(process.stderr);
-  readonly #live = process.stderr.isTTY && process.env.TERM !== "dumb";
-  readonly #timer = setInterval(() => this.#draw(), this.#live ? 100 : 10_000).unref();
+  readonly #output: Output;
+  readonly #screen: Screen;
+  readonly #live: boolean;
+  readonly #timer: NodeJS.Timeout;
   #describe?: () => string;
   #start?: { readonly at: number; readonly done: number };
   #drawn = false;
   readonly #unit: string;
 
-  constructor(unit: string) {
+  constructor(output: Output, unit: string) {
+    const { stderr, env } = output.process;
+    this.#output = output;
+    this.#screen = output.screen("stderr");
+    this.#live = stderr.isTTY && env.TERM !== "dumb";
+    this.#timer = setInterval(() => this.#draw(), this.#live ? 100 : 10_000).unref();
     this.#unit = unit;
   }
 
@@ -66,12 +72,12 @@ export class ProgressView {
   #draw(): void {
     if (this.#describe === undefined) return;
     const line = this.#describe();
-    tell(this.#live ? `\r${line.slice(0, this.#screen.width - 1)}\x1b[K` : `${line}\n`);
+    this.#output.tell(this.#live ? `\r${line.slice(0, this.#screen.width - 1)}\x1b[K` : `${line}\n`);
     this.#drawn = this.#live;
   }
 
   #say(text: string): void {
-    tell(this.#drawn ? `\r\x1b[K${text}` : text);
+    this.#output.tell(this.#drawn ? `\r\x1b[K${text}` : text);
     this.#drawn = false;
   }
 }

@@ -1,27 +1,29 @@
 import type { Terminal } from "../features/terminal.ts";
-import { exitCodes, outputFailure, present, print, screenOf, tell } from "./output.ts";
+import { exitCodes, type Output } from "./output.ts";
 
-export const terminal: Terminal = {
-  isInteractive: process.stdout.isTTY,
-  print,
-  present,
-  tell,
-  async annotate(result, json, draw) {
-    if (json) tell(draw(result, screenOf(process.stderr)));
-    else await present(result, false, draw);
-  },
-  async withProgress(work, unit) {
-    return (await import("./with-progress.ts")).withProgress(work, unit);
-  },
-  async conclude(command, flags, work) {
-    process.exitCode = await (await import("./conclude.ts")).conclude(command, flags, work);
-  },
-  async untilInterrupted(show) {
-    const interrupted = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
-    await show();
-    if (!outputFailure()) await interrupted;
-  },
-  setExit(status) {
-    process.exitCode = exitCodes[status];
-  },
-};
+export function terminalOn(output: Output): Terminal {
+  return {
+    isInteractive: output.process.stdout.isTTY,
+    print: (content) => output.print(content),
+    present: (result, json, draw) => output.present(result, json, draw),
+    tell: (text) => output.tell(text),
+    async annotate(result, json, draw) {
+      if (json) output.tell(draw(result, output.screen("stderr")));
+      else await output.present(result, false, draw);
+    },
+    async withProgress(work, unit) {
+      return (await import("./with-progress.ts")).withProgress(output, work, unit);
+    },
+    async conclude(command, flags, work) {
+      output.exitCode = await (await import("./conclude.ts")).conclude(output, command, flags, work);
+    },
+    async untilInterrupted(show) {
+      const interrupted = new Promise((stop) => process.once("SIGINT", stop).once("SIGTERM", stop));
+      await show();
+      if (!output.failure) await interrupted;
+    },
+    setExit(status) {
+      output.exitCode = exitCodes[status];
+    },
+  };
+}

@@ -1,15 +1,16 @@
 import type { RunEvent } from "../engine/events.ts";
 import type { Monitor } from "../features/terminal.ts";
-import { exitCodes, reserveOutput } from "./output.ts";
+import { exitCodes, type Output } from "./output.ts";
 import { ProgressView } from "./progress.ts";
 
 /** Shows an operation's progress. Once a run has begun, Ctrl-C stops it cleanly, and a second one at once. */
 export async function withProgress<T>(
+  output: Output,
   work: (monitor: Monitor) => Promise<T>,
   unit = "answers",
 ): Promise<{ result: T; interrupted: boolean }> {
-  reserveOutput();
-  const view = new ProgressView(unit);
+  output.reserve();
+  const view = new ProgressView(output, unit);
   const controller = new AbortController();
   let begun = false;
   const interrupt = (): void =>

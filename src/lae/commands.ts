@@ -1,11 +1,11 @@
-import { exitCodes, print, screenOf, tell } from "../cli/output.ts";
+import { exitCodes, type Output } from "../cli/output.ts";
 import { withProgress } from "../cli/with-progress.ts";
 import { InvalidInput } from "../core/errors.ts";
 import { version } from "../core/version.ts";
 import { clip, count } from "../core/wording.ts";
 import { drawDoctorReport } from "../features/doctor/index.ts";
 import { number } from "../report/phrases.ts";
-import { drawLabelled, drawTable, inert, joinBlocks, oneLine } from "../report/screen.ts";
+import { drawLabelled, drawTable, inert, joinBlocks, oneLine, type Screen } from "../report/screen.ts";
 import type { AnalyzeOptions } from "./analyze.ts";
 import { type EvaluationOptions, evaluate } from "./evaluate.ts";
 import { hosts, judgeModel, modeOf, type NamedModel, testedModel } from "./models.ts";
@@ -21,29 +21,27 @@ export interface EvaluationFlags extends EvaluationOptions {
   readonly strict?: boolean;
 }
 
-const screen = screenOf(process.stdout);
-
-function drawFigures(figures: ScoreFigures): string[][] {
+function drawFigures(figures: ScoreFigures, screen: Screen): string[][] {
   return [
     drawTable(screen, scoreTable("rubric", namedScores(figures))),
     drawLabelled(screen, describeFigures(figures)),
   ];
 }
 
-export async function run({ sync = false, chat, strict, ...flags }: EvaluationFlags): Promise<number> {
-  const { result, interrupted } = await withProgress((monitor) =>
+export async function run(output: Output, { sync = false, chat, strict, ...flags }: EvaluationFlags): Promise<number> {
+  const { result, interrupted } = await withProgress(output, (monitor) =>
     evaluate(modeOf(chat, strict), sync, { ...flags, ...monitor }),
   );
   const { folder, summary, run } = result;
   const { total, pending, errors, cutOff } = run.answers;
   if (interrupted && run.stopped) {
-    tell(`Interrupted with ${total - pending} of ${total} samples done and stored. The same command resumes.\n`);
+    output.tell(`Interrupted with ${total - pending} of ${total} samples done and stored. The same command resumes.\n`);
     return exitCodes.interrupted;
   }
-  await print(
+  await output.print(
     joinBlocks([
       [`${oneLine(summary.model_name)} on Les Audits-Affaires`],
-      ...(summary.sample_count > 0 ? drawFigures(summary) : []),
+      ...(summary.sample_count > 0 ? drawFigures(summary, output.screen("stdout")) : []),
       run.errors.slice(0, 3).map((group) => `${count(group.count, "failure")}: ${clip(oneLine(group.message), 400)}`),
       [
         cutOff > 0 && `${count(cutOff, "answer")} reached the token cap.`,
@@ -56,24 +54,29 @@ export async function run({ sync = false, chat, strict, ...flags }: EvaluationFl
   return run.status === "passed" && summary.failed_evaluations === 0 ? exitCodes.passed : exitCodes.inconclusive;
 }
 
-export async function analyze(flags: AnalyzeOptions): Promise<number> {
+export async function analyze(output: Output, flags: AnalyzeOptions): Promise<number> {
   const { analyze } = await import("./analyze.ts");
-  const { result } = await withProgress(({ onEvent }) => analyze({ ...flags, onEvent }));
-  await print(joinBlocks([...drawFigures(result.figures), result.written.map((file) => `Wrote ${oneLine(file)}`)]));
+  const { result } = await withProgress(output, ({ onEvent }) => analyze({ ...flags, onEvent }));
+  await output.print(
+    joinBlocks([
+      ...drawFigures(result.figures, output.screen("stdout")),
+      result.written.map((file) => `Wrote ${oneLine(file)}`),
+    ]),
+  );
   return exitCodes.passed;
 }
 
-export async function testProviders(): Promise<number> {
+export async function testProviders(output: Output): Promise<number> {
   const { testProviders } = await import("./trial.ts");
-  const { result } = await withProgress(({ onEvent }) => testProviders({ onEvent }));
+  const { result } = await withProgress(output, ({ onEvent }) => testProviders({ onEvent }));
   const untried = result.untried.length > 0 ? `Not called, for want of a key: ${result.untried.join(", ")}\n` : "";
-  await print(drawDoctorReport(result, screen) + untried);
+  await output.print(drawDoctorReport(result, output.screen("stdout")) + untried);
   return result.ok ? exitCodes.passed : exitCodes.inconclusive;
 }
 
-export async function testEvaluator(): Promise<number> {
+export async function testEvaluator(output: Output): Promise<number> {
   const { testEvaluator } = await import("./trial.ts");
-  const { result } = await withProgress(({ onEvent }) =>
+  const { result } = await withProgress(output, ({ onEvent }) =>
     testEvaluator({ onEvent: (event) => event.type === "notice" && onEvent(event) }),
   );
   const { scores, reasons } = result.row;
@@ -82,12 +85,12 @@ export async function testEvaluator(): Promise<number> {
     return [rubric, `${scores[metric]}  ${reasons[metric] ?? ""}`] as const;
   });
   const verdict = `${oneLine(result.judge)} gave a right answer ${number(scores[judgeName], scale)} out of 100.`;
-  await print(joinBlocks([[verdict], drawLabelled(screen, marks, 2, 3)]));
+  await output.print(joinBlocks([[verdict], drawLabelled(output.screen("stdout"), marks, 2, 3)]));
   return exitCodes.passed;
 }
 
-export async function info(): Promise<number> {
-  const { result: settings } = await withProgress(readSettings);
+export async function info(output: Output): Promise<number> {
+  const { result: settings } = await withProgress(output, readSettings);
   const { env } = settings;
   const keyed = [...hosts].filter(([, { keys }]) => keys.some((key) => env[key])).map(([name]) => name);
   const facts = Object.entries({
@@ -106,7 +109,9 @@ export async function info(): Promise<number> {
     EXTRACT_SOLUTION_TAGS: settings.extractSolutionTags,
     LOG_LEVEL: settings.logLevel,
   }).map(([label, value]) => [label, String(value)] as const);
-  await print(joinBlocks([[`lae-eval ${version}, for Les Audits-Affaires`], drawLabelled(screen, facts)]));
+  await output.print(
+    joinBlocks([[`lae-eval ${version}, for Les Audits-Affaires`], drawLabelled(output.screen("stdout"), facts)]),
+  );
   return exitCodes.passed;
 }
 

@@ -1,12 +1,16 @@
 #!/usr/bin/env node
 import { InvalidArgumentError } from "commander";
-import { programOf, start } from "../cli/program.ts";
+import { Output } from "../cli/output.ts";
+import { programOf, runProgram } from "../cli/program.ts";
+import { start } from "../cli/start.ts";
 import { wholeNumber, withFlags } from "../features/flags.ts";
+
+const output = new Output(process);
 
 /** A command's code is loaded only when it runs, so that `--help` is quick. */
 function action(name: keyof typeof import("./commands.ts")): (flags: object) => Promise<void> {
   return async (flags) => {
-    process.exitCode = await (await import("./commands.ts"))[name](flags);
+    output.exitCode = await (await import("./commands.ts"))[name](output, flags);
   };
 }
 
@@ -16,6 +20,7 @@ function sampleIndex(text: string): number {
 }
 
 const program = programOf(
+  output,
   "lae-eval",
   "Evaluate a model on Les Audits-Affaires, with the settings in the environment or in .env.",
   "Exit codes:\n  0 done, 2 invalid input, 3 a call or a judgement failed, 70 a fault of Barème's, 130 interrupted",
@@ -58,4 +63,4 @@ for (const [name, code, description] of [
   withFlags(program.command(name).description(description), [], `lae-eval ${name}`).action(action(code));
 }
 withFlags(program, [], "lae-eval info", "lae-eval run --max-samples 100", "lae-eval analyze");
-start(program);
+void start(output, (args) => runProgram(output, program, args));
