@@ -1,4 +1,3 @@
-import type { Agreement } from "./agreement.ts";
 import type { Baseline } from "./baseline.ts";
 import type { Metric } from "./scorer.ts";
 import type { Where } from "./where.ts";
@@ -55,3 +54,18 @@ export function declaredMetric(name: string, metrics: readonly Metric[]): Metric
 export function bearsOnAnswers(gate: { readonly baseline: string } | { readonly metric: string }): boolean {
   return "baseline" in gate || !("minAgreement" in gate || isLatency(gate.metric));
 }
+
+/** How well a judge agreed with people, as last measured. */
+export interface Agreement {
+  /** How many cases people labelled. */
+  readonly labelled: number;
+  /** The share of them on which the judge gave the people's grade. */
+  readonly agreement: number;
+  /** The 95% interval of that share. */
+  readonly low: number;
+  readonly high: number;
+  readonly kappa: number | null;
+}
+
+/** Fewer labelled cases than this say too little about a judge, for `calibrate`, `minAgreement` and `audit` alike. */
+export const fewestLabels = 15;

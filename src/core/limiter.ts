@@ -1,6 +1,9 @@
 import type { StepContext } from "./step.ts";
 
-/** Lets at most `size` steps through at once, in order of arrival. The size may change at any time. */
+/**
+ * Lets at most `size` steps through at once, in order of arrival. The size may change at any time. It is no library's,
+ * since it must stop a step's clock while the step waits.
+ */
 export class Limiter {
   #size: number;
   #busy = 0;

@@ -74,7 +74,7 @@ export async function executeRun(
     if (progress.done < total) stopped = await execute(workOn(plan, run.entries()), execution);
     await run.stored();
     if (stopped === undefined && hasRounds) {
-      for (const round of rounds ?? (await import("./confirm.ts")).confirmations(run)) {
+      for (const round of rounds ?? (await import("./reasks.ts")).confirmations(run)) {
         progress.total += round.length;
         spend?.();
         stopped = await execute(round, execution);

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import * as z from "zod";
-import type { Agreement } from "../core/agreement.ts";
 import { invalid, messageOf } from "../core/errors.ts";
+import type { Agreement } from "../core/gate.ts";
 import { isObject } from "../core/json.ts";
 import { isKnownAs, portableHash } from "../core/portable.ts";
 import type { PlannedScorer } from "../core/run.ts";

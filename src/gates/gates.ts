@@ -1,6 +1,7 @@
 import {
   type AgreementGate,
   declaredMetric,
+  fewestLabels,
   type Gate,
   isLatency,
   latencyMetrics,
@@ -16,7 +17,6 @@ import type { AgreementResult, GateDecider, Status } from "../results/gate-resul
 import { LatencyTally } from "../results/latency.ts";
 import { meanOf, Sample } from "../results/statistics.ts";
 import { BaselineGate } from "./baseline/gate.ts";
-import { fewestLabels } from "./fewest-labels.ts";
 
 /** Sums of tenths are inexact, and 27 of 30 must meet 0.9. */
 const slack = 1e-9;
@@ -51,12 +51,12 @@ function decideAgreement({ metric, minAgreement, measured }: AgreementGate): Agr
 
 function thresholdDecider(gate: ThresholdGate, info: RunInfo): GateDecider {
   const concerns = matcher(gate.where);
-  const keeper = isLatency(gate.metric)
+  const decider = isLatency(gate.metric)
     ? latencyDecider(gate, latencyMetrics[gate.metric], info.plan)
     : scoreDecider(gate, metricsOf(info));
   return {
-    add: (attempts) => (attempts[0] && concerns(attempts[0].entry.case) ? keeper.add(attempts) : undefined),
-    decide: keeper.decide,
+    add: (attempts) => (attempts[0] && concerns(attempts[0].entry.case) ? decider.add(attempts) : undefined),
+    decide: decider.decide,
   };
 }
 

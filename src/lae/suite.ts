@@ -5,14 +5,14 @@ import { parseYaml } from "../io/yaml.ts";
 import { judgeModel, type Mode, type NamedModel, testedModel } from "./models.ts";
 import type { EvaluationSettings } from "./settings.ts";
 
-type TargetConfig = Exclude<SuiteConfig["target"], (...args: never[]) => unknown>;
+type LegalTarget = Exclude<SuiteConfig["target"], (...args: never[]) => unknown>;
 type Scorers = NonNullable<SuiteConfig["scorers"]>;
 type Judge = NonNullable<Extract<Scorers[number], { judge?: unknown }>["judge"]>;
 
 /** What is known of the preset's file, which ships with this code. */
 interface Preset extends SuiteConfig {
   readonly cases: { readonly hub: string };
-  readonly target: TargetConfig & { readonly system: string };
+  readonly target: LegalTarget & { readonly system: string };
   readonly scorers: [{ judge: Judge & { readonly model: object; readonly rubric: string } }, ...Scorers];
 }
 
@@ -41,7 +41,7 @@ export function suiteOf(settings: EvaluationSettings, mode: Mode): SuiteConfig {
 
 export const targetName = ({ modelName }: EvaluationSettings, mode: Mode): string => `${modelName} (${mode})`;
 
-export function targetOf(model: NamedModel, { extractSolutionTags }: EvaluationSettings): TargetConfig {
+export function targetOf(model: NamedModel, { extractSolutionTags }: EvaluationSettings): LegalTarget {
   const { system, clean } = preset.target;
   return { model, system: presetFile(system), clean: extractSolutionTags ? clean : { markdown: clean?.markdown } };
 }

@@ -1,5 +1,5 @@
 import type { JsonObject } from "../core/json.ts";
-import { figureOf } from "../results/column-figure.ts";
+import { figureOf } from "../results/figure.ts";
 import { meanOf, orNull } from "../results/statistics.ts";
 import { byRubric, type Result, type Rubric, scale } from "./result.ts";
 

@@ -7,9 +7,9 @@ import type { Summary } from "../results/summary.ts";
 import * as say from "./phrases.ts";
 import { inert } from "./screen.ts";
 
-type XmlAttributes = Readonly<Record<string, string | number | null | undefined>>;
+type JunitAttributes = Readonly<Record<string, string | number | null | undefined>>;
 
-interface TestCounts extends XmlAttributes {
+interface TestCounts extends JunitAttributes {
   readonly tests: number;
   readonly failures: number;
   readonly errors: number;
@@ -25,13 +25,13 @@ function escapeXml(text: string): string {
   );
 }
 
-function tag(name: string, attributes: XmlAttributes): string {
+function tag(name: string, attributes: JunitAttributes): string {
   const pairs = Object.entries(attributes).filter(([, value]) => value !== undefined && value !== null);
   return `<${name}${pairs.map(([key, value]) => ` ${key}="${escapeXml(String(value)).replaceAll("\n", "&#10;")}"`).join("")}`;
 }
 
 function testCase(
-  attributes: XmlAttributes,
+  attributes: JunitAttributes,
   result?: "failure" | "error" | "skipped",
   message?: string,
   text = "",

@@ -1,3 +1,4 @@
+import { failed, ok } from "../core/outcome.ts";
 import type { Metric } from "../core/scorer.ts";
 import type { Attempt } from "./attempts.ts";
 import { meanOf, orNull, roughBelow, Sample, wilson } from "./statistics.ts";
@@ -125,4 +126,14 @@ function binsOf({ counts }: Sample, [min, max]: Metric["scale"]): Bin[] {
     if (bin) bin.count += count;
   }
   return bins;
+}
+
+/** The figure of scores that have no run behind them, one a case. Null stands for an error. */
+export function figureOf(scores: readonly (number | null)[], scale: Metric["scale"]): Figure {
+  const tally = new Tally({ name: "score", kind: "score", scale });
+  for (const value of scores) {
+    const marks: Attempt["marks"] = { score: value === null ? failed("no score") : ok({ value }) };
+    tally.add([{ marks }]);
+  }
+  return tally.figure;
 }

@@ -1,6 +1,6 @@
 import type { Entry, Plan } from "../core/run.ts";
 import type { Usage } from "../core/step.ts";
-import { addUsage } from "../core/usage.ts";
+import { addUsage } from "../core/step.ts";
 
 /** What a run used, failed tries and re-asks included. */
 export interface Spending extends Usage {

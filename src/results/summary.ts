@@ -3,6 +3,7 @@ import type { RunReader, Selection } from "../core/run.ts";
 import { booleanOf } from "../text/cells.ts";
 import { type Attempt, Attempts, type RunMetric, scoresOf } from "./attempts.ts";
 import type { Diagnosis } from "./diagnosis.ts";
+import { type ErrorGroup, FailureList } from "./failures.ts";
 import { type Figure, Tally } from "./figure.ts";
 import type { GateDecider, GateResult, Status } from "./gate-result.ts";
 import { type Latency, LatencyTally } from "./latency.ts";
@@ -10,7 +11,6 @@ import type { Row } from "./rows.ts";
 import { type Spending, SpendingTally } from "./spending.ts";
 import { headlineMetric, type Variation, variationOf } from "./stability.ts";
 import { meanOf } from "./statistics.ts";
-import { type ErrorGroup, Troubles } from "./troubles.ts";
 import { Unscored } from "./unscored.ts";
 
 export type Figures = Readonly<Record<string, Figure>>;
@@ -98,11 +98,11 @@ export function computeSummary(
   const overall = new MetricTallies(metrics);
   const categories = new Map<string, MetricTallies>();
   const latency = new LatencyTally();
-  const troubles = new Troubles(run, reader);
+  const failures = new FailureList(run, reader);
   const disputes = new Disputes(metrics);
   const unscored = new Unscored(metrics);
   const spending = new SpendingTally(plan);
-  const tallies = [overall, latency, troubles, disputes, unscored, ...deciders];
+  const tallies = [overall, latency, failures, disputes, unscored, ...deciders];
   const variations: Variation[] = [];
   const answers = { total: cases * plan.repeats, errors: 0, pending: 0, empty: 0, cutOff: 0, filtered: 0 };
   let unreviewed = 0;
@@ -151,9 +151,9 @@ export function computeSummary(
     usage: spending.figure,
     answers,
     reused: spending.reused,
-    diagnoses: troubles.diagnoses,
-    failures: troubles.failures,
-    errors: troubles.errors,
+    diagnoses: failures.diagnoses,
+    failures: failures.failures,
+    errors: failures.errors,
     unreviewed,
     target: plan.target.name,
     models: Object.fromEntries([...spending.versions].map(([name, seen]) => [name, [...seen].sort()])),

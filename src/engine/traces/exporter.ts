@@ -127,7 +127,13 @@ export class OtlpExporter implements SpanExporter {
       "content-type": json ? "application/json" : "application/x-protobuf",
       ...(gzip && { "content-encoding": "gzip" }),
     };
-    const response = await this.#http.fetch(url, { method: "POST", headers, body, signal, redirect: "manual" });
+    const response = await this.#http.fetch(url, {
+      method: "POST",
+      headers,
+      body: body as Uint8Array<ArrayBuffer>,
+      signal,
+      redirect: "manual",
+    });
     if (![307, 308].includes(response.status) || redirects === mostRedirects) return response;
     const next = new URL(response.headers.get("location") ?? "", url);
     return next.origin === new URL(url).origin ? this.#fetch(next.href, body, signal, redirects + 1) : response;

@@ -1,6 +1,5 @@
-import type { Agreement } from "../../core/agreement.ts";
 import type { Baseline } from "../../core/baseline.ts";
-import type { Gate } from "../../core/gate.ts";
+import type { Agreement, Gate } from "../../core/gate.ts";
 import type { PlannedScorer, RunCase } from "../../core/run.ts";
 import type { Summary } from "../../results/summary.ts";
 import type { PipelineUse } from "./pipeline-commands.ts";

@@ -1,5 +1,4 @@
-import type { Agreement } from "../../core/agreement.ts";
-import type { ThresholdGate } from "../../core/gate.ts";
+import type { Agreement, ThresholdGate } from "../../core/gate.ts";
 import { count } from "../../core/wording.ts";
 import { escapeMarkdown, markdownTable } from "../../report/markdown.ts";
 import * as say from "../../report/phrases.ts";

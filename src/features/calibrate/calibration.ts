@@ -1,9 +1,9 @@
 import { type InvalidInput, invalid } from "../../core/errors.ts";
+import { fewestLabels } from "../../core/gate.ts";
 import { textOf } from "../../core/json.ts";
 import type { RunReader } from "../../core/run.ts";
 import type { Metric } from "../../core/scorer.ts";
 import { clip, count, some } from "../../core/wording.ts";
-import { fewestLabels } from "../../gates/fewest-labels.ts";
 import { Attempts } from "../../results/attempts.ts";
 import { z95 } from "../../results/distributions.ts";
 import { gap, type Paired, PairedTally, significance } from "../../results/paired.ts";

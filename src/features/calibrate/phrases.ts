@@ -1,5 +1,5 @@
+import { fewestLabels } from "../../core/gate.ts";
 import { count, grouped, some } from "../../core/wording.ts";
-import { fewestLabels } from "../../gates/fewest-labels.ts";
 import { describeChance, signed, signedInterval } from "../../report/numerals.ts";
 import { type Facts, factsOf, interval, none, number, type Table } from "../../report/phrases.ts";
 import { type Interval, roughBelow } from "../../results/statistics.ts";

@@ -45,17 +45,17 @@ const enoughText = 5000;
 export async function judgePairs(a: RunReader, b: RunReader, given: PairOptions): Promise<Pairs> {
   const store = join(new Store(given.store).folder, "pairs");
   const options = { ...given, store, env: await environmentOf(b, given), onDotEnv: undefined };
-  // A suite with nothing but a judge lends the model, its keys and its connections.
-  const lender = { name: "pairs", cases: [], target: {}, scorers: [{ judge: { name: "pairs" } }] };
-  return withSuite(lender, options, "score", async (lent) => {
-    const model = lent.suite.scorers[0]?.models?.[0];
-    if (model === undefined) throw new InvalidInput(lent.suite.problems.map(({ file, ...problem }) => problem));
+  // A suite with nothing but a judge provides the model, its keys and its connections.
+  const judgeSuite = { name: "pairs", cases: [], target: {}, scorers: [{ judge: { name: "pairs" } }] };
+  return withSuite(judgeSuite, options, "score", async (loaded) => {
+    const model = loaded.suite.scorers[0]?.models?.[0];
+    if (model === undefined) throw new InvalidInput(loaded.suite.problems.map(({ file, ...problem }) => problem));
     if ([a, b].some(({ info }) => info.plan.target.models.includes(model.id))) {
-      lent.suite.resources.notify(`${model.id} wrote some of these answers: models tend to favour their own`);
+      loaded.suite.resources.notify(`${model.id} wrote some of these answers: models tend to favour their own`);
     }
     const session = {
-      ...lent,
-      suite: { ...lent.suite, scorers: [pairScorer(model, options.language ?? languageIn(b))] },
+      ...loaded,
+      suite: { ...loaded.suite, scorers: [pairScorer(model, options.language ?? languageIn(b))] },
     };
     await checkBudget(session, options).catch(withoutSetting);
     const plan = planPairs(session, a, b);

@@ -3,7 +3,7 @@ import { bearsOnAnswers } from "../../core/gate.ts";
 import { answerKey, selector } from "../../core/plan.ts";
 import { latestStep, type RunCase, type RunReader } from "../../core/run.ts";
 import type { Usage } from "../../core/step.ts";
-import { addUsage } from "../../core/usage.ts";
+import { addUsage } from "../../core/step.ts";
 import { count, grouped, some } from "../../core/wording.ts";
 import { beginRun, checkBudget, planOf } from "../../engine/begin.ts";
 import { executeRun } from "../../engine/execute-run.ts";

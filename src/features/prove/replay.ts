@@ -25,8 +25,8 @@ import { type Degradation, degrade, type PassingAnswer } from "./degrade/index.t
 import type { Evidence } from "./proof.ts";
 import { sparingConfirmations } from "./rounds.ts";
 
-/** Answers to lend to other cases are kept in memory, so only so many are. */
-const mostLenders = 64;
+/** Answers to swap between cases are kept in memory, so only so many are. */
+const mostOthers = 64;
 
 /** A passing answer as it is stored, with the seals of its case and its own. */
 interface StoredSample {
@@ -39,18 +39,18 @@ export class Replay {
   readonly source: RunReader;
   readonly #attempts: Attempts;
   readonly #positions = new Map<string, number>();
-  readonly #lenders: StoredSample[] = [];
+  readonly #others: StoredSample[] = [];
   /** Until a play lends them, answers are degraded as stored, which is enough to count them. */
   #secrets?: Secrets;
-  #realLenders?: (PassingAnswer & { readonly position: number })[];
+  #realOthers?: (PassingAnswer & { readonly position: number })[];
 
   constructor(source: RunReader) {
     this.source = source;
     this.#attempts = new Attempts(source.info);
-    const stride = Math.ceil(source.info.cases / mostLenders);
+    const stride = Math.ceil(source.info.cases / mostOthers);
     for (const entry of source.entries()) {
       const sample = this.#positions.size % stride === 0 && this.#passing(entry, 1);
-      if (sample) this.#lenders.push(sample);
+      if (sample) this.#others.push(sample);
       this.#positions.set(entry.case.id, entry.position);
     }
   }
@@ -64,9 +64,9 @@ export class Replay {
   degraded(kind: Degradation, entry: Entry, repeat: number): Answer | undefined {
     const passing = this.#passing(entry, repeat);
     const sample = passing && this.#real(passing);
-    this.#realLenders ??= this.#lenders.flatMap((lender) => this.#real(lender) ?? []);
-    const later = this.#realLenders.filter(({ position }) => position > entry.position);
-    const earlier = this.#realLenders.filter(({ position }) => position < entry.position);
+    this.#realOthers ??= this.#others.flatMap((other) => this.#real(other) ?? []);
+    const later = this.#realOthers.filter(({ position }) => position > entry.position);
+    const earlier = this.#realOthers.filter(({ position }) => position < entry.position);
     return sample && degrade(kind, sample, [...later, ...earlier]);
   }
 
@@ -80,7 +80,7 @@ export class Replay {
     options: CallOptions,
   ): Promise<Evidence & { run: RunJournal }> {
     const { secrets } = session.suite;
-    [this.#secrets, this.#realLenders] = [secrets, undefined];
+    [this.#secrets, this.#realOthers] = [secrets, undefined];
     const run = await deriveRun(options, {
       parts: plan,
       reuse: { secrets },

@@ -1,5 +1,5 @@
 import type { RunReader } from "../../core/run.ts";
-import { confirmations } from "../../engine/confirm.ts";
+import { confirmations } from "../../engine/reasks.ts";
 import type { Work } from "../../engine/work.ts";
 
 /**

@@ -1,8 +1,8 @@
 import { DomUtils, parseDocument } from "htmlparser2";
 import { expect, test } from "vitest";
 import { hostileTexts } from "../../../test/support/hostile.ts";
-import { figureOf } from "../../results/column-figure.ts";
 import { correlationsOf } from "../../results/correlation.ts";
+import { figureOf } from "../../results/figure.ts";
 import { pngBytes } from "../writers/png.ts";
 import { banner } from "./chart.ts";
 import { distributionChart } from "./distributions.ts";

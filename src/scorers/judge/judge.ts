@@ -9,9 +9,17 @@ import type { StepContext } from "../../core/step.ts";
 import { emptyReason } from "../empty.ts";
 import { ask, type Query, requestOf } from "./ask.ts";
 import { judgeModel } from "./judge-model.ts";
+import {
+  extremesOf,
+  type JudgeSettings,
+  judgeMetricsOf,
+  type MemberVerdict,
+  marksAt,
+  panelVerdictOf,
+  scoreOn,
+} from "./metrics.ts";
 import { gradingOf, type JudgeOptions, judgeOptions } from "./options.ts";
 import { type JudgePrompt, loadPrompt } from "./prompt.ts";
-import { type Ballot, extremesOf, linesOf, marksAt, type Rules, scoreOn, tallyOf } from "./scoresheet.ts";
 import { readCriteria, readVerdict } from "./verdict.ts";
 
 /** One take of one model. A judge that is no panel has a single member. */
@@ -28,7 +36,7 @@ async function build(options: JudgeOptions, resources: Resources): Promise<Score
   const prompt = await loadPrompt(options, grading, resources);
   const models = await Promise.all([options.model].flat().map((spec) => judgeModel(name, spec, resources)));
   const members = membersOf(models, takes);
-  const rules: Rules = {
+  const rules: JudgeSettings = {
     name,
     grading,
     passAt,
@@ -36,22 +44,22 @@ async function build(options: JudgeOptions, resources: Resources): Promise<Score
     members: members.map((member) => member.name),
     combine: options.combine ?? (grading.kind === "scale" ? "mean" : "majority"),
   };
-  const lines = linesOf(rules);
-  const metrics = lines.map(({ metric }) => metric);
+  const definitions = judgeMetricsOf(rules);
+  const metrics = definitions.map(({ metric }) => metric);
   const twice = metrics.find((metric, index) => metrics.findIndex((other) => other.name === metric.name) < index);
   if (twice)
     throw invalid(`the judge "${name}" has two metrics named "${twice.name}"`, { fix: "rename the criterion" });
 
-  async function ballotsOn(testCase: Case, answer: Answer, step: StepContext): Promise<Ballot[]> {
+  async function askMembers(testCase: Case, answer: Answer, step: StepContext): Promise<MemberVerdict[]> {
     if (isEmpty(answer)) {
       const marks = marksAt(emptyScore ?? grading.scale[0], rules, emptyReason);
       return rules.members.map((member) => ({ member, marks }));
     }
     const query = prompt.query(testCase, answer);
-    const ballots: Ballot[] = [];
+    const byMember: MemberVerdict[] = [];
     for (const { name, model } of members)
-      ballots.push({ member: name, marks: await poll(model, query, answer, rules, step) });
-    return ballots;
+      byMember.push({ member: name, marks: await askMember(model, query, answer, rules, step) });
+    return byMember;
   }
 
   return {
@@ -71,17 +79,18 @@ async function build(options: JudgeOptions, resources: Resources): Promise<Score
     },
     applies: (testCase) =>
       prompt.appliesTo(testCase)
-        ? lines.filter((line) => !line.skips?.(testCase)).map(({ metric }) => metric.name)
+        ? definitions.filter((definition) => !definition.skips?.(testCase)).map(({ metric }) => metric.name)
         : [],
     async score(testCase, answer, step) {
-      const tally = prompt.appliesTo(testCase) && tallyOf(await ballotsOn(testCase, answer, step), answer, rules);
-      const extremes = tally ? extremesOf(tally, rules) : [];
+      const verdicts =
+        prompt.appliesTo(testCase) && panelVerdictOf(await askMembers(testCase, answer, step), answer, rules);
+      const extremes = verdicts ? extremesOf(verdicts, rules) : [];
       return Object.fromEntries(
-        lines.map((line) => {
-          const { metric, skips } = line;
-          if (!tally) return [metric.name, skipped("the case has no criterion or reference")];
+        definitions.map((definition) => {
+          const { metric, skips } = definition;
+          if (!verdicts) return [metric.name, skipped("the case has no criterion or reference")];
           const reason = skips?.(testCase);
-          return [metric.name, reason ? skipped(reason) : scoreOn(line, tally, extremes)];
+          return [metric.name, reason ? skipped(reason) : scoreOn(definition, verdicts, extremes)];
         }),
       );
     },
@@ -104,13 +113,13 @@ function membersOf(models: readonly Model[], takes: number): Member[] {
 }
 
 /** A member's failure is its own, unless the whole step or run is over. */
-async function poll(
+async function askMember(
   model: Model,
   query: Query,
   answer: Answer,
-  rules: Rules,
+  rules: JudgeSettings,
   step: StepContext,
-): Promise<Ballot["marks"]> {
+): Promise<MemberVerdict["marks"]> {
   try {
     return await ask(model, query, (reply) => readMarks(reply, answer.text, rules), step);
   } catch (error) {
@@ -119,7 +128,11 @@ async function poll(
   }
 }
 
-async function readMarks(reply: ModelReply, answer: string, { grading, criteria }: Rules): Promise<Outcome<Score[]>> {
+async function readMarks(
+  reply: ModelReply,
+  answer: string,
+  { grading, criteria }: JudgeSettings,
+): Promise<Outcome<Score[]>> {
   if (criteria.length > 0) return readCriteria(reply, grading, criteria, answer);
   const verdict = await readVerdict(reply, grading, answer);
   return verdict.status === "ok" ? ok([verdict.value]) : verdict;

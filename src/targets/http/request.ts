@@ -38,10 +38,10 @@ export interface RequestTemplate {
   render(scope: JsonObject): Omit<HttpRequest, "signal">;
 }
 
-type Renderer<T> = (scope: JsonObject) => T;
+type BodyRenderer<T> = (scope: JsonObject) => T;
 
 /** Compiles a template's text, and notes the names that it uses. */
-type Compile = (text: string) => Promise<Renderer<string>>;
+type Compile = (text: string) => Promise<BodyRenderer<string>>;
 
 const slot = /(\{\{.*?\}\})/s;
 const wholeValue = /^\{\{\s*([^\s|{}'"]+)\s*\}\}$/;
@@ -117,14 +117,14 @@ function addressOf(url: string, given: JsonObject, secrets: Secrets): { url: str
 
 const withoutLogin = (url: string): string => url.trim().replace(/^(https?:\/\/)[^/?#]*@/i, "$1");
 
-function compileUrl(url: string, compile: Compile): Promise<Renderer<string>> {
+function compileUrl(url: string, compile: Compile): Promise<BodyRenderer<string>> {
   if (url.includes("{%")) throw invalid("an address takes no {% tags %}", { fix: "use {{ values }} and filters only" });
   return compileEncoded(url, compile);
 }
 
-async function compileEncoded(text: string, compile: Compile): Promise<Renderer<string>> {
+async function compileEncoded(text: string, compile: Compile): Promise<BodyRenderer<string>> {
   const parts = await Promise.all(
-    text.split(slot).map(async (part): Promise<Renderer<string>> => {
+    text.split(slot).map(async (part): Promise<BodyRenderer<string>> => {
       if (!slot.test(part)) return () => restoreBraces(part);
       const render = await compile(part);
       return /\|\s*url_encode\s*-?\}\}$/.test(part) ? render : (scope) => percentEncoded(render(scope));
@@ -133,7 +133,7 @@ async function compileEncoded(text: string, compile: Compile): Promise<Renderer<
   return (scope) => parts.map((render) => render(scope)).join("");
 }
 
-async function compileBody(body: Json, type: string, compile: Compile): Promise<Renderer<string>> {
+async function compileBody(body: Json, type: string, compile: Compile): Promise<BodyRenderer<string>> {
   const isForm = type.includes("x-www-form-urlencoded");
   if (isForm && typeof body === "string") return compileEncoded(body, compile);
   const render = await compileJson(body, compile);
@@ -142,7 +142,7 @@ async function compileBody(body: Json, type: string, compile: Compile): Promise<
 }
 
 /** Each string is rendered by itself and stays one value, so no text of a case can change the structure. */
-async function compileJson(value: Json, compile: Compile): Promise<Renderer<Json>> {
+async function compileJson(value: Json, compile: Compile): Promise<BodyRenderer<Json>> {
   if (typeof value === "string") {
     const render = await compile(value);
     const path = wholeValue.exec(value)?.[1];

@@ -16,7 +16,7 @@ export interface ErrorGroup {
 const most = { failures: 50, groups: 20, ids: 5 };
 
 /** Gathers what went wrong: a count of every diagnosis, and the first failures and errors in full. */
-export class Troubles {
+export class FailureList {
   /** Each failed case counts once, by its first failed repeat. */
   readonly diagnoses: Partial<Record<Diagnosis, number>> = {};
   readonly failures: Row[] = [];

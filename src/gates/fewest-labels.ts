@@ -1,2 +1,0 @@
-/** Fewer labelled cases than this say too little about a judge, for `calibrate`, `minAgreement` and `audit` alike. */
-export const fewestLabels = 15;
