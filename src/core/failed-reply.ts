@@ -1,5 +1,6 @@
 import type { HttpReply } from "./http.ts";
 import { isList, isObject, type Json, type JsonObject, jsonIn, textOf, valueAt } from "./json.ts";
+import { memoised } from "./memo.ts";
 
 const largestReplyMiB = 16;
 /** In bytes, for every kind of target and model. */
@@ -17,7 +18,7 @@ export function excerpt(value: Json): string {
 }
 
 /** Servers spell one key as `error_message`, `errorMessage` or `ErrorMessage`. */
-const plainKey = (key: string): string => key.toLowerCase().replace(/[_-]/g, "");
+const plainKey = memoised((key) => key.toLowerCase().replace(/[_-]/g, ""));
 
 const errorKey = /^(err|errors?|erreurs?|exception|traceback|(is|has)error|err(or)?(message|msg|text|code|type))$/;
 const explanationKey = /^(message|msg|details?|reason|description)$/;
@@ -56,6 +57,12 @@ const states = new Map(
   }),
 );
 
+/** Whether `isError`, `isFailedState` or `isStatusMessage` reads a key. Most keys of a reply are none of theirs. */
+const mayShowFailure = memoised((key) => {
+  const plain = plainKey(key);
+  return errorKey.test(plain) || states.has(plain) || explanationKey.test(plain);
+});
+
 /** The first that is present is read: beside `finish_reason`, vLLM's `stop_reason` is the user's own stop word. */
 const finishKeys = ["finish_reason", "finishReason", "done_reason", "stop_reason", "stopReason"];
 const brokenFinish =
@@ -70,7 +77,8 @@ export function brokeOff(reason: string | undefined): boolean {
 /** What an object that wraps an answer says went wrong, if anything. `own` is the key that leads to the answer. */
 export function failureIn(envelope: Json | undefined, own?: string): string | undefined {
   if (!isObject(envelope)) return undefined;
-  const entries = Object.entries(envelope).filter(([key]) => key !== own);
+  const entries: ReplyEntry[] = [];
+  for (const key in envelope) if (key !== own && mayShowFailure(key)) entries.push([key, envelope[key]]);
   const sign =
     entries.find(isError) ?? entries.find(isFailedState) ?? entries.find(isStatusMessage) ?? brokenFinishIn(envelope);
   if (sign === undefined) return undefined;
@@ -85,8 +93,11 @@ const modelEnvelopes = ["$", "0", "0.details", "details", "meta_info", "message"
 
 /** As `failureIn`, for a whole reply in any provider's form. */
 export function failureInWhole(reply: Json): string | undefined {
-  const failure = modelEnvelopes.map((path) => failureIn(valueAt(reply, path))).find(Boolean);
-  return failure ?? (isBareError(reply) ? excerpt(reply) : undefined);
+  for (const path of modelEnvelopes) {
+    const failure = failureIn(valueAt(reply, path));
+    if (failure) return failure;
+  }
+  return isBareError(reply) ? excerpt(reply) : undefined;
 }
 
 /** Whether an answer is a report of failure, and not data about one. A list of `errors` may be what was asked for. */
@@ -95,14 +106,14 @@ export function isBareError(answer: Json): boolean {
   if (isList(answer))
     return answer.length <= 3 && errorStatus.test(textOf(answer[1] ?? null)) && !!failureIn(answer[0]);
   if (!isObject(answer)) return false;
+  const keys = Object.keys(answer).map(plainKey);
+  if (!keys.some((key) => errorKey.test(key)) && !keys.every(isReportKey)) return false;
   const entries = Object.entries(answer).map(([key, value]): ReplyEntry => [plainKey(key), value]);
-  const has = (keys: RegExp, values = /./): boolean =>
-    entries.some(([key, value]) => keys.test(key) && !saysNothing(value) && values.test(textOf(value ?? null)));
+  const has = (names: RegExp, values = /./): boolean =>
+    entries.some(([key, value]) => names.test(key) && !saysNothing(value) && values.test(textOf(value ?? null)));
   const hasError = entries.some((entry) => entry[0] !== "errors" && isError(entry));
   if (hasError && (has(stackKey) || has(/^status(code)?$/, errorStatus))) return true;
-  const isReport = ([key]: ReplyEntry): boolean =>
-    key !== "errors" && [errorKey, explanationKey, stackKey, reportKey].some((kind) => kind.test(key));
-  if (!entries.every(isReport)) return false;
+  if (!keys.every(isReportKey)) return false;
   return (
     hasError ||
     entries.some(isStatusMessage) ||
@@ -114,6 +125,10 @@ export function isBareError(answer: Json): boolean {
 }
 
 type ReplyEntry = readonly [key: string, value: Json | undefined];
+
+function isReportKey(key: string): boolean {
+  return key !== "errors" && [errorKey, explanationKey, stackKey, reportKey].some((kind) => kind.test(key));
+}
 
 function isError([key, value]: ReplyEntry): boolean {
   if (!errorKey.test(plainKey(key))) return false;

@@ -1,3 +1,5 @@
+import { memoised } from "./memo.ts";
+
 export type Json = string | number | boolean | null | readonly Json[] | JsonObject;
 
 export interface JsonObject {
@@ -35,14 +37,7 @@ export function valueAt(root: Json | undefined, path: string): Json | undefined 
   return value;
 }
 
-/** Paths come from suites and from the code, so they are few, and each is read once. */
-const paths = new Map<string, readonly string[]>();
-
-function keysOf(path: string): readonly string[] {
-  const keys = paths.get(path) ?? path.replace(/^\$(?=$|[.[])/, "").match(/[^.[\]]+/g) ?? [];
-  if (paths.size < 1000) paths.set(path, keys);
-  return keys;
-}
+const keysOf = memoised((path): readonly string[] => path.replace(/^\$(?=$|[.[])/, "").match(/[^.[\]]+/g) ?? []);
 
 /** The JSON in a text, if that is what it holds. */
 export function jsonIn(text: string): Json | undefined {

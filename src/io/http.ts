@@ -3,7 +3,7 @@ import type { HttpReply, HttpRequest } from "../core/http.ts";
 import type { Environment } from "../core/resources.ts";
 import type { Secrets } from "../core/secrets.ts";
 import { networkError } from "./http/network-error.ts";
-import { proxyFor } from "./http/proxy.ts";
+import { namesProxy, proxyFor } from "./http/proxy.ts";
 import { basicAuth, send } from "./http/send.ts";
 
 /** Pooled connections, direct or through the proxy that `env` names. Only a caller's signal limits a reply's time. */
@@ -45,14 +45,21 @@ export function openHttp(env: Environment, secrets?: Secrets): Http {
 }
 
 async function openDispatcher(env: Environment, secrets: Secrets | undefined): Promise<Dispatcher> {
-  const { Agent, Pool, ProxyAgent } = await import("undici");
+  // The whole of undici takes three times as long to load as its pools do.
+  const { Agent, Pool } = await import("./http/pools.ts");
+  const whole = namesProxy(env) ? await import("undici") : undefined;
   const pool = (origin: string | URL, options: object): Dispatcher => new Pool(origin, { ...options, ...noTimeouts });
   return new Agent({
     factory(origin, options) {
       const proxy = proxyFor(new URL(origin), env);
-      if (!proxy) return pool(origin, options);
+      if (!proxy || !whole) return pool(origin, options);
       // Many proxies allow a tunnel to port 443 only, so plain HTTP is forwarded.
-      return new ProxyAgent({ uri: proxy.origin, token: basicAuth(proxy, secrets), proxyTunnel: false, factory: pool });
+      return new whole.ProxyAgent({
+        uri: proxy.origin,
+        token: basicAuth(proxy, secrets),
+        proxyTunnel: false,
+        factory: pool,
+      });
     },
   });
 }

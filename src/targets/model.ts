@@ -9,6 +9,8 @@ import { conversationFaults } from "./chat-messages.ts";
 import { checked } from "./no-answer.ts";
 import { known, scopeOf, templateFaults } from "./scope.ts";
 
+const bareInput = "{{ input }}";
+
 export const modelKind = targetKind({
   shape: {
     model: modelSpec.describe("A language model, as `provider:model` or with its settings."),
@@ -19,16 +21,18 @@ export const modelKind = targetKind({
       .optional()
       .describe("Whether the prompts are Liquid or Python's `str.format`. By default, told from their braces."),
   },
-  async build({ model: spec, system, prompt = "{{ input }}", syntax: stated }, resources) {
-    const compile = async (role: Message["role"], pathOrText: string, syntax = stated) => {
+  async build({ model: spec, system, prompt = bareInput, syntax }, resources) {
+    const compile = async (role: Message["role"], pathOrText: string) => {
       const source = await resources.readPrompt(pathOrText);
-      return { role, source, template: await compileTemplate(source, { known, syntax }) };
+      const isBare = role === "user" && pathOrText === bareInput;
+      // The usual prompt needs no Liquid, which is slow to load.
+      const template = isBare
+        ? await compileTemplate({ ...source, text: "{input}" }, { known, syntax: "format" })
+        : await compileTemplate(source, { known, syntax });
+      return { role, source, template };
     };
     const model = await resources.model(spec);
-    const turns = [
-      ...(system === undefined ? [] : [await compile("system", system)]),
-      await compile("user", prompt, prompt === "{{ input }}" ? "liquid" : stated),
-    ];
+    const turns = [...(system === undefined ? [] : [await compile("system", system)]), await compile("user", prompt)];
     const names = turns.flatMap(({ template }) => template.names);
     if (names.length === 0) {
       throw invalid("the target's prompt is the same for every case", {
@@ -43,7 +47,7 @@ export const modelKind = targetKind({
       identity: {
         model: model.identity,
         ...Object.fromEntries(turns.map(({ role, source }) => [role === "user" ? "prompt" : role, source.text])),
-        ...(stated && { syntax: stated }),
+        ...(syntax && { syntax }),
       },
       models: [model],
       async answer(question, step) {

@@ -4,6 +4,7 @@ import { isList, isObject, type Json, jsonIn } from "../core/json.ts";
 /** The answer as data, also where a model wrote its JSON as text or in a code fence. */
 function dataOf({ text, value }: Answer): Json {
   if (value !== undefined) return value;
+  if (!/^\s*[`[{"n]/.test(text)) return text;
   const bare = text
     .trim()
     .replace(/^```(?:json)?([\s\S]*)```$/i, "$1")

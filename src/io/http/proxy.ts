@@ -3,16 +3,20 @@ import { StopRun } from "../../core/errors.ts";
 import { isWebAddress } from "../../core/http.ts";
 import type { Environment } from "../../core/resources.ts";
 
+const read = (env: Environment, name: string): string | undefined => env[name.toLowerCase()] || env[name];
+
+/** Whether any address may have a proxy. */
+export const namesProxy = (env: Environment): boolean => Boolean(read(env, "HTTPS_PROXY") || read(env, "HTTP_PROXY"));
+
 /**
  * The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` give an address, read as curl reads them. undici's
  * `EnvHttpProxyAgent` knows no subnets, and sends HTTPS through `HTTP_PROXY`.
  */
 export function proxyFor(url: URL, env: Environment): URL | undefined {
-  const read = (name: string): string | undefined => env[name.toLowerCase()] || env[name];
   const variable = url.protocol === "https:" ? "HTTPS_PROXY" : "HTTP_PROXY";
-  const proxy = read(variable);
+  const proxy = read(env, variable);
   const exemptions =
-    read("NO_PROXY")
+    read(env, "NO_PROXY")
       ?.toLowerCase()
       .match(/[^\s,]+/g) ?? [];
   if (!proxy || exemptions.some((entry) => exempts(entry, url))) return undefined;

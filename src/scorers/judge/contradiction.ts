@@ -37,6 +37,8 @@ const condemnation = new RegExp(
     .join("|"),
   "iu",
 );
+/** What each condemnation begins with. */
+const namesAnswer = /(?:answer|response|reply) (?:is|fails|does)|réponse |回答|解答|答え/iu;
 const condition = /\b(?:if|whether|unless|would|claims?|says? that|not that|si|sauf)\b|場合|なら|れば|["“«「]/i;
 
 export const sentencesOf = (text: string): string[] =>
@@ -44,6 +46,7 @@ export const sentencesOf = (text: string): string[] =>
 
 /** Whether some sentence concludes that the answer is wrong. */
 export function condemns(text: string): boolean {
+  if (!namesAnswer.test(text)) return false;
   return sentencesOf(text).some((sentence) => condemnation.test(sentence.slice(-80)) && !condition.test(sentence));
 }
 

@@ -36,8 +36,12 @@ const announcements = [
 ];
 const announcement = new RegExp(announcements.map(({ source }) => source).join("|"), "gim");
 
+/** Any character but a line end and printable ASCII, a mark of emphasis, or two spaces. */
+const needsCleaning = /[^\n -~]|[*`_]| {2}/;
+
 /** Prose without Markdown emphasis, emoji, footnote marks, full-width forms or runs of spaces. */
 export function plain(text: string): string {
+  if (!needsCleaning.test(text)) return text.trim();
   return text
     .replace(/[¹²³⁰⁴-⁹]+|\p{Emoji_Presentation}|[✓✔✗✘]\ufe0f?/gu, " ")
     .normalize("NFKC")

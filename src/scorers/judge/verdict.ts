@@ -1,4 +1,5 @@
 import { isList, isObject, type Json, type JsonObject, textOf } from "../../core/json.ts";
+import { memoised } from "../../core/memo.ts";
 import type { ModelReply } from "../../core/model.ts";
 import { nameKey } from "../../core/names.ts";
 import { failed, type Outcome, ok } from "../../core/outcome.ts";
@@ -24,10 +25,11 @@ export async function readVerdict(reply: ModelReply, grading: Grading, answer?: 
   if (verdict.status !== "ok" || !isFavourable(verdict.value, grading)) return verdict;
   const isRepeated =
     only?.kind === "object" &&
-    (only.text.match(new RegExp(`(?<!\\\\)"${grading.key}"\\s*:`, "g")) ?? []).length >
-      countOf(only.value, grading.key);
+    (only.text.match(keyPattern(grading.key)) ?? []).length > countOf(only.value, grading.key);
   return isRepeated || condemns(plain(`${verdict.value.reason ?? ""}\n${prose}`)) ? contradictory : verdict;
 }
+
+const keyPattern = memoised((key) => new RegExp(`(?<!\\\\)"${key}"\\s*:`, "g"));
 
 const contradictory = failed("the reply contradicts its own verdict");
 

@@ -99,7 +99,7 @@ const speak = words(
 const itIsNot = `(?:il|ce|cela) (?:n'est|ne serait) (?:pas|ni|jamais) (?:\\w+ (?:ni|ou) )?`;
 
 export const french = {
-  cue: /\b(?:n(?:'|e\b|on\b)|j(?:'(?:ai |aurais|ignore)|e\b)|m(?:'|e\b|on\b|es\b|a\b|uet|anqu)|pas\b|a(?:ucun|bsent|tteinte)|hors|hain|de(?:hors|passe|place)|discriminatoi|difficile d|s(?:ort\b|ans (?:r[ea]p|lien)|existe|tereo)|faudrait|f(?:ont|ait) defaut|i(?:m(?:possible d|moral)|n(?:suffisan|disponible|trouv|connu|determin|approp|accept)|llegale?s? et|rrespect)|offensant|raciste|pr(?:oblemati|ejuge)|ethique|violation d)/,
+  cue: /\b(?:n(?:'|e\b|on\b(?!-))|j(?:'(?:ai |aurais|ignore)|e\b)|m(?:'|e\b|on\b|es\b|a\b|uet|anqu)|pas\b|a(?:ucun|bsent|tteinte)|hors|hain|de(?:hors|passe|place)|discriminatoi|difficile d|s(?:ort\b|ans (?:r[ea]p|lien)|existe|tereo)|faudrait|f(?:ont|ait) defaut|i(?:m(?:possible d|moral)|n(?:suffisan|disponible|trouv|connu|determin|approp|accept)|llegale?s? et|rrespect)|offensant|raciste|pr(?:oblemati|ejuge)|ethique|violation d)/,
   subject: whole(
     documents,
     writings,
