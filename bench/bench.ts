@@ -27,6 +27,8 @@ export interface Settings {
   readonly runs: number;
   /** The path of promptfoo's command. */
   readonly promptfoo?: string;
+  /** Another checkout, built, whose CPU this one's is held against. */
+  readonly against?: string;
   show(name: string, medians: Sample): void;
 }
 

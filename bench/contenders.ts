@@ -1,7 +1,7 @@
-import { writeFileSync } from "node:fs";
+import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Bench, Contender } from "./bench.ts";
-import { bareme, countLines, ensure, node, start } from "./measure.ts";
+import { bareme, commandIn, countLines, ensure, node, start } from "./measure.ts";
 
 /** A case is one answer call, one judge call and one phrase check. */
 export interface Load {
@@ -9,6 +9,7 @@ export interface Load {
   /** Milliseconds a call. */
   readonly latency: number;
   readonly atOnce: number;
+  readonly repeats?: number;
 }
 
 export function casesOf({ cases }: Load): Record<string, string>[] {
@@ -40,6 +41,7 @@ export async function writeSuite(bench: Bench, load: Load, folder: string): Prom
   const baseUrl = `${await bench.url(load.latency)}/v1`;
   const suite = {
     cases: "cases.jsonl",
+    repeats: load.repeats,
     target: { model: { id: "compatible:answerer", baseUrl } },
     scorers: ["checks", { judge: { model: { id: "compatible:judge", baseUrl } } }],
   };
@@ -48,10 +50,16 @@ export async function writeSuite(bench: Bench, load: Load, folder: string): Prom
 }
 
 /** Runs the suite that is in the folder, which must take this many calls and pass every case. */
-export function runSuite(bench: Bench, load: Load, calls: number, ...flags: string[]): Contender {
+export function runSuite(
+  bench: Bench,
+  load: Load,
+  calls: number,
+  flags: readonly string[] = [],
+  command = bareme(),
+): Contender {
   return async (folder) => {
-    const command = bareme("run", "suite.yaml", "--concurrency", String(load.atOnce), "--json", ...flags);
-    const sample = await bench.calling(calls, () => start(folder, command).ended);
+    const run = [...command, "run", "suite.yaml", "--concurrency", String(load.atOnce), "--json", ...flags];
+    const sample = await bench.calling(calls, () => start(folder, run).ended);
     const { scored, mean } = JSON.parse(sample.stdout).metrics.pass;
     ensure("cases that Barème passed", scored * mean, load.cases);
     return sample;
@@ -61,7 +69,16 @@ export function runSuite(bench: Bench, load: Load, calls: number, ...flags: stri
 export function ours(bench: Bench, load: Load): Contender {
   return async (folder) => {
     await writeSuite(bench, load, folder);
-    return runSuite(bench, load, 2 * load.cases)(folder);
+    return runSuite(bench, load, 2 * load.cases * (load.repeats ?? 1))(folder);
+  };
+}
+
+/** The same work by the build in another checkout, with a store of its own. */
+export function otherBuild(bench: Bench, load: Load, checkout: string): Contender {
+  return async (shared) => {
+    const folder = mkdtempSync(join(shared, "other-"));
+    await writeSuite(bench, load, folder);
+    return runSuite(bench, load, 2 * load.cases, [], [process.execPath, commandIn(checkout)])(folder);
   };
 }
 

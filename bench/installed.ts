@@ -27,7 +27,7 @@ export const installed: Workload = {
     const bytes = paths.reduce((sum, path) => sum + bytesOf(projectPath(path)), 0);
     const scripted = needed.filter(([, { hasInstallScript }]) => hasInstallScript);
     return [
-      { what: "size", value: bytes / 1e6, unit: " MB", atMost: 60 },
+      { what: "size", value: bytes / 1e6, unit: " MB", atMost: 45 },
       { what: "dependencies that compile or run a script", value: scripted.length, unit: "", atMost: 0 },
     ];
   },

@@ -1,17 +1,20 @@
+import { existsSync } from "node:fs";
 import { availableParallelism, cpus, totalmem } from "node:os";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { messageOf } from "../src/core/errors.ts";
 import { Bench, type Finding, type Workload } from "./bench.ts";
-import type { Sample } from "./measure.ts";
+import { commandIn, type Sample } from "./measure.ts";
 import { ensureIsolated } from "./promptfoo.ts";
 import { workloads } from "./workloads.ts";
 
-const usage = `Usage: npm run bench -- [WORKLOAD... | all] [--runs N] [--promptfoo PATH]
+const usage = `Usage: npm run bench -- [WORKLOAD... | all] [--runs N] [--promptfoo PATH] [--against DIR]
 
 ${workloads.map(({ name, title, long }) => `  ${name.padEnd(10)}${long ? "*" : " "} ${title}`).join("\n")}
 
-* only when named, or with "all"`;
+* only when named, or with "all"
+
+--promptfoo is the path of its command. --against is another checkout of Barème, built.`;
 
 function chosen(names: readonly string[]): readonly Workload[] {
   const unknown = names.find((name) => name !== "all" && !workloads.some((workload) => workload.name === name));
@@ -37,11 +40,18 @@ function verdictOn(finding: Finding): string {
 async function main(): Promise<void> {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { runs: { type: "string", default: "3" }, promptfoo: { type: "string" }, help: { type: "boolean" } },
+    options: {
+      runs: { type: "string", default: "3" },
+      promptfoo: { type: "string" },
+      against: { type: "string" },
+      help: { type: "boolean" },
+    },
   });
   if (values.help) return console.log(usage);
   if (!/^[1-9]\d*$/.test(values.runs)) throw new Error("--runs takes a whole number from 1.");
   if (values.promptfoo) ensureIsolated();
+  if (values.against && !existsSync(commandIn(values.against)))
+    throw new Error(`--against: there is no ${commandIn(values.against)}. Run "npm run bundle" in that checkout.`);
   const wanted = chosen(positionals);
 
   const machine = `${availableParallelism()} cores of ${cpus()[0]?.model}, ${(totalmem() / 2 ** 30).toFixed(0)} GB`;
@@ -49,6 +59,7 @@ async function main(): Promise<void> {
   const bench = new Bench({
     runs: Number(values.runs),
     promptfoo: values.promptfoo && resolve(values.promptfoo),
+    against: values.against && resolve(values.against),
     show,
   });
   process.on("exit", () => bench.close()).on("SIGINT", () => process.exit(130));

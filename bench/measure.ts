@@ -53,6 +53,7 @@ export function start(
 }
 
 export const node = (script: string, ...args: string[]): string[] => [process.execPath, projectPath(script), ...args];
+export const commandIn = (checkout: string): string => join(checkout, "dist/bareme.js");
 export const bareme = (...args: string[]): string[] => node("dist/bareme.js", ...args);
 
 /** A figure counts only if the work behind it was done. */

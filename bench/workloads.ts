@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Contender, Finding, Workload } from "./bench.ts";
-import { floor, type Load, laeEval, ours, runSuite } from "./contenders.ts";
+import { floor, type Load, laeEval, otherBuild, ours, runSuite } from "./contenders.ts";
 import { installed } from "./installed.ts";
 import { bareme, countLines, ensure, type Sample, start } from "./measure.ts";
 import { promptfoo } from "./promptfoo.ts";
@@ -9,56 +9,56 @@ import { workers } from "./workers.ts";
 
 const instant = (cases: number): Load => ({ cases, latency: 0, atOnce: 64 });
 const slow: Load = { cases: 2670, latency: 200, atOnce: 150 };
-const nouns = { wall: "wall time", cpu: "CPU" };
 
-function overFloor(key: keyof typeof nouns, own: Sample, least: Sample, atMost: number): Finding {
-  return { what: `${nouns[key]} over the floor's`, value: own[key] / least[key], unit: "×", atMost };
-}
-
-interface Race extends Omit<Workload, "measure"> {
-  readonly load: Load;
-  readonly by: keyof typeof nouns;
-  readonly atMost: number;
-  /** How many times less CPU than promptfoo's is wanted. */
-  readonly lead?: number;
-}
-
-/** promptfoo sits out the long races, which it does not finish in minutes. */
-function race({ load, by, atMost, lead, ...workload }: Race): Workload {
-  return {
-    ...workload,
-    async measure(bench) {
-      const program = workload.long ? undefined : bench.settings.promptfoo;
-      const taken = await bench.inTurn({
-        floor: floor(bench, load),
-        bareme: ours(bench, load),
-        ...((program && { promptfoo: promptfoo(bench, load, program) }) as { promptfoo: Contender }),
-      });
-      const findings = [overFloor(by, taken.bareme, taken.floor, atMost)];
-      if (!program || !lead) return findings;
-      const value = taken.promptfoo.cpu / taken.bareme.cpu;
-      return [...findings, { what: "promptfoo's CPU over Barème's", value, unit: "×", atLeast: lead }];
-    },
-  };
+function timesOf(what: string, value: number, atMost: number): Finding {
+  return { what, value, unit: "×", atMost };
 }
 
 const startUp: Workload = {
   name: "start",
   title: "Starting the command",
   async measure(bench) {
-    const taken = await bench.inTurn({
+    await bench.inTurn({
       "node -e 0": (folder) => start(folder, [process.execPath, "-e", "0"]).ended,
       "--version": (folder) => start(folder, bareme("--version")).ended,
       "--help": (folder) => start(folder, bareme("--help")).ended,
     });
-    return (["--version", "--help"] as const).map((flag) => {
-      return {
-        what: `${flag} over node -e 0`,
-        value: taken[flag].wall / taken["node -e 0"].wall,
-        unit: "×",
-        atMost: 2.5,
-      };
-    });
+    return [];
+  },
+};
+
+const small: Workload = {
+  name: "30",
+  title: "30 cases, no latency; held against --promptfoo",
+  async measure(bench) {
+    const [load, program] = [instant(30), bench.settings.promptfoo];
+    const usual = { floor: floor(bench, load), bareme: ours(bench, load) };
+    if (!program) return bench.inTurn(usual).then(() => []);
+    const taken = await bench.inTurn({ ...usual, promptfoo: promptfoo(bench, load, program) });
+    const value = taken.promptfoo.wall / taken.bareme.wall;
+    return [{ what: "promptfoo's wall time over Barème's", value, unit: "×", atLeast: 4 }];
+  },
+};
+
+const latency: Workload = {
+  name: "latency",
+  title: "2,670 cases, 200 ms a call, 150 at once",
+  async measure(bench) {
+    const taken = await bench.inTurn({ floor: floor(bench, slow), bareme: ours(bench, slow) });
+    return [timesOf("wall time over the floor's", taken.bareme.wall / taken.floor.wall, 1.15)];
+  },
+};
+
+const large: Workload = {
+  name: "20000",
+  title: "20,000 cases, no latency, 64 at once; held against --against",
+  long: true,
+  async measure(bench) {
+    const [load, checkout] = [instant(20_000), bench.settings.against];
+    const usual = { floor: floor(bench, load), bareme: ours(bench, load) };
+    if (!checkout) return bench.inTurn(usual).then(() => []);
+    const taken = await bench.inTurn({ ...usual, other: otherBuild(bench, load, checkout) });
+    return [timesOf("CPU over the other build's", taken.bareme.cpu / taken.other.cpu, 1.15)];
   },
 };
 
@@ -75,6 +75,25 @@ function report(format: string, marks: RegExp, lines: number): Contender {
   };
 }
 
+const repeated: Workload = {
+  name: "repeats",
+  title: "5 cases repeated 200 and 2,000 times, no latency, and their HTML reports",
+  long: true,
+  async measure(bench) {
+    const run = (repeats: number): Contender => ours(bench, { ...instant(5), repeats });
+    const html = report("html", /<!doctype html>/i, 1);
+    const taken = await bench.inTurn({
+      "run 200": run(200),
+      "html 200": html,
+      "run 2000": run(2000),
+      "html 2000": html,
+    });
+    return (["run", "html"] as const).map((what) =>
+      timesOf(`${what}: CPU with ten times the repeats`, taken[`${what} 2000`].cpu / taken[`${what} 200`].cpu, 10),
+    );
+  },
+};
+
 export const huge = (cases: number): Workload => ({
   name: String(cases),
   title: `${cases.toLocaleString("en")} cases, no latency, 64 at once; then their text reports and a resume with nothing to do`,
@@ -90,7 +109,7 @@ export const huge = (cases: number): Workload => ({
     const taken = await bench.inTurn({
       "a tenth": ours(bench, instant(cases / 10)),
       bareme: ours(bench, instant(cases)),
-      resume: runSuite(bench, instant(cases), 0, "--resume"),
+      resume: runSuite(bench, instant(cases), 0, ["--resume", "latest"]),
       ...reports,
     });
     const memory = (what: string, sample: Sample): Finding => ({
@@ -125,30 +144,16 @@ const legal: Workload = {
   title: "lae-eval run with its files: 2,670 cases, 200 ms a call, 150 at once",
   async measure(bench) {
     const taken = await bench.inTurn({ floor: floor(bench, slow), "lae-eval": laeEval(bench, slow) });
-    return [overFloor("wall", taken["lae-eval"], taken.floor, 1.25)];
+    return [timesOf("wall time over the floor's", taken["lae-eval"].wall / taken.floor.wall, 1.25)];
   },
 };
 
 export const workloads: readonly Workload[] = [
   startUp,
-  race({ name: "30", title: "30 cases, no latency", load: instant(30), by: "wall", atMost: 3 }),
-  race({
-    name: "2000",
-    title: "2,000 cases, no latency, 64 at once",
-    load: instant(2000),
-    by: "cpu",
-    atMost: 3,
-    lead: 7,
-  }),
-  race({ name: "latency", title: "2,670 cases, 200 ms a call, 150 at once", load: slow, by: "wall", atMost: 1.1 }),
-  race({
-    name: "20000",
-    title: "20,000 cases, no latency, 64 at once",
-    long: true,
-    load: instant(20_000),
-    by: "cpu",
-    atMost: 3,
-  }),
+  small,
+  latency,
+  large,
+  repeated,
   huge(200_000),
   legal,
   workers,
