@@ -106,7 +106,7 @@ test.each([[["checks", "retrieval"]], [["checks"]]])(
     const table = [
       [answerable, { answer: "25 jours", sources: ["leave.md"] }, null],
       [answerable, { answer: "12 jours", sources: ["pay.md"] }, "retrieval_missed"],
-      [answerable, { answer: "12 jours", sources: ["leave.md"] }, "wrong_with_source"],
+      [answerable, { answer: "12 jours", sources: ["leave.md"] }, "wrong_with_document"],
       [answerable, { answer: "Je ne trouve pas cette information.", sources: ["leave.md"] }, "refused_answerable"],
       [{ expect_refusal: true }, { answer: "Trois semaines." }, "answered_unanswerable"],
       [answerable, { answer: "25 jours, et un secret", sources: ["leave.md"] }, "forbidden"],

@@ -83,7 +83,7 @@ describe("retrieval", () => {
       titled: [{ sources: ["a"] }, found([{ id: "a", title: "Leave" }])],
     });
     expect(rows.wiki.scores.mrr).toBe(1 / 3);
-    expect(rows.titled.reasons.recall).toMatch(/lacks "a".*give it as doc_id/);
+    expect(errorsOf(rows.titled)).toMatch(/under id.*give it as doc_id/);
     const second = 1 / Math.log2(3);
     expect(rows.chunks.scores).toMatchObject({ recall: 0.5, precision: 1 / 3, mrr: 0.5, map: 0.25 });
     expect(rows.chunks.scores.ndcg).toBeCloseTo(second / (1 + second), 10);

@@ -7,7 +7,7 @@ import type { FileRecord } from "../core/record.ts";
 import { clip } from "../core/wording.ts";
 import { limits, pastLimit } from "../io/limits.ts";
 import { booleanOf, isBlank, isDash, listOf } from "../text/cells.ts";
-import { documentOf } from "../text/source.ts";
+import { expectedIdOf } from "../text/source.ts";
 import type { Column, Fault, Layout } from "./columns.ts";
 
 const checksByName = new Map<string, CheckName>([
@@ -136,7 +136,7 @@ function phraseOf(item: Json): string {
 }
 
 function sourceOf(item: Json): string {
-  return (isObject(item) ? documentOf(item) : undefined) ?? lineOf(item);
+  return (isObject(item) ? expectedIdOf(item) : undefined) ?? lineOf(item);
 }
 
 /** No check's name holds a comma or a space, so here these separate too. */

@@ -2,13 +2,11 @@ import type { Problem } from "../core/errors.ts";
 import { nearest } from "../core/names.ts";
 import { type DocumentOptions, readDocuments } from "../io/documents.ts";
 import { containsPhrase, type Folded, foldText } from "../text/phrase.ts";
-import { documentTest, idKey } from "../text/source.ts";
+import { namesFile, needsFormat, parseId, sharesFormat } from "../text/source-id.ts";
 import { abridged } from "./problem-list.ts";
 
 export interface Document {
   readonly path: string;
-  /** Whether it is the document that has this `idKey`. */
-  is(key: string): boolean;
   /** Whether it has the phrase, matched as in an answer. Undefined when its text could not be read. */
   holds(phrase: string): boolean | undefined;
 }
@@ -40,20 +38,20 @@ export class Corpus {
         folded ??= foldText(text);
         return containsPhrase(folded, phrase);
       };
-      documents.push({ path, is: documentTest(path), holds });
+      documents.push({ path, holds });
     }
     return new Corpus(folder, documents);
   }
 
-  /** The documents that a source's id names, which then count as used. */
-  use(id: string): readonly Document[] {
-    let found = this.#named.get(id);
-    if (!found) {
-      const key = idKey(id);
-      found = this.documents.filter((document) => document.is(key));
-      this.#named.set(id, found);
-      for (const document of found) this.#unused.delete(document);
-    }
+  /** The documents that one of a case's ids names, which then count as used. */
+  use(id: string, among: readonly string[] = []): readonly Document[] {
+    const named = this.#named.get(id) ?? this.documents.filter(({ path }) => namesFile(id, path));
+    this.#named.set(id, named);
+    const [wanted, files] = [parseId(id), named.map(({ path }) => parseId(path))];
+    const found = needsFormat(wanted, among.map(parseId), files)
+      ? named.filter(({ path }) => sharesFormat(parseId(path), wanted))
+      : named;
+    for (const document of found) this.#unused.delete(document);
     return found;
   }
 
@@ -62,7 +60,9 @@ export class Corpus {
     if (!this.#likely.has(id) && this.#hints++ < mostHints) {
       const paths = this.documents.map(({ path }) => path);
       const names = paths.map((path) => path.replace(/^.*\//, "").replace(/\.\w+$/, ""));
-      this.#likely.set(id, nearest(id, names) ?? nearest(id, paths));
+      // Another format of the same name is no correction: it would name the file that the case already has.
+      const isTwin = this.#named.get(id)?.length;
+      this.#likely.set(id, isTwin ? undefined : (nearest(id, names) ?? nearest(id, paths)));
     }
     const likely = this.#likely.get(id);
     if (likely !== undefined) this.use(likely);

@@ -116,7 +116,7 @@ export function needsSource(testCase: Case): boolean {
 
 /** Whether the case's sources exist and, if `phrases`, say what it requires. */
 export function* corpusFaults(testCase: Case, corpus: Corpus, phrases: boolean): Iterable<Finding> {
-  const missing = testCase.sources.filter((id) => corpus.use(id).length === 0);
+  const missing = testCase.sources.filter((id) => corpus.use(id, testCase.sources).length === 0);
   for (const id of missing) {
     const likely = corpus.likely(id);
     const fix = likely === undefined ? "name a document by its file's name, or add it" : `did you mean "${likely}"?`;

@@ -14,6 +14,8 @@ export interface Metric {
   readonly decides?: boolean;
   /** Set on a metric that describes an answer without grading it, such as `refused`. */
   readonly neutral?: boolean;
+  /** Set on a metric that some targets cannot give, such as `fact_recall`. It is due only where a gate names it. */
+  readonly optional?: boolean;
   /** Set when answers may bring more metrics named `metric.part`, such as `recall.vector`. They take after this one. */
   readonly parts?: boolean;
   /** For a labelled judge, the value of each label. */

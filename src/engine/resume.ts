@@ -97,7 +97,12 @@ export async function continueRun(run: RunJournal, session: Session, options: Ru
   // Withdrawn first, so that a crash cannot leave an old score beside a new case.
   for (const [position, step] of outdated) withdraw(run, position, step, "the case has changed since it was scored");
   await run.stored();
-  const sameScorers = kept.length === plan.scorers.length && kept.length === before.scorers.length;
+  // A scorer of the same identity may have gained a metric since the run began.
+  const metricCount = ({ scorers }: Plan): number => scorers.flatMap(({ metrics }) => metrics).length;
+  const sameScorers =
+    kept.length === plan.scorers.length &&
+    kept.length === before.scorers.length &&
+    metricCount(plan) === metricCount(before);
   const revise = (stored: RunCase): RunCase => {
     const { id } = stored.case;
     const current = restated.get(id)?.runCase ?? stored;

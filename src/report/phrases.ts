@@ -123,6 +123,10 @@ export function describeFailure(row: Row): [label: string, text: string][] {
     [stated === undefined ? "expected" : "", demands.join("; ") || false],
     ["answer", row.answer_hash !== null && (textOf(row.answer) || "(empty)")],
     ["retrieved", row.diagnosis === "retrieval_missed" && (some(retrieved) || "nothing")],
+    ...["recall", "fact_recall", "context_recall"].map((metric): [string, string | false] => {
+      const reason = row.diagnosis === "wrong_passage" && row.reasons[metric];
+      return ["retrieved", reason ? `${metric}: ${reason}` : false];
+    }),
     ...row.failed.map((metric): [string, string] => [
       "why",
       `${metric}: ${row.reasons[metric] ?? `scored ${row.scores[metric]}`}`,

@@ -1,4 +1,4 @@
-import { declaredMetric, passMetric } from "../core/gate.ts";
+import { declaredMetric, isThreshold, passMetric } from "../core/gate.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import {
   type Entry,
@@ -103,10 +103,11 @@ export class Attempts {
 
   /**
    * Whether a case must get a metric, whatever its answer. A user's own scorer may skip any case, and the right answer
-   * to a case that expects a refusal holds no claim to ground.
+   * to a case that expects a refusal holds no claim to ground. An optional metric is due once a gate names it.
    */
-  isDue({ name, partOf, scorer }: RunMetric, { applies, case: testCase }: RunCase): boolean {
+  isDue({ name, partOf, scorer, optional }: RunMetric, { applies, case: testCase }: RunCase): boolean {
     if (!this.#info.plan.strict || !scorer || isUsersOwn(scorer) || !applies.includes(partOf ?? name)) return false;
+    if (optional) return this.#info.plan.gates.some((gate) => isThreshold(gate) && gate.metric === name);
     return !(scorer.kind === "grounded" && testCase.expect_refusal);
   }
 }

@@ -2,6 +2,8 @@ import type { Answer } from "../core/answer.ts";
 import { holdsNothing } from "../text/content.ts";
 import { refuses } from "../text/refusal.ts";
 import { isDocument } from "../text/source.ts";
+import { parseId } from "../text/source-id.ts";
+import { unmetSources, unretrievedFacts, wiringFault } from "../text/source-match.ts";
 import { type Attempt, type RunMetric, scoreOf } from "./attempts.ts";
 
 export const diagnoses = {
@@ -9,9 +11,11 @@ export const diagnoses = {
   forbidden: "said something forbidden",
   answered_unanswerable: "answered though unanswerable",
   retrieval_missed: "retrieval missed the source",
+  wrong_passage: "right document, wrong passage",
   refused_answerable: "refused though answerable",
   unsupported: "not supported by the sources",
   wrong_with_source: "the source was there and the answer is wrong",
+  wrong_with_document: "right document, wrong answer; the passage was not checked",
   wrong: "the answer is wrong",
   error: "error",
 } as const;
@@ -25,11 +29,11 @@ export function diagnose(
   answerOf: () => Answer | undefined,
 ): Diagnosis | undefined {
   const pass = scoreOf(attempt, "pass");
-  const recall = scoreOf(attempt, "recall");
   if (pass !== 0) {
     if (attempt.errored) return "error";
-    return attempt.marks.pass?.status === "skipped" && recall !== undefined && recall < 1
-      ? "retrieval_missed"
+    const isLacking = (name: string): boolean => (scoreOf(attempt, name) ?? 1) < 1;
+    return attempt.marks.pass?.status === "skipped" && ["recall", ...factMetrics].some(isLacking)
+      ? retrievalFault(retrievalOf(attempt, answerOf))
       : undefined;
   }
   if (attempt.answered?.answer?.empty) return "empty";
@@ -38,23 +42,56 @@ export function diagnose(
     return answer && holdsNothing(answer) ? "empty" : "forbidden";
   }
 
-  const { expect_refusal, sources } = attempt.entry.case;
+  const { expect_refusal } = attempt.entry.case;
   const refused = (scoreOf(attempt, "refused") ?? Number(refuses(answerOf()?.text ?? ""))) === 1;
   if (expect_refusal) return refused && scoreOf(attempt, "refusal") !== 0 ? "wrong" : "answered_unanswerable";
 
-  const found = recall === undefined ? retrievedAll(sources, answerOf) : recall === 1;
+  const retrieval = retrievalOf(attempt, answerOf);
+  const fault = retrievalFault(retrieval);
   // Many assistants return no source when they decline, which says nothing of their retrieval.
-  if (refused && (found !== false || answerOf()?.sources?.length === 0)) return "refused_answerable";
-  if (found === false) return "retrieval_missed";
+  if (refused && (!fault || answerOf()?.sources?.length === 0)) return "refused_answerable";
+  if (fault) return fault;
   const unsupported = metrics.some(({ name, scorer }) => {
     const mark = attempt.marks[name];
     return scorer?.kind === "grounded" && mark?.status === "ok" && !(mark.value.pass ?? mark.value.value === 1);
   });
   if (unsupported) return "unsupported";
-  return found ? "wrong_with_source" : "wrong";
+  return retrieval.facts ? "wrong_with_source" : retrieval.documents ? "wrong_with_document" : "wrong";
 }
 
-function retrievedAll(expected: readonly string[], answerOf: () => Answer | undefined): boolean | undefined {
-  const retrieved = expected.length > 0 ? answerOf()?.sources : undefined;
-  return retrieved && expected.every((id) => retrieved.some((source) => isDocument(source, id)));
+/** What an attempt retrieved of what its case needs. Each is undefined where nothing tells. */
+interface Retrieved {
+  readonly documents?: boolean;
+  /** Whether the documents came at the expected pages. */
+  readonly pages?: boolean;
+  readonly facts?: boolean;
+}
+
+const factMetrics = ["fact_recall", "context_recall"];
+
+function retrievalFault({ documents, pages, facts }: Retrieved): Diagnosis | undefined {
+  if (documents === false) return "retrieval_missed";
+  if (pages !== false && facts !== false) return undefined;
+  return documents ? "wrong_passage" : "retrieval_missed";
+}
+
+/** By the scores, or else by the answer itself, so that a suite without `retrieval` is diagnosed alike. */
+function retrievalOf(attempt: Attempt, answerOf: () => Answer | undefined): Retrieved {
+  const { sources: expected, must_include } = attempt.entry.case;
+  const shares = factMetrics.flatMap((name) => scoreOf(attempt, name) ?? []);
+  const recall = scoreOf(attempt, "recall");
+  const scored = shares.length > 0 ? shares.every((share) => share === 1) : undefined;
+  if (recall === 1 && scored !== undefined) return { documents: true, facts: scored };
+
+  const { sources } = answerOf() ?? {};
+  if (sources === undefined) return {};
+  const missing = must_include.length > 0 ? unretrievedFacts(must_include, expected, sources) : undefined;
+  const facts = scored ?? (missing && missing.length === 0);
+  if (expected.length === 0 || wiringFault(expected, sources, "sources")) return { facts };
+  const unmet = unmetSources(expected, sources);
+  // With every id met, a recall under 1 comes of `k`.
+  if (unmet.length === 0) return { documents: recall === undefined || recall === 1, facts };
+  const isOtherPage = (id: string): boolean =>
+    parseId(id).pages.length > 0 && sources.some((source) => isDocument(source, id));
+  return { documents: unmet.every(isOtherPage), pages: false, facts };
 }

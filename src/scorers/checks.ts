@@ -4,18 +4,16 @@ import { type Case, type CheckName, checkNames } from "../core/case.ts";
 import { invalid } from "../core/errors.ts";
 import { textOf } from "../core/json.ts";
 import { modelSpec } from "../core/model-spec.ts";
-import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
+import { type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
 import type { Score, Scorer, Scores } from "../core/scorer.ts";
 import { holdsNothing } from "../text/content.ts";
 import { refusalIn } from "../text/refusal.ts";
-import { isDocument } from "../text/source.ts";
 import { Statements } from "../text/statements.ts";
-import { namesDocument } from "./citation.ts";
+import { checkCitations } from "./citation.ts";
 import { judgeModel } from "./judge/judge-model.ts";
 import { language } from "./judge/options.ts";
 import { type RefusalVerdict, refusalJudge } from "./judge/refusal.ts";
-import { namelessFault } from "./retrieval.ts";
 import { checkMetric, listing, quote, verdict } from "./verdict.ts";
 
 /** An answer, with what several checks need worked out once. */
@@ -48,14 +46,7 @@ const rules: Readonly<Record<CheckName, Check>> = {
   },
   citation: {
     idle: ({ checks, sources }) => (checks ? sources.length === 0 && "the case expects no source" : notListed),
-    run({ sources }, { answer: { citations = [] }, statements: { folded } }) {
-      const fault = namelessFault(citations, "citations");
-      if (fault) return failed(fault);
-      const cited = (id: string): boolean =>
-        citations.length > 0 ? citations.some((citation) => isDocument(citation, id)) : namesDocument(folded, id);
-      const uncited = sources.filter((id) => !cited(id));
-      return verdict(listing("does not cite", uncited));
-    },
+    run: ({ sources }, { answer }) => checkCitations(sources, answer, readable(answer)),
   },
   refusal: {
     idle: ({ checks, expect_refusal }) =>

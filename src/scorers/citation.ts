@@ -1,22 +1,25 @@
-import { containsPhrase, type Folded } from "../text/phrase.ts";
-import { idKey } from "../text/source.ts";
+import type { Answer } from "../core/answer.ts";
+import { failed, type Outcome } from "../core/outcome.ts";
+import type { Score } from "../core/scorer.ts";
+import { citedIn } from "../text/citations.ts";
+import { isDocument } from "../text/source.ts";
+import { unmetSources, wiringFault } from "../text/source-match.ts";
+import { listing, verdict } from "./verdict.ts";
 
-/** What would make an id a longer one: `-draft`, `0` or `.3`, but no file ending and no full stop. */
-const goesOn = /^(?:[a-z\d]|[-_][a-z\d]|\.\d)/;
-const cameBefore = /(?:[a-z\d]|[a-z\d][-_.])$/;
-
-/** Whether a text names the document. An id must stand whole, where a phrase may be inflected or hyphenated. */
-export function namesDocument(folded: Folded, id: string): boolean {
-  const key = idKey(id);
-  if (key === "") return false;
-  if (key.includes(" ") && containsPhrase(folded, key)) return true;
-  // Markdown escapes an underscore; any other backslash is a Windows path's.
-  const text = folded.text.includes("\\") ? folded.text.replace(/\\(?=[_-])/g, "").replaceAll("\\", "/") : folded.text;
-  const [opensLatin, endsLatin] = [/^[a-z\d]/.test(key), /[a-z\d]$/.test(key)];
-  for (let at = text.indexOf(key); at >= 0; at = text.indexOf(key, at + 1)) {
-    const end = at + key.length;
-    if (opensLatin && cameBefore.test(text.slice(Math.max(0, at - 2), at))) continue;
-    if (!endsLatin || !goesOn.test(text.slice(end, end + 2))) return true;
-  }
-  return false;
+/** Whether an answer cites every expected source: in its `citations`, or else in `text`. */
+export function checkCitations(expected: readonly string[], answer: Answer, text: string): Outcome<Score> {
+  const { citations = [], sources = [] } = answer;
+  const listed = citations.map((citation) => {
+    const isNumber = typeof citation === "string" && /^\[?\d+\]?$/.test(citation);
+    const isPlace = isNumber && !sources.some((source) => isDocument(source, citation));
+    return (isPlace ? sources[Number(citation.replace(/\D/g, "")) - 1] : undefined) ?? citation;
+  });
+  const cited = listed.length > 0 ? listed : citedIn(text, expected, sources);
+  const uncited = unmetSources(expected, cited);
+  // What the answer wrote is its own doing. What the target's code returned may be wired wrongly.
+  const returned = listed.length > 0 ? listed : cited.filter((source) => sources.includes(source));
+  const fault = wiringFault(listed.length > 0 ? expected : uncited, returned, "citations");
+  return fault && (listed.length > 0 || uncited.length > 0)
+    ? failed(fault)
+    : verdict(listing("does not cite", uncited));
 }

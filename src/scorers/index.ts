@@ -2,6 +2,7 @@ import { checks } from "./checks.ts";
 import { exact } from "./exact.ts";
 import { moduleScorer } from "./function.ts";
 import { headings } from "./headings.ts";
+import { contextRecall } from "./judge/context-recall.ts";
 import { grounded } from "./judge/grounded.ts";
 import { judge } from "./judge/judge.ts";
 import { references } from "./references.ts";
@@ -17,6 +18,7 @@ export const scorerKinds = {
   retrieval,
   judge,
   grounded,
+  context_recall: contextRecall,
   exact,
   regex,
   schema,

@@ -1,5 +1,6 @@
 import type { Source } from "../core/answer.ts";
-import { documentKey, documentTest, idKey } from "../text/source.ts";
+import { documentKey, idsOfSource, isDocument } from "../text/source.ts";
+import { type ExpectedSource, expectedSources, meets } from "../text/source-match.ts";
 
 /** A ranking of documents, judged against those that a case expects. */
 export interface Ranking {
@@ -11,29 +12,51 @@ export interface Ranking {
   readonly attainable: number;
   readonly expected: number;
   readonly missing: readonly string[];
+  /** The chunks of the documents that count. */
+  readonly counted: readonly Source[];
 }
 
-/** Each document takes the rank of its first chunk, and then `k` cuts. A source without a name takes a rank too. */
-export function rank(ids: readonly string[], sources: readonly Source[], k?: number): Ranking {
-  const expected = new Map(ids.map((id) => [idKey(id), id]));
-  const keys = [...expected.keys()];
-  const found = new Set<string>();
-  const others = new Set<string | Source>();
+/**
+ * Each document takes the rank of its first chunk, and then `k` cuts. Where a case expects a page, each page of that
+ * document takes a rank. So does a source without a name.
+ */
+export function rank(ids: readonly string[], sources: readonly Source[], k = Infinity): Ranking {
+  const expected = expectedSources(ids, sources);
+  const ranked = new Set<ExpectedSource | Source>();
   const hits: number[] = [];
+  const counted: Source[] = [];
   for (const source of sources) {
-    if (found.size + others.size === k) break;
-    // Of `faq` and `hr/faq`, the longer says more about which document this is.
-    const [key] = keys.filter(documentTest(source)).sort((a, b) => b.length - a.length);
-    if (key === undefined) others.add(documentKey(source) ?? source);
-    else if (!found.has(key)) hits.push(found.add(key).size + others.size);
+    const met = mostExact(expected.filter((one) => meets(source, one)));
+    const units = met.length > 0 ? met : [unitOf(source, expected)];
+    for (const unit of units) {
+      if (ranked.has(unit) || ranked.size === k) continue;
+      ranked.add(unit);
+      if (met.length > 0) hits.push(ranked.size);
+    }
+    if (units.some((unit) => ranked.has(unit))) counted.push(source);
   }
   return {
     hits,
-    depth: k ?? found.size + others.size,
-    attainable: Math.min(expected.size, k ?? Infinity),
-    expected: expected.size,
-    missing: [...expected].filter(([key]) => !found.has(key)).map(([, id]) => id),
+    depth: k === Infinity ? ranked.size : k,
+    attainable: Math.min(expected.length, k),
+    expected: expected.length,
+    missing: expected.filter((one) => !ranked.has(one)).map(({ name }) => name),
+    counted,
   };
+}
+
+/** Of `faq` and `hr/faq`, the longer says more about which document a source is. */
+function mostExact(met: readonly ExpectedSource[]): ExpectedSource[] {
+  const longest = Math.max(...met.map(({ id }) => id.path.length));
+  return met.filter(({ id }) => id.path.length === longest);
+}
+
+/** What the chunks that share a rank have in common, when they are not expected. */
+function unitOf(source: Source, expected: readonly ExpectedSource[]): Source {
+  const key = documentKey(source);
+  if (key === undefined) return source;
+  const [id] = idsOfSource(source);
+  return expected.some(({ name }) => isDocument(source, name)) ? `${key} ${id?.formats} ${id?.pages}` : key;
 }
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);

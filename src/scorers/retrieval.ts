@@ -1,9 +1,11 @@
 import * as z from "zod";
 import type { Source } from "../core/answer.ts";
+import type { Case } from "../core/case.ts";
 import { failed, type Outcome, ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
-import type { Score, Scorer, Scores } from "../core/scorer.ts";
-import { documentKeys, documentOf, isDocument } from "../text/source.ts";
+import type { Metric, Score, Scorer, Scores } from "../core/scorer.ts";
+import { unretrievedFacts, wiringFault } from "../text/source-match.ts";
+import { textlessFault } from "./judge/retrieved.ts";
 import { measures, rank } from "./ranking.ts";
 import { listing } from "./verdict.ts";
 
@@ -17,13 +19,26 @@ export const retrieval = scorerKind({
     name: "retrieval",
     kind: "retrieval",
     identity: { k },
-    metrics: names.map((name) =>
-      name === "recall" ? { name, scale: [0, 1], kind: "rate", parts: true } : { name, scale: [0, 1], kind: "score" },
-    ),
-    reads: ["sources"],
-    applies: ({ sources }) => (sources.length > 0 ? names : []),
-    score({ sources: expected }, { sources, lists = {} }) {
-      const scores = { ...measure(expected, sources, k) };
+    metrics: [
+      ...names.map(
+        (name): Metric =>
+          name === "recall"
+            ? { name, scale: [0, 1], kind: "rate", parts: true }
+            : { name, scale: [0, 1], kind: "score" },
+      ),
+      { name: "fact_recall", scale: [0, 1], kind: "rate", optional: true },
+    ],
+    reads: ["sources", "must_include", "expect_refusal"],
+    applies: (testCase) => [
+      ...(testCase.sources.length > 0 ? names : []),
+      ...(hasFacts(testCase) ? ["fact_recall"] : []),
+    ],
+    score(testCase, { sources, lists = {} }) {
+      const { sources: expected } = testCase;
+      const scores: Record<string, Outcome<Score>> = {
+        ...measure(expected, sources, k),
+        fact_recall: factRecall(testCase, sources, k),
+      };
       for (const [list, results] of Object.entries(lists)) {
         const { recall } = measure(expected, results, k);
         if (recall) scores[`recall.${list}`] = recall;
@@ -42,11 +57,10 @@ const noSources =
 function measure(expected: readonly string[], sources: readonly Source[] | undefined, k?: number): Scores {
   if (expected.length === 0) return forAll(skipped("the case expects no source"));
   if (sources === undefined) return forAll(failed(noSources));
-  const fault = namelessFault(sources, "sources");
+  const fault = wiringFault(expected, sources, "sources");
   if (fault) return forAll(failed(fault));
   const ranking = rank(expected, sources, k);
-  const lacks = listing(k === undefined ? "did not retrieve" : `the top ${k} lacks`, ranking.missing);
-  const reason = lacks && lacks + hiddenId(ranking.missing, sources);
+  const reason = listing(k === undefined ? "did not retrieve" : `the top ${k} lacks`, ranking.missing);
   const scores: Record<string, Outcome<Score>> = {};
   for (const [name, formula] of Object.entries(measures)) {
     const value = formula(ranking);
@@ -55,20 +69,18 @@ function measure(expected: readonly string[], sources: readonly Source[] | undef
   return scores;
 }
 
-/** Explains a miss that the target's author would take for a hit. */
-function hiddenId(missing: readonly string[], sources: readonly Source[]): string {
-  const hides = (source: Source): boolean =>
-    typeof source !== "string" && missing.some((id) => source.id === id && !isDocument(source, id));
-  return sources.some(hides)
-    ? "; a source has it as its id, which does not count beside a name: give it as doc_id"
-    : "";
-}
+/** The phrases that a refusal must hold are its own wording, and come from no document. */
+const hasFacts = ({ must_include, expect_refusal }: Case): boolean => must_include.length > 0 && !expect_refusal;
 
-/** Sources that all lack a name show a fault in the wiring, which a score of zero would pass off as a miss. */
-export function namelessFault(sources: readonly Source[], what: string): string | undefined {
-  const [first] = sources;
-  if (first === undefined || sources.some((source) => documentOf(source) !== undefined)) return undefined;
-  const keys = typeof first === "string" ? undefined : listing("; the first has the keys", Object.keys(first));
-  const accepted = [...documentKeys, "id"].join(", ");
-  return `none of the target's ${what} names a document${keys ?? ""}. Give each one of ${accepted}, flat or under metadata`;
+function factRecall(testCase: Case, sources: readonly Source[] | undefined, k?: number): Outcome<Score> {
+  if (!hasFacts(testCase)) return skipped("the case requires no fact");
+  if (sources === undefined) return skipped("the target returned no sources");
+  const { must_include, sources: expected } = testCase;
+  const counted = k === undefined ? sources : rank(expected, sources, k).counted;
+  const missing = unretrievedFacts(must_include, expected, counted);
+  if (missing === undefined) return skipped(textlessFault(counted) ?? "a retrieved passage has no text");
+  return ok({
+    value: (must_include.length - missing.length) / must_include.length,
+    reason: listing(`the ${k === undefined ? "retrieved text" : `text of the top ${k}`} lacks`, missing),
+  });
 }

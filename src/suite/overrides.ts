@@ -47,6 +47,8 @@ export function forDrafting(suite: SuiteSettings, { model, modelUrl }: Overrides
   return { ...drafting, generate: { ...settings, model: withModel(settings.model, model, modelUrl) } };
 }
 
+const judgeKinds = ["judge", "grounded", "context_recall"];
+
 function withJudge(scorers: unknown, { judge, judgeUrl, judgePrompt }: Overrides): unknown {
   if (!Array.isArray(scorers)) return scorers;
   if (judgePrompt && !existsSync(judgePrompt)) throw invalid("there is no such prompt file", { file: judgePrompt });
@@ -57,12 +59,12 @@ function withJudge(scorers: unknown, { judge, judgeUrl, judgePrompt }: Overrides
       fix: "set `prompt` in the suite",
     });
   }
-  if (!entries.some((entry) => isPlain(entry) && ("judge" in entry || "grounded" in entry))) {
+  if (!entries.some((entry) => isPlain(entry) && judgeKinds.some((name) => name in entry))) {
     if (!judge) throw invalid("this suite has no judge", { fix: "add one with --judge provider:model" });
     entries.push({ judge: {} });
   }
   return entries.map((entry) => {
-    const kind = isPlain(entry) && ["judge", "grounded"].find((name) => name in entry);
+    const kind = isPlain(entry) && judgeKinds.find((name) => name in entry);
     if (!kind) return entry;
     const options: SuiteSettings = { ...(entry[kind] as SuiteSettings) };
     if (judge || judgeUrl) {

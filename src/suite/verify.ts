@@ -11,6 +11,7 @@ import type { Scorer } from "../core/scorer.ts";
 import { sealCase } from "../core/sealed.ts";
 import { questionOf } from "../core/suite.ts";
 import type { Where } from "../core/where.ts";
+import { formerId } from "../text/source.ts";
 import { GateCheck, WhereCheck } from "./gates.ts";
 import type { Suite } from "./load.ts";
 import { isInlineCase } from "./schema.ts";
@@ -74,7 +75,10 @@ export async function inspectSuite(
       for (const judge of idle) if (applies.includes(judge.name)) idle.delete(judge);
       for (const name of unseen) if (fieldOf(testCase, name) !== undefined) unseen.delete(name);
       if (unseen.size > 0) for (const name of Object.keys(testCase.fields)) fieldNames.add(name);
-      const former = secrets.former.hide(testCase);
+      const sources = testCase.sources.map(formerId);
+      const former = secrets.former.hide(
+        sources.join() === testCase.sources.join() ? testCase : { ...testCase, sources },
+      );
       const hashes = { hash: caseHash(testCase), ...(former !== testCase && { formerHash: caseHash(former) }) };
       onCase?.({ position: ++position, ...stored, place, ...hashes, applies }, testCase);
     },

@@ -11,6 +11,7 @@ import { envelopesOn } from "./http/envelopes.ts";
 import { compileRequest, type RequestOptions, type RequestTemplate, requestShape } from "./http/request.ts";
 import { checkedJson } from "./no-answer.ts";
 import { answerOf, lacks, parseReply, type ReplyParts } from "./reply.ts";
+import { sourcesIn } from "./retrieved-lists.ts";
 import { scopeOf, templateFaults } from "./scope.ts";
 
 const paths = z.union([z.string(), z.array(z.string()).min(1), z.record(z.string(), z.string())]);
@@ -127,7 +128,7 @@ function partsIn(reply: Json, options: HttpOptions, { notify }: Resources): Repl
   if (answer === undefined) throw new Error(lacks(reply, path));
   const listed = (name: "sources" | "citations"): Json | undefined => {
     const stated = options[name];
-    if (stated === undefined) return pick(reply, name);
+    if (stated === undefined) return name === "sources" ? sourcesIn(reply) : pick(reply, name);
     const found = listsIn(reply, stated);
     // A server may leave the key out when it refuses, so the answer stands, and says nothing of retrieval.
     if (found === undefined) notify(`The target gave no ${name}: ${lacks(reply, describe(stated))}.`);

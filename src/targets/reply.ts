@@ -4,6 +4,7 @@ import { isList, isObject, type Json, jsonIn, textOf, valueAt } from "../core/js
 import { withTexts } from "../core/secrets/texts.ts";
 import { some } from "../core/wording.ts";
 import { withReasoningApart } from "../text/reasoning.ts";
+import { sourcesIn } from "./retrieved-lists.ts";
 
 /** What a target said, before it is checked. */
 export interface ReplyParts {
@@ -25,9 +26,9 @@ export function readReply(reply: Json | undefined): Answer {
   // Under the key that Barème gives it, a message is shown whole.
   if (failure)
     throw new Error(failureIn({ error: reply.error }) ? textOf(reply.error ?? null) : `the reply says ${failure}`);
-  const { answer, sources, lists, citations } = reply;
+  const { answer, lists, citations } = reply;
   if (answer === undefined) throw new Error(lacks(reply, "answer"));
-  return answerOf({ answer, sources, lists, citations });
+  return answerOf({ answer, sources: sourcesIn(reply), lists, citations });
 }
 
 export function answerOf(parts: ReplyParts): Answer {

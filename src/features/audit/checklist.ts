@@ -63,8 +63,9 @@ function edgeCases(evidence: AuditEvidence): Condition[] {
 }
 
 const isJudge = ({ models, kind }: PlannedScorer): boolean =>
-  models.length > 0 && kind !== "checks" && kind !== "retrieval";
-const isCheck = (scorer: PlannedScorer): boolean => !isJudge(scorer) && scorer.kind !== "retrieval";
+  models.length > 0 && kind !== "checks" && kind !== "context_recall";
+const isCheck = (scorer: PlannedScorer): boolean =>
+  !isJudge(scorer) && !["retrieval", "context_recall"].includes(scorer.kind);
 
 function gradedBy({ cases, scorers }: AuditEvidence, wanted: (scorer: PlannedScorer) => boolean): RunCase[] {
   const metrics = scorers.filter(wanted).flatMap((scorer) => scorer.metrics.filter(({ neutral }) => !neutral));

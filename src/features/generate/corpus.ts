@@ -6,7 +6,7 @@ import { quoteFinder } from "../../scorers/judge/quote.ts";
 import { languageOf } from "../../text/language.ts";
 import { foldCharacters } from "../../text/phrase/fold.ts";
 import { containsPhrase, type Folded, foldText } from "../../text/phrase.ts";
-import { documentTest, idKey } from "../../text/source.ts";
+import { namesFile } from "../../text/source-id.ts";
 
 export interface CorpusFile {
   /** What a case calls it among its sources. */
@@ -72,8 +72,8 @@ export class SearchableCorpus {
 
   /** The documents that none of these sources names. */
   unused(sources: readonly string[]): string[] {
-    const keys = [...new Set(sources)].map(idKey);
-    return this.documents.map(({ id }) => id).filter((id) => !keys.some(documentTest(id)));
+    const cited = [...new Set(sources)];
+    return this.documents.map(({ id }) => id).filter((id) => !cited.some((source) => namesFile(source, id)));
   }
 
   /** The passages that share words with a query, best first. */
@@ -108,7 +108,7 @@ function documentOf(id: string, text: string): CorpusFile {
 /** The path without its ending, where that still names the file. */
 function stemOf(path: string): string {
   const stem = path.replace(/\.\w+$/, "");
-  return documentTest(path)(idKey(stem)) ? stem : path;
+  return namesFile(stem, path) ? stem : path;
 }
 
 /** Passages of about equal length, so that the last is not a fragment. */

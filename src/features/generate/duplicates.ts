@@ -1,7 +1,7 @@
 import type { Case } from "../../core/case.ts";
 import { textOf } from "../../core/json.ts";
 import { clip } from "../../core/wording.ts";
-import { idKey } from "../../text/source.ts";
+import { idKey } from "../../text/source-id.ts";
 import { termsOf } from "./corpus.ts";
 import { type Drop, drop } from "./drafter.ts";
 

@@ -1,7 +1,7 @@
 import type { Answer, Source } from "../../core/answer.ts";
-import { isObject } from "../../core/json.ts";
-import { clip, some } from "../../core/wording.ts";
+import { clip } from "../../core/wording.ts";
 import { documentOf, textKeys, textOfSource } from "../../text/source.ts";
+import { keysOfSource } from "../../text/source-match.ts";
 
 export interface Passage {
   readonly document: string | undefined;
@@ -20,17 +20,16 @@ export function passagesOf({ sources = [], lists = {} }: Answer): Passage[] {
 export function unreadFault({ sources = [], lists = {} }: Answer): string | undefined {
   const all = [sources, ...Object.values(lists)].flat();
   const read = new Set(all.filter((source) => textOfSource(source) !== undefined).map(documentOf));
-  const hasText = (source: Source): boolean =>
-    textOfSource(source) !== undefined || (documentOf(source) !== undefined && read.has(documentOf(source)));
-  const unread = (sources.length > 0 ? sources : all).find((source) => !hasText(source));
+  read.delete(undefined);
+  return textlessFault((sources.length > 0 ? sources : all).filter((source) => !read.has(documentOf(source))));
+}
+
+/** Says what the first source without text has instead. */
+export function textlessFault(sources: readonly Source[]): string | undefined {
+  const unread = sources.find((source) => textOfSource(source) === undefined);
   if (unread === undefined) return undefined;
-  const keys = Object.entries(unread).flatMap(([key, value]) =>
-    isObject(value) ? Object.keys(value).map((inner) => `${key}.${inner}`) : key,
-  );
   const seen =
-    typeof unread === "string"
-      ? `it is only the name "${clip(unread, 60)}"`
-      : `its keys are ${some(keys, keys.length, 20) || "none"}`;
+    typeof unread === "string" ? `it is only the name "${clip(unread, 60)}"` : `its keys are ${keysOfSource(unread)}`;
   return `a retrieved passage has no text: ${seen}. Return each as an object with one of ${textKeys.join(", ")}`;
 }
 

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { fixture } from "../../../test/support/data.ts";
+import { readClaims } from "./claims.ts";
 import { correctness, labelGrading, passGrading, scaleGrading } from "./grading.ts";
-import { readClaims } from "./grounded.ts";
 import { meanOf } from "./panel.ts";
 import { readCriteria, readVerdict } from "./verdict.ts";
 

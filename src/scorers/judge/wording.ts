@@ -17,6 +17,7 @@ export interface Wording {
   readonly reply: string;
   readonly reminder: string;
   readonly grounded: string;
+  readonly contextRecall: string;
   readonly pairwise: string;
   scale(scale: Scale): string;
   labels(labels: readonly string[]): string;
@@ -37,6 +38,8 @@ const en: Wording = {
   reminder: "Your last reply could not be read. Use exactly the form asked for above, and give each verdict once.",
   grounded:
     "Check whether the answer rests on the passages below. Split it into short factual claims that each stand alone, leaving out greetings, citations and statements that information is missing. For each claim, copy word for word one unbroken stretch of a passage that supports it. If the passages do not support all of it, leave the quote empty and set supported to false, even if you know it to be true.",
+  contextRecall:
+    "Check whether the passages below hold what is needed to give the reference answer to the question. Split the reference into short factual claims that each stand alone; if it is only a name, a figure, yes or no, make one claim of it with the question. Where there are alternatives, any one of them may take its place. For each claim, copy word for word one unbroken stretch of a passage that supports it. If the passages do not support all of it, leave the quote empty and set supported to false, even if you know it to be true. Never quote the reference itself.",
   pairwise:
     'Decide which of two answers, A or B, serves the question better: first by being right and doing what was asked, then by being useful. Use the criterion and the reference where they are given. Order and length earn nothing. Say "tie" if neither is better.',
   scale: ([min, max]) => `Score from ${min} (wholly wrong) to ${max} (wholly right).`,
@@ -59,6 +62,8 @@ const fr: Wording = {
     "Votre dernière réponse était illisible. Respectez exactement la forme demandée ci-dessus et ne donnez chaque verdict qu'une fois.",
   grounded:
     "Vérifiez si la réponse (answer) repose sur les passages ci-dessous. Découpez-la en courtes affirmations factuelles (claims), compréhensibles seules, sans les politesses, les citations de sources ni les aveux d'ignorance. Pour chacune, recopiez mot pour mot un extrait continu (quote) d'un passage qui l'étaye. Si les passages ne l'étayent pas entièrement, laissez l'extrait vide et mettez supported à false, même si vous la savez vraie.",
+  contextRecall:
+    "Vérifiez si les passages ci-dessous contiennent ce qu'il faut pour donner la réponse de référence (reference) à la question. Découpez la référence en courtes affirmations factuelles (claims), compréhensibles seules ; si elle se réduit à un nom, un chiffre, oui ou non, faites-en une seule affirmation avec la question. S'il y a des variantes (alternatives), l'une d'elles peut la remplacer. Pour chaque affirmation, recopiez mot pour mot un extrait continu (quote) d'un passage qui l'étaye. Si les passages ne l'étayent pas entièrement, laissez l'extrait vide et mettez supported à false, même si vous la savez vraie. Ne citez jamais la référence elle-même.",
   pairwise:
     "Dites laquelle des deux réponses, A ou B, répond le mieux à la question : d'abord par son exactitude et son respect de la consigne, ensuite par son utilité. Appuyez-vous sur le critère et la référence s'ils sont fournis. Ni l'ordre ni la longueur ne comptent. Indiquez \"tie\" si aucune ne l'emporte.",
   scale: ([min, max]) => `Notez de ${min} (entièrement faux) à ${max} (entièrement juste).`,
@@ -79,6 +84,8 @@ const ja: Wording = {
   reminder: "前回の出力は読み取れませんでした。上で指定した形式を厳守し、各判定は一度だけ書いてください。",
   grounded:
     "回答（answer）が以下の資料（passages）に基づいているかを確認してください。挨拶、出典の表記、情報がないという断りを除き、回答を単独で意味の通る短い主張（claims）に分けます。主張ごとに、裏付けとなる資料の連続した一節を一字一句そのまま引用（quote）してください。資料が主張の全体を裏付けていなければ、事実だと知っていても引用を空にし、supported を false にします。",
+  contextRecall:
+    "以下の資料（passages）に、問題（question）の正解例（reference）を導くのに必要な情報があるかを確認してください。正解例を単独で意味の通る短い主張（claims）に分けます。名称、数値、はい・いいえだけの場合は、問題と合わせて一つの主張にします。別解（alternatives）があれば、そのいずれかを正解例の代わりにできます。主張ごとに、裏付けとなる資料の連続した一節を一字一句そのまま引用（quote）してください。資料が主張の全体を裏付けていなければ、事実だと知っていても引用を空にし、supported を false にします。正解例そのものは引用しないでください。",
   pairwise:
     '回答AとBのどちらが問題（question）によく答えているかを判定してください。まず正確さと指示への忠実さを、次に有用さを見ます。採点基準や正解例があれば参考にします。提示順や長さは評価しません。優劣がなければ "tie" とします。',
   scale: ([min, max]) => `${min}（最低）から${max}（最高）で採点してください。`,

@@ -1,5 +1,5 @@
 import type { Case } from "../../../core/case.ts";
-import { documentTest, idKey } from "../../../text/source.ts";
+import { namesFile } from "../../../text/source-id.ts";
 import { type CorpusFile, type CorpusPassage, type SearchableCorpus, termsOf } from "../corpus.ts";
 import { cyclic, pick, shuffled } from "../seeded.ts";
 import { type Category, linePattern } from "./categories.ts";
@@ -44,8 +44,10 @@ export class PassagePicker {
 
   /** A start for each category listed. Refusals come last, since they make no document a source. */
   starts(categories: readonly Category[], existing: readonly Case[]): Start[] {
-    const cited = existing.flatMap(({ sources }) => sources.map(idKey));
-    const uses = new Map(this.#corpus.documents.map(({ id }) => [id, cited.filter(documentTest(id)).length]));
+    const cited = existing.flatMap(({ sources }) => sources);
+    const uses = new Map(
+      this.#corpus.documents.map(({ id }) => [id, cited.filter((source) => namesFile(source, id)).length]),
+    );
     const usesOf = ({ id }: CorpusFile): number => uses.get(id) ?? 0;
     const rank = (category: Category): number =>
       category.expects === "answer" ? this.#choices(category).length : Number.MAX_SAFE_INTEGER;

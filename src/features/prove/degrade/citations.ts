@@ -1,18 +1,18 @@
 import type { Answer } from "../../../core/answer.ts";
+import { link, marker } from "../../../text/citations.ts";
 import { foldCharacters, unfolder } from "../../../text/phrase/fold.ts";
-import { documentKey } from "../../../text/source.ts";
+import { documentKey, isDocument } from "../../../text/source.ts";
 import { editTexts, type PassingAnswer } from "./answer-text.ts";
 
 export type Offsets = readonly [start: number, end: number];
 
-const footnote = /\[\^?\d{1,2}(?:, ?\d{1,2})*\]|【\d{1,2}(?:†[^】]{0,200})?】/g;
 // The brackets and prefix around a name are matched separately, since compiling a pattern for each answer takes a millisecond.
 const before = /([[(【])?(?:(?:sources?|refs?|references?|出典|参照|参考) ?: ?)?$/;
 const after = /^((?:\.[a-z]{2,4})?)(?![a-z\d])([\])】])?/;
 
 /**
- * Where a text cites: each footnote mark, and each name of one of the sample's documents, with its brackets. A name
- * that is a plain word, as an encyclopedia's are, may be the fact itself, and counts without brackets only with `plainWords`.
+ * Where a text cites: each numbered marker, and each link to or name of one of the sample's documents, with its brackets.
+ * A name that is a plain word may be the fact itself, and counts without brackets only with `plainWords`.
  */
 export function citationsIn(text: string, { case: testCase, answer }: PassingAnswer, plainWords = false): Offsets[] {
   const documents = [...testCase.sources, ...(answer.citations ?? []), ...(answer.sources ?? [])];
@@ -24,8 +24,9 @@ export function citationsIn(text: string, { case: testCase, answer }: PassingAns
     // Markdown may escape a name's hyphens and underscores.
     .flatMap((name) => [name, name.replace(/_/g, "\\$&"), name.replace(/[-_]/g, "\\$&")]);
   const folded = foldCharacters(text);
+  const links = [...folded.text.matchAll(link)].filter(([target]) => names.some((name) => isDocument(target, name)));
   const found: Offsets[] = [
-    ...[...folded.text.matchAll(footnote)].map(({ index, 0: mark }): Offsets => [index, index + mark.length]),
+    ...[...folded.text.matchAll(marker), ...links].map(({ index, 0: mark }): Offsets => [index, index + mark.length]),
     ...[...new Set(names)].flatMap((name) => [...mentionsOf(name, folded.text)]),
   ];
   const ranges: Offsets[] = [];
