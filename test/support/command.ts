@@ -1,15 +1,18 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { Writable } from "node:stream";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
 export const root = fileURLToPath(new URL("../..", import.meta.url));
 
+const scratch = join(tmpdir(), "barème test ");
+
 /** A scratch folder holding `files`, removed after the test. Values other than text and bytes are written as JSON. */
 export function folder(files = {}) {
-  const path = mkdtempSync(join(tmpdir(), "barème test "));
+  const path = mkdtempSync(scratch);
   onTestFinished(() => rmSync(path, { recursive: true, force: true, maxRetries: 3 }));
   write(path, files);
   return path;
@@ -31,10 +34,24 @@ export const parseLines = (text) =>
     .filter(Boolean)
     .map((line) => JSON.parse(line));
 
-/** Starts a program with a bare environment, so that no real key or proxy reaches it. */
-export function launch(program, args, { cwd, env = {} }) {
+/** No real key or proxy reaches a command. */
+function bareEnvironment(cwd, env) {
   const { PATH, SystemRoot } = process.env;
-  const child = spawn(program, args, { cwd, env: { PATH, SystemRoot, HOME: cwd, LANG: "C.UTF-8", ...env } });
+  const variables = Object.entries({ PATH, SystemRoot, HOME: cwd, LANG: "C.UTF-8", ...env });
+  return Object.fromEntries(variables.flatMap(([name, value]) => (value === undefined ? [] : [[name, String(value)]])));
+}
+
+const resultOf = (code, { stdout, stderr }) => ({
+  code,
+  stdout,
+  stderr,
+  all: stdout + stderr,
+  json: () => JSON.parse(stdout),
+});
+
+/** Starts a program with a bare environment. */
+export function launch(program, args, { cwd, env = {} }) {
+  const child = spawn(program, args, { cwd, env: bareEnvironment(cwd, env) });
   const output = { stdout: "", stderr: "" };
   for (const name of ["stdout", "stderr"]) {
     child[name].setEncoding("utf8").on("data", (chunk) => {
@@ -42,11 +59,7 @@ export function launch(program, args, { cwd, env = {} }) {
     });
   }
   onTestFinished(() => void child.kill("SIGKILL"));
-  const ended = new Promise((resolve) =>
-    child.on("close", (code) =>
-      resolve({ code, ...output, all: output.stdout + output.stderr, json: () => JSON.parse(output.stdout) }),
-    ),
-  );
+  const ended = new Promise((resolve) => child.on("close", (code) => resolve(resultOf(code, output))));
   return { child, output, ended };
 }
 
@@ -54,8 +67,53 @@ export function launch(program, args, { cwd, env = {} }) {
 export const start = (cwd, args, env = {}) =>
   launch(process.execPath, [join(root, "dist/bareme.js"), ...args], { cwd, env });
 
-/** Runs the built command to its end: `{ code, stdout, stderr, all, json() }`. */
-export const bareme = (cwd, args, env = {}) => start(cwd, args, env).ended;
+/** Runs the built command to its end, in a process of its own: `{ code, stdout, stderr, all, json() }`. */
+export const spawned = (cwd, args, env = {}) => start(cwd, args, env).ended;
+
+/** The commands under way in this process, which has one working folder for them all. */
+const running = new Set();
+
+/** As `spawned`, but from the source and in this process, which saves the start of Node and the loading of the code. */
+export async function inProcess(cwd, args, env = {}) {
+  const [{ bareme }, { Output }] = await Promise.all([
+    import("../../src/cli/bareme.ts"),
+    import("../../src/cli/output.ts"),
+  ]);
+  if ([...running].some((other) => other.cwd !== cwd)) return spawned(cwd, args, env);
+  const chunks = { stdout: [], stderr: [] };
+  const [stdout, stderr] = Object.values(chunks).map(
+    (list) =>
+      new Writable({
+        write(chunk, _, done) {
+          list.push(chunk);
+          done();
+        },
+      }),
+  );
+  const command = { cwd };
+  const leave = () => void (running.delete(command) && running.size === 0 && process.chdir(root));
+  onTestFinished(leave);
+  process.chdir(cwd);
+  running.add(command);
+  const output = new Output({ env: bareEnvironment(cwd, env), stdout, stderr });
+  const code = await bareme(output, args.map(String)).finally(leave);
+  const text = (name) => Buffer.concat(chunks[name]).toString();
+  return resultOf(code, { stdout: text("stdout"), stderr: text("stderr") });
+}
+
+const readByNode = /^(NODE_|LC_|LANG$|TZ$|TMPDIR$)/;
+const commandsWithoutSuite = ["report", "runs", "compare", "calibrate", "merge"];
+
+/** A user's module shares the process: its cache of modules, its variables, its streams and its exit. */
+const mayLoadModule = (cwd, [command]) =>
+  !commandsWithoutSuite.includes(command) &&
+  (!cwd.startsWith(scratch) || readdirSync(cwd, { recursive: true }).some((name) => /\.[cm]?[jt]s$/.test(name)));
+
+/** Runs a command to its end: in this process, unless it needs one of its own. */
+export function bareme(cwd, args, env = {}) {
+  const needsProcess = Object.keys(env).some((name) => readByNode.test(name)) || mayLoadModule(cwd, args);
+  return (needsProcess ? spawned : inProcess)(cwd, args, env);
+}
 
 /** The rows of a run's `jsonl` report. */
 export const rowsOf = async (cwd, run = "latest") =>
