@@ -8,7 +8,7 @@ import * as library from "../src/index.ts";
 import { locateSuite } from "../src/suite/document.ts";
 import { loadSuite } from "../src/suite/load.ts";
 import { suiteSchema } from "../src/suite/schema.ts";
-import { folder, launch, root } from "./support/command.ts";
+import { folder, inProcess, launch, root } from "./support/command.ts";
 import { blocksOf, pages, tokensOf } from "./support/manual.ts";
 
 const yamlBlocks = pages.flatMap((page) => blocksOf(page, "yaml").map(({ text }) => ({ page, text })));
@@ -77,8 +77,12 @@ test("every command line uses only commands and flags that exist", async () => {
   const unknown = [];
   for (const { page, program, command, flags } of lines) {
     const name = `${program} ${command}`;
-    const args = [join(root, `dist/${program}.js`), command, "--help"];
-    helps[name] ??= (await launch(process.execPath, args, { cwd: root }).ended).stdout;
+    const args = [command, "--help"];
+    const help = () =>
+      program === "bareme"
+        ? inProcess(root, args)
+        : launch(process.execPath, [join(root, `dist/${program}.js`), ...args], { cwd: root }).ended;
+    helps[name] ??= (await help()).stdout;
     if (!helps[name].startsWith(`Usage: ${name} `)) unknown.push(`${page}: ${name}`);
     const listed = helps[name].match(/(?<=^ {2}(-\w, )?)--?[\w-]+/gm) ?? [];
     unknown.push(...flags.filter((flag) => !listed.includes(flag)).map((flag) => `${page}: ${name} ${flag}`));

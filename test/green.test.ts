@@ -81,65 +81,68 @@ const scenario = fc.record({
   scorers: fc.subarray(["retrieval", "grounded", "own"]),
   thresholds: fc.oneof(fc.constant([]), fc.subarray(["pass", "forbidden", "recall", "grounded"], { minLength: 1 })),
   edits: fc.shuffledSubarray(Object.keys(edits), { maxLength: 4 }),
-  breakage: fc.constantFrom(...Object.keys(breakages)),
   victims: fc.constantFrom("one", "all but one", "all"),
   pick: fc.nat(),
 });
 
-test("breaking a case that a gate covers is never green, and changing nothing that matters never blocks", async () => {
-  const judge = await serveJudge(findClaims);
-  const scorerOf = {
-    retrieval: "retrieval",
-    grounded: { grounded: { model: judge.model() } },
-    own: { name: "polite", score: (_, { text }) => !text.includes("idiot") },
-  };
-  const tried = new Set();
+const seeded = Object.keys(breakages).map((breakage, index) => [breakage, index + 1]);
 
-  const holds = fc.asyncProperty(scenario, async (given) => {
-    const cwd = folder();
-    const scored = ["pass", "forbidden", ...given.scorers.map((name) => (name === "retrieval" ? "recall" : name))];
-    const thresholds = given.thresholds.filter((metric) => scored.includes(metric));
-    const covered = thresholds.length > 0 ? thresholds : scored.filter((metric) => metric !== "forbidden");
-    const [behave, ...objecting] = breakages[given.breakage];
-    let broken = [];
-    const target = (question) => {
-      const n = Number(/\d+/.exec(question)[0]);
-      return broken.includes(n) ? behave(n) : n >= 90 ? saying("It is free.")(n) : right(n);
+test.each(seeded)(
+  "%s in a case that a gate covers is never green, and harmless edits never block",
+  async (breakage, seed) => {
+    const judge = await serveJudge(findClaims);
+    const scorerOf = {
+      retrieval: "retrieval",
+      grounded: { grounded: { model: judge.model() } },
+      own: { name: "polite", score: (_, { text }) => !text.includes("idiot") },
     };
-    const suiteOn = (cases, name, spell) => {
-      write(cwd, { [name]: spell(cases.map(({ id, ...rest }) => (given.hasIds ? { id, ...rest } : rest))) });
-      const gates = thresholds.map((metric) => ({ metric, min: 1, where: { category: "sound" } }));
-      const scorers = ["checks", ...given.scorers.map((name) => scorerOf[name])];
-      return {
-        cases: join(cwd, name),
-        target,
-        scorers,
-        gates: gates.length > 0 ? gates : [{ baseline: join(cwd, "b.json") }],
+
+    const holds = fc.asyncProperty(scenario, async (given) => {
+      const scored = ["pass", "forbidden", ...given.scorers.map((name) => (name === "retrieval" ? "recall" : name))];
+      const thresholds = given.thresholds.filter((metric) => scored.includes(metric));
+      const covered = thresholds.length > 0 ? thresholds : scored.filter((metric) => metric !== "forbidden");
+      const [behave, ...objecting] = breakages[breakage];
+      fc.pre(objecting.some((metric) => covered.includes(metric)));
+      const cwd = folder();
+      let broken = [];
+      const target = (question) => {
+        const n = Number(/\d+/.exec(question)[0]);
+        return broken.includes(n) ? behave(n) : n >= 90 ? saying("It is free.")(n) : right(n);
       };
-    };
-    const options = { store: join(cwd, "runs"), env: {} };
-    const cases = [
-      ...Array.from({ length: given.knownFailures }, (_, index) => caseOf(90 + index, "known")),
-      ...Array.from({ length: given.size }, (_, index) => caseOf(index + 1, "sound")),
-    ];
-    process.chdir(cwd);
-    if (thresholds.length === 0) await baseline(suiteOn(cases, "first.jsonl", jsonLines), options);
+      const suiteOn = (cases, name, spell) => {
+        write(cwd, { [name]: spell(cases.map(({ id, ...rest }) => (given.hasIds ? { id, ...rest } : rest))) });
+        const gates = thresholds.map((metric) => ({ metric, min: 1, where: { category: "sound" } }));
+        const scorers = ["checks", ...given.scorers.map((name) => scorerOf[name])];
+        return {
+          cases: join(cwd, name),
+          target,
+          scorers,
+          gates: gates.length > 0 ? gates : [{ baseline: join(cwd, "b.json") }],
+        };
+      };
+      const options = { store: join(cwd, "runs"), env: {} };
+      const cases = [
+        ...Array.from({ length: given.knownFailures }, (_, index) => caseOf(90 + index, "known")),
+        ...Array.from({ length: given.size }, (_, index) => caseOf(index + 1, "sound")),
+      ];
+      process.chdir(cwd);
+      if (thresholds.length === 0) await baseline(suiteOn(cases, "first.jsonl", jsonLines), options);
 
-    const edited = given.edits.reduce((all, name) => edits[name](all), cases);
-    const suite = given.csv ? suiteOn(edited, "cases.csv", asCsv) : suiteOn(edited, "cases.jsonl", jsonLines);
-    const sound = await run(suite, options);
-    expect(sound.status, JSON.stringify(sound.gates)).toBe("passed");
+      const edited = given.edits.reduce((all, name) => edits[name](all), cases);
+      const suite = given.csv ? suiteOn(edited, "cases.csv", asCsv) : suiteOn(edited, "cases.jsonl", jsonLines);
+      const sound = await run(suite, options);
+      expect(sound.status, JSON.stringify(sound.gates)).toBe("passed");
 
-    const numbers = edited.filter((one) => one.category === "sound").map((one) => Number(/\d+/.exec(one.question)[0]));
-    const one = numbers[given.pick % numbers.length];
-    broken = { one: [one], "all but one": numbers.filter((n) => n !== one), all: numbers }[given.victims];
-    if (!objecting.some((metric) => covered.includes(metric))) return;
-    tried.add(given.breakage);
-    const result = await run(suite, options);
-    expect(result.status, JSON.stringify(result.gates)).not.toBe("passed");
-  });
+      const numbers = edited
+        .filter((one) => one.category === "sound")
+        .map((one) => Number(/\d+/.exec(one.question)[0]));
+      const one = numbers[given.pick % numbers.length];
+      broken = { one: [one], "all but one": numbers.filter((n) => n !== one), all: numbers }[given.victims];
+      const result = await run(suite, options);
+      expect(result.status, JSON.stringify(result.gates)).not.toBe("passed");
+    });
 
-  const home = process.cwd();
-  await fc.assert(holds, { seed: 14, numRuns: 120 }).finally(() => process.chdir(home));
-  expect([...tried].sort()).toEqual(Object.keys(breakages).sort());
-});
+    const home = process.cwd();
+    await fc.assert(holds, { seed, numRuns: 5 }).finally(() => process.chdir(home));
+  },
+);

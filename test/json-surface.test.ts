@@ -1,10 +1,11 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "vitest";
-import { bareme, folder, root, rowsOf } from "./support/command.ts";
+import { bareme, folder, root, rowsOf, spawned } from "./support/command.ts";
 import { serveDrafter } from "./support/drafter.ts";
 import { completion, serve } from "./support/server.ts";
-import { expectListed } from "./support/surface.ts";
+import { numberedCases, numberedSuite, rightAnswer } from "./support/suites.ts";
+import { expectPinned, manualCode, namedIn } from "./support/surface.ts";
 
 /** The keys of these objects are the suite's own names, of metrics or categories. */
 const byName = /(metrics|categories|categories\.\*|scores|reasons|errors|skipped|diagnoses)$/;
@@ -18,11 +19,39 @@ function pathsIn(value, path) {
   });
 }
 
-test("no key of a command's JSON output is gone, and each new one is listed", async () => {
+/** What the manual calls the outputs that are not named after their command. */
+const commandOf = {
+  row: "jsonl",
+  invalid: "--json",
+  "dry-run": "--dry-run",
+  leaderboard: "compare",
+  sheet: "--sample",
+};
+const namedOnPage = manualCode.map(namedIn);
+
+/** One page names the command and every key on the path. */
+function isShown(path) {
+  const words = path.replace(/^[\w-]+/, (output) => commandOf[output] ?? output);
+  return namedOnPage.some((isNamed) => isNamed(words));
+}
+
+/** A proof suggests a gate only for a kind that gets through: here a wrong document, since no gate is on recall. */
+async function proofWithHole() {
+  const { cwd } = await numberedSuite({
+    cases: numberedCases(6).map((one, index) => ({ ...one, sources: [`doc-${index + 1}`] })),
+    answer: (number) => ({ ...rightAnswer(number), sources: [`doc-${number}`] }),
+    scorers: ["checks", "retrieval"],
+    gates: [{ metric: "pass", min: 0.8 }],
+  });
+  return (await bareme(cwd, ["prove", "suite.json", "--json"])).json();
+}
+
+// These run from the bundle, so that every command is known to work there.
+test("each key of a command's JSON output that the manual shows is pinned, and none is gone", async () => {
   const cwd = folder();
   cpSync(join(root, "test/fixtures/format-1"), cwd, { recursive: true });
   const [judge, drafter] = [await serve(() => completion("4")), await serveDrafter()];
-  const json = async (...words) => (await bareme(cwd, [...words, "--json"], { JUDGE_URL: judge.url })).json();
+  const json = async (...words) => (await spawned(cwd, [...words, "--json"], { JUDGE_URL: judge.url })).json();
 
   const shards = [await json("run", "suite.yaml", "--shard", "1/2"), await json("run", "suite.yaml", "--shard", "2/2")];
   const merge = await json("merge", ...shards.map(({ run }) => run));
@@ -55,8 +84,13 @@ test("no key of a command's JSON output is gone, and each new one is listed", as
   const added = Object.entries(summaries).flatMap(([name, summary]) =>
     pathsIn(summary, "").flatMap((path) => (common.has(path) ? [] : name + path)),
   );
-  expectListed(
-    [...Object.entries(printed).flatMap(([name, value]) => pathsIn(value, name)), ...added],
+  await expectPinned(
+    [
+      ...Object.entries(printed).flatMap(([name, value]) => pathsIn(value, name)),
+      ...added,
+      ...pathsIn(await proofWithHole(), "prove"),
+    ],
+    isShown,
     "json-keys.txt",
   );
 });

@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { folder, launch, root } from "./support/command.ts";
-import { expectListed } from "./support/surface.ts";
+import { folder, inProcess, launch, root } from "./support/command.ts";
+import { expectPinned, manualCode, namedIn } from "./support/surface.ts";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
 
@@ -19,8 +19,11 @@ async function exportsOf(name, bundle, source) {
 
 async function flagsOf(program) {
   const cwd = folder();
-  const help = async (...words) =>
-    (await launch(process.execPath, [join(root, "dist", `${program}.js`), ...words, "--help"], { cwd }).ended).stdout;
+  const run = (args) =>
+    program === "bareme"
+      ? inProcess(cwd, args)
+      : launch(process.execPath, [join(root, "dist", `${program}.js`), ...args], { cwd }).ended;
+  const help = async (...words) => (await run([...words, "--help"])).stdout;
   const lines = [];
   for (const command of (await help())
     .split("Commands:")[1]
@@ -53,7 +56,7 @@ function keysOf(schema, path) {
   ];
 }
 
-test("no export, command, flag or suite key of a release is gone, and each new one is listed", async () => {
+test("each export, command, flag and suite key that the manual shows is pinned, and none is gone", async () => {
   const { bin, exports } = JSON.parse(read("package.json"));
   const current = [
     ...Object.keys(exports).map((entry) => `package ${entry}`),
@@ -62,5 +65,7 @@ test("no export, command, flag or suite key of a release is gone, and each new o
     ...(await Promise.all(Object.keys(bin).map(flagsOf))).flat(),
     ...keysOf(JSON.parse(read("dist/suite.schema.json")), "suite"),
   ];
-  expectListed(current, "surface.txt");
+  const isNamed = namedIn(manualCode.join("\n"));
+  const isShown = (line) => isNamed(line.replace(/^(import \S+|package|suite)\b/, ""));
+  await expectPinned(current, isShown, "surface.txt");
 });

@@ -109,10 +109,10 @@ const mayLoadModule = (cwd, [command]) =>
   !commandsWithoutSuite.includes(command) &&
   (!cwd.startsWith(scratch) || readdirSync(cwd, { recursive: true }).some((name) => /\.[cm]?[jt]s$/.test(name)));
 
-/** Runs a command to its end: in this process, unless it needs one of its own. */
+/** Runs a command to its end: in this process, unless it needs one of its own or `BAREME_TEST_SPAWN` is set. */
 export function bareme(cwd, args, env = {}) {
   const needsProcess = Object.keys(env).some((name) => readByNode.test(name)) || mayLoadModule(cwd, args);
-  return (needsProcess ? spawned : inProcess)(cwd, args, env);
+  return (needsProcess || process.env.BAREME_TEST_SPAWN ? spawned : inProcess)(cwd, args, env);
 }
 
 /** The rows of a run's `jsonl` report. */
