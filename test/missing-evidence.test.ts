@@ -41,7 +41,7 @@ test("claims with nothing retrieved or after a hedge are unsupported, and an emp
 });
 
 test("passages whose text cannot be found are an error that lists their keys", async () => {
-  const odd = { source: "b", payload: { chunk: "The fee is 40 euros." } };
+  const odd = { source: "b", payload: { blob: "The fee is 40 euros." } };
   const { rows } = await gated(
     [
       { answer: "The fee is 40 euros.", retrieved: [odd] },
@@ -50,7 +50,7 @@ test("passages whose text cannot be found are an error that lists their keys", a
     ],
     [{ grounded: { model: (await credulous()).model() } }],
   );
-  const listed = expect.stringContaining("its keys are source, payload.chunk");
+  const listed = expect.stringContaining("its keys are source, payload.blob");
   expect(rows.map(({ errors, scores }) => errors.grounded ?? scores.grounded)).toEqual([listed, listed, 1]);
 });
 

@@ -82,3 +82,7 @@ test("listed citations may be places among the sources, and a source without a n
   expect(cites("vpn", { text: "[vpn]", citations: ["1"], sources: three })).toBe(0);
   expect(cites("vpn", { text: "Yes [1].", sources: [{ text: "t" }] })).toBe("error");
 });
+
+test("a long enumeration before a name does not stall the search", () => {
+  expect(cites("vpn", { text: `See [ ${"a and ".repeat(60)}: vpn.` })).toBe(0);
+});

@@ -90,7 +90,7 @@ function* mentionsOf(id: string, text: string): Generator<string> {
 const kind = "(?:doc(?:ument)?|file|fichier|fiche|page|article|guide|policy|politique|procedure|note|manual|manuel)";
 const decoration = `[ *_"'\`「『]{0,4}`;
 /** The other names of a list, before the one in question. */
-const others = String.raw`(?:[^\n.,;:、。[\]()]{1,60}(?:\.[a-z]{2,4})?(?:[,;、]| and| et) ?){0,8}`;
+const others = String.raw`(?:(?:[^\n.:。[\]()]|\.(?=[a-z])){1,200}(?:[,;、]| and| et) ?)?`;
 const pointer = String.raw`(?:(?:^|[.,;:!(\n] ?|please )(?:see(?: also)?|voir|voyez|consulte[rz]|consult|refer to|cf\.?|per)|according to|based on|selon|d'apres|conformement (?:a|aux?)|(?:stated|described|specified|found|set out|indiquee?s?|decrite?s?|precisee?s?|prevue?s?) (?:in|dans|par))`;
 const opening = {
   label: String.raw`(?<![a-z])${label}[ *_]{0,3}(?::|(?=\n))[*_]{0,2}(?:\s{1,4}(?:[-*・•]|\d{1,2}\.|\[\d{1,2}\])[^\n]{0,100}(?=\n)){0,10}\s{0,4}(?:[-*・•] ?|\d{1,2}\. |\[\d{1,2}\] ?)?${others}`,
