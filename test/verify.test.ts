@@ -158,7 +158,9 @@ describe("verify", () => {
       { "judge.txt": "{{ answer }} {{ persona }}" },
     );
     expect(errors).toEqual(matching(/^1 c0 .*persona.*2999 more cases/s));
-    expect(warnings).toEqual(matching(/no scorer applies the contains check.*2999 more cases/));
+    expect(warnings).toEqual(
+      matching(/no scorer applies the contains check.*2999 more cases/, /criterion, which no scorer reads/),
+    );
   });
 
   test.each([

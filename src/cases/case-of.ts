@@ -6,9 +6,13 @@ import { nameKey, suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import { clip } from "../core/wording.ts";
 import { limits, pastLimit } from "../io/limits.ts";
-import { booleanOf, isBlank, isDash, listOf } from "../text/cells.ts";
+import { booleanOf, isBlank, listOf } from "../text/cells.ts";
 import { expectedIdOf } from "../text/source.ts";
-import type { Column, Fault, Layout } from "./columns.ts";
+import type { Assertion } from "./assertions.ts";
+import type { Numbering } from "./choices.ts";
+import { type Column, type Fault, filledIn, textIn, valueIn } from "./column.ts";
+import type { Layout } from "./columns.ts";
+import { assertionsOf, expectedOf } from "./expected.ts";
 
 const checksByName = new Map<string, CheckName>([
   ...checkNames.map((name) => [name, name] as const),
@@ -28,13 +32,15 @@ export interface Naming {
 
 interface Converted {
   readonly case: Case;
+  /** The case as version 0.1 read it, where that may differ. */
+  readonly former?: Case;
   readonly faults: readonly Fault[];
   /** What was read in one way and may have been meant in another, by column. */
   readonly doubts: readonly (Fault & { readonly column: string })[];
 }
 
 /** The case that a record holds. A field that cannot be read is left out, with a fault; a missing input is `null`. */
-export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Converted {
+export function caseOf(record: FileRecord, layout: Layout, naming: Naming, numbering: Numbering): Converted {
   const faults: Fault[] = [];
   const doubts: Converted["doubts"][number][] = [];
   const attempt = <T>(column: Column, work: () => T): T | undefined => {
@@ -47,8 +53,8 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
   };
   const read = <T>(field: FieldName, parse: (spelt: Json, column: Column) => T): T | undefined => {
     const column = layout.known[field];
-    const spelt = column?.read(record.spelt);
-    if (!column || isBlank(spelt) || (record.cells && isDash(spelt))) return undefined;
+    const spelt = filledIn(record, column);
+    if (!column || spelt === undefined) return undefined;
     return attempt(column, () => parse(spelt, column));
   };
   const list = (field: FieldName, parse: (item: Json) => string): string[] =>
@@ -63,7 +69,6 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
 
   const id = read("id", lineOf) ?? String(naming.row);
   const input = read("input", (spelt, column) => (isHollow(spelt) ? null : valueIn(record, column))) ?? null;
-  const reference = read("reference", (spelt, column) => textOf(isScalar(spelt) ? spelt : valueIn(record, column)));
   const category = read("category", (spelt) => naming.category(lineOf(spelt)));
   const required = list("must_include", phraseOf);
   const forbidden = list("must_not_include", phraseOf);
@@ -81,23 +86,46 @@ export function caseOf(record: FileRecord, layout: Layout, naming: Naming): Conv
   // An empty list says something only where it switches a check off.
   const switchesOff = required.length > 0 || forbidden.length > 0 || refusal !== undefined;
   const checks = asked && (asked.length > 0 || switchesOff) ? checkNames.filter((name) => asked.includes(name)) : null;
-  return {
-    faults,
-    doubts,
-    case: {
-      id,
-      input,
-      ...(reference && { reference }),
-      ...(category && { category }),
-      must_include: required,
-      must_not_include: forbidden,
-      sources: sources.length > 1 ? [...new Set(sources)] : sources,
-      ...(refusal !== undefined && { expect_refusal: refusal }),
-      ...(criterion && { criterion }),
-      ...(checks && { checks }),
-      fields,
-    },
+  const assertions = assertionsOf(record, layout, attempt);
+  const asserted = (field: Assertion["field"]): string[] =>
+    assertions.flatMap((one) => (one.field === field ? one.text : []));
+  const { expect_refusal = refusal, ...expected } = expectedOf(
+    record,
+    layout,
+    asserted("reference"),
+    numbering,
+    attempt,
+  );
+  const criteria = [criterion ?? [], asserted("criterion")].flat().join("\n");
+  const testCase: Case = {
+    id,
+    input,
+    ...expected,
+    ...(category && { category }),
+    must_include: [...required, ...asserted("must_include")],
+    must_not_include: [...forbidden, ...asserted("must_not_include")],
+    sources: sources.length > 1 ? [...new Set(sources)] : sources,
+    ...(expect_refusal !== undefined && { expect_refusal }),
+    ...(criteria && { criterion: criteria }),
+    ...(checks && { checks }),
+    fields,
   };
+  const reference = textIn(record, layout.former.reference);
+  const isSame = reference === expected.reference && expect_refusal === refusal && !layout.former.without;
+  if (isSame && !expected.choices && assertions.length === 0) return { faults, doubts, case: testCase };
+  const former: Case = {
+    ...testCase,
+    ...{
+      reference,
+      references: undefined,
+      choices: undefined,
+      expect_refusal: refusal,
+      criterion: criterion || undefined,
+    },
+    ...{ must_include: required, must_not_include: forbidden },
+    fields: Object.fromEntries(Object.entries(fields).filter(([name]) => name !== layout.former.without)),
+  };
+  return { faults, doubts, case: testCase, former };
 }
 
 function commaDoubt(column: string, cell: string): Converted["doubts"][number] {
@@ -109,14 +137,6 @@ function commaDoubt(column: string, cell: string): Converted["doubts"][number] {
 function otherFields(record: FileRecord, { others }: Layout): Record<string, Json> {
   const entries = others.map(([name, column]) => [name, valueIn(record, column)] as const);
   return Object.fromEntries(entries.filter(([, value]) => !isBlank(value)));
-}
-
-/** A value of any type. A number stays text where it is a code, such as `007`, or has too many digits to be held. */
-function valueIn(record: FileRecord, column: Column): Json {
-  const value = column.read(record.values) ?? null;
-  if (typeof value !== "number") return value;
-  const spelt = column.read(record.spelt) ?? value;
-  return record.cells || /^(?:\+|0[\dxo]|-?\d{16})/.test(String(spelt)) ? String(spelt) : value;
 }
 
 const isHollow = (value: Json): boolean => value instanceof Object && Object.keys(value).length === 0;

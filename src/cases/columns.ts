@@ -1,23 +1,18 @@
 import { type FieldName, knownField } from "../core/case-field.ts";
-import type { Problem } from "../core/errors.ts";
-import { type Json, type JsonObject, valueAt } from "../core/json.ts";
+import { valueAt } from "../core/json.ts";
 import { nameKey, nearest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
+import { type Column, type Fault, isAmong, isSame, rootOf } from "./column.ts";
+import { type ColumnUse, type ExpectedColumns, findExpected, referenceLine } from "./expected-columns.ts";
 import { harmlessBeside, nearMiss } from "./near-miss.ts";
 import { abridged } from "./problem-list.ts";
 import type { ColumnOptions } from "./source.ts";
+import { usualInput, wrappedPaths } from "./usual-columns.ts";
 
-export type Fault = Pick<Problem, "message" | "fix">;
-
-/** Where a field stands in a record. */
-export interface Column {
-  /** The record's key, or a nested path. */
-  readonly path: string;
-  read(values: JsonObject): Json | undefined;
-}
+const unused: ColumnUse = { shown: [], read: [], gradesSources: true };
 
 /** How to read the records that have one set of keys. */
-export interface Layout {
+export interface Layout extends ExpectedColumns {
   readonly known: Readonly<Partial<Record<FieldName, Column>>>;
   /** Sorted by name. */
   readonly others: readonly (readonly [name: string, column: Column])[];
@@ -40,9 +35,11 @@ export class Columns {
   /** The entries of `fields` that no record has borne out so far. */
   readonly #unmet: Map<string, string>;
   readonly #names = new Set<string>();
+  readonly #use: ColumnUse;
   #hasInput = false;
 
-  constructor({ fields = {}, optionalFields = {}, keep = [], mayBeBlank = [] }: ColumnOptions) {
+  constructor({ fields = {}, optionalFields = {}, keep = [], mayBeBlank = [] }: ColumnOptions, use = unused) {
+    this.#use = use;
     const entries = Object.entries(fields);
     this.#mapping = new Map([...Object.entries(optionalFields), ...entries]);
     this.#unmet = new Map(entries);
@@ -69,10 +66,11 @@ export class Columns {
     for (const [name, path] of this.#unmet) {
       if (find(keys, path)?.read(values) !== undefined) this.#unmet.delete(name);
     }
-    const signature = keys.join("\0");
+    const wrapped = wrappedPaths(values);
+    const signature = [...keys, ...wrapped].join("\0");
     let layout = this.#layouts.get(signature);
     if (!layout) {
-      layout = this.#lay(keys);
+      layout = this.#lay(keys, wrapped);
       if (this.#layouts.size < mostLayouts) {
         this.#layouts.set(signature, layout);
         for (const key of keys) this.#names.add(key);
@@ -96,14 +94,22 @@ export class Columns {
       const message = `has no "${path}", which fields gives for ${name}`;
       return { message, fix: likely === undefined ? columns : `did you mean "${likely}"?` };
     });
+    const layouts = [...this.#layouts.values()];
+    for (const { known, outranked } of layouts) {
+      const past = outranked.find((path) => layouts.some((other) => other.known.reference?.path === path));
+      if (past === undefined) continue;
+      const message = `some cases have "${known.reference?.path}" beside "${past}", and others only "${past}", which may be a past answer`;
+      faults.push({ message, fix: `say which is the right answer: ${referenceLine(known.reference?.path)}` });
+      break;
+    }
     const explained = [...this.#unmet].flat().some((name) => knownField(name) === "input");
-    const misspelt = [...this.#layouts.values()].some((layout) => layout.inputMisspelt);
+    const misspelt = layouts.some((layout) => layout.inputMisspelt);
     if (this.#hasInput || explained || misspelt) return faults;
     const fix = `name one "question" or "input", or give it in the suite, as in cases: { file: …, fields: { input: COLUMN } }; ${columns}`;
     return [...faults, { message: "has no column for the question", fix }];
   }
 
-  #lay(keys: readonly string[]): Layout {
+  #lay(keys: readonly string[], wrapped: readonly string[]): Layout {
     const known: Partial<Record<FieldName, Column>> = {};
     const others = new Map<string, Column>();
     const faults: Fault[] = [];
@@ -134,8 +140,26 @@ export class Columns {
       if (!field && !kept) unknown.push(key);
     }
 
+    const free = new Map([...others].filter(([name]) => !this.#kept.has(nameKey(name))));
+    for (const path of wrapped) {
+      if (!this.#kept.has(nameKey(rootOf(path)))) free.set(path, { path, read: (values) => valueAt(values, path) });
+    }
+    if (!mapped.has("input")) {
+      // ARC's question is an object that holds its choices too.
+      const usual = known.input ? free.has("question.choices") && free.get("question.stem") : usualInput(free);
+      if (usual) known.input = usual;
+      if (usual && !isAmong(this.#use.shown, usual)) others.delete(usual.path.trim());
+    }
+    const { reference, conflicts, ...expected } = findExpected(keys, known, mapped.has("reference"), free, this.#use);
+    faults.push(...conflicts);
+    if (reference) known.reference = reference;
+    else delete known.reference;
+    if (expected.former.without) others.set(expected.former.without, expected.former.reference as Column);
+
     let inputMisspelt = false;
     for (const name of unknown) {
+      // Public datasets say in `source` where a question comes from.
+      if (nameKey(name) === "source" && reference !== expected.former.reference && !this.#use.gradesSources) continue;
       const likely = nearMiss(name);
       const field = likely === undefined ? undefined : knownField(likely);
       if (!field || mapped.has(field) || (known[field] && harmlessBeside.has(field))) continue;
@@ -146,7 +170,8 @@ export class Columns {
       });
     }
     const mayBeBlank = [...others.keys()].filter((name) => this.#mayBeBlank.has(nameKey(name)));
-    return { known, others: [...others].sort(([a], [b]) => (a < b ? -1 : 1)), mayBeBlank, faults, inputMisspelt };
+    const sorted = [...others].sort(([a], [b]) => (a < b ? -1 : 1));
+    return { known, others: sorted, mayBeBlank, faults, inputMisspelt, ...expected };
   }
 }
 
@@ -157,7 +182,6 @@ function twoClaims(field: FieldName, first: string, second: string): Fault {
   };
 }
 
-const isSame = (a: string, b: string): boolean => nameKey(a) === nameKey(b);
 const columnAt = (key: string): Column => ({ path: key, read: (values) => values[key] });
 
 /** The key of this name, however it is spelt, or else a path that starts at one of the keys. */

@@ -74,8 +74,13 @@ export class Corpus {
     return this.#hints++ < mostHints ? this.documents.find((document) => document.holds(phrase)) : undefined;
   }
 
+  /** The documents that are the source of no case. */
+  get unusedPaths(): string[] {
+    return [...this.#unused].map(({ path }) => path);
+  }
+
   unused(): Problem[] {
-    const paths = [...this.#unused].map(({ path }) => path);
+    const paths = this.unusedPaths;
     if (paths.length === 0) return [];
     const count = paths.length === 1 ? "1 document is" : `${paths.length} documents are`;
     const message = `${count} the source of no case: ${abridged(paths, paths.length, 10)}`;

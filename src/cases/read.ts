@@ -1,11 +1,15 @@
-import type { PlacedCase } from "../core/case.ts";
+import type { Case, PlacedCase } from "../core/case.ts";
 import { type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { nameKey } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import { readRecords } from "../io/records.ts";
 import { caseOf, type Naming } from "./case-of.ts";
+import { Numbering } from "./choices.ts";
 import { Columns, type Layout } from "./columns.ts";
+import { noteNumbering } from "./expected.ts";
+import { type ColumnUse, referenceLine } from "./expected-columns.ts";
 import type { HubOptions } from "./hub.ts";
+import { nestedLists, unnest } from "./nesting.ts";
 import { ProblemList } from "./problem-list.ts";
 import type { CaseSource, ColumnOptions } from "./source.ts";
 
@@ -13,6 +17,8 @@ export interface ReadContext extends HubOptions {
   resolve(path: string): string;
   onProblem(problem: Problem): void;
   onRevision(hub: string, revision: string): void;
+  /** What the suite does with the columns of a source, which may be this file. */
+  useOf?(source: { readonly file?: string; readonly sheet?: string | number }): ColumnUse;
 }
 
 export interface ReadCase extends PlacedCase {
@@ -21,11 +27,15 @@ export interface ReadCase extends PlacedCase {
    * merely stands for a row or a file that could not be read. It tells verification what not to complain of again.
    */
   readonly unread?: "part" | "whole";
+  /** The case as version 0.1 read it, where that may differ. */
+  readonly former?: Case;
+  /** When it has no reference, the column that most looks like one. */
+  readonly likelyReference?: string;
 }
 
 type Source = Exclude<CaseSource, string> | ({ readonly records: readonly FileRecord[] } & ColumnOptions);
 
-/** How many records wait for a column named under `fields` to appear, before it is taken to be a rare one. */
+/** How many records wait for a column named under `fields` to appear, or for a reference that shows how choices are numbered. */
 const mostHeld = 1000;
 
 /** Streams the cases of every source in turn. Each problem goes to `onProblem`, and reading goes on. */
@@ -81,12 +91,22 @@ class SourceReader {
   /** Apart, because a source with no column for the question gets one error instead of these. */
   readonly #questionless = new ProblemList();
   readonly #held: [FileRecord, Layout, row: number][] = [];
+  readonly #numbering: Numbering;
+  readonly #readsReference: boolean;
+  /** Set when `fields` has paths into the nested lists, which must then stay whole. */
+  readonly #keepsNesting: boolean;
   #place: Place;
   #records = 0;
   #broken = false;
 
   constructor(source: Source, naming: Naming & { row: number }, context: ReadContext) {
-    this.columns = new Columns(source);
+    const use = context.useOf?.("file" in source ? source : {});
+    this.columns = new Columns(source, use);
+    this.#numbering = new Numbering(source.firstChoice);
+    this.#readsReference = use?.read.includes("reference") ?? false;
+    this.#keepsNesting = Object.values(source.fields ?? {}).some((path) =>
+      nestedLists.some((key) => path.startsWith(key)),
+    );
     this.#naming = naming;
     this.#context = context;
     this.#place = { file: "file" in source ? context.resolve(source.file) : "hub" in source ? source.hub : "cases" };
@@ -99,9 +119,15 @@ class SourceReader {
 
   /** The cases that are ready, now that this record has been seen. */
   take(record: FileRecord): ReadCase[] {
-    if (this.#records++ === 0) this.#place = { file: record.place.file };
-    this.#held.push([record, this.columns.layoutOf(record), ++this.#naming.row]);
-    return this.columns.complete || this.#records > mostHeld ? this.#release(false) : [];
+    if (this.#records === 0) this.#place = { file: record.place.file };
+    for (const one of this.#keepsNesting ? [record] : unnest(record)) {
+      const layout = this.columns.layoutOf(one);
+      noteNumbering(one, layout, this.#numbering);
+      this.#held.push([one, layout, ++this.#naming.row]);
+      this.#records++;
+    }
+    const isReady = this.columns.complete && this.#numbering.isSettled;
+    return isReady || this.#records > mostHeld ? this.#release(false) : [];
   }
 
   end(): ReadCase[] {
@@ -124,13 +150,21 @@ class SourceReader {
 
   #release(unmapped: boolean): ReadCase[] {
     return this.#held.splice(0).map(([record, layout, row]) => {
-      const { case: testCase, faults, doubts } = caseOf(record, layout, { row, category: this.#naming.category });
+      const naming = { row, category: this.#naming.category };
+      const { case: testCase, former, faults, doubts } = caseOf(record, layout, naming, this.#numbering);
       const { place } = record;
+      const isOpen = testCase.reference === undefined && !testCase.expect_refusal;
+      const likelyReference = isOpen ? layout.likelyReference : undefined;
+      if (layout.rival !== undefined && this.#readsReference) {
+        const message = `"${layout.known.reference?.path}" is read as the reference, and "${layout.rival}" is not`;
+        const fix = `say which is the right answer, as in ${referenceLine(layout.rival)}`;
+        this.#problems.addOnce({ severity: "warning", ...place, id: testCase.id, message, fix });
+      }
       for (const { column, ...doubt } of doubts) {
         this.#problems.addOnce({ severity: "warning", ...place, id: testCase.id, ...doubt }, column);
       }
       if (!unmapped && testCase.input !== null && faults.length + layout.faults.length === 0) {
-        return { case: testCase, place };
+        return { case: testCase, place, ...(former && { former }), ...(likelyReference && { likelyReference }) };
       }
       const at = { severity: "error", ...place, id: testCase.id } as const;
       for (const fault of layout.faults) this.#problems.addOnce({ ...at, ...fault });

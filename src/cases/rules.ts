@@ -3,6 +3,8 @@ import type { Problem } from "../core/errors.ts";
 import { Statements } from "../text/statements.ts";
 import { categoryDefaults, inCategory } from "./category-defaults.ts";
 import type { Corpus } from "./corpus.ts";
+import { referenceLine } from "./expected-columns.ts";
+import { abridged } from "./problem-list.ts";
 
 /** A problem with one case. Findings of one `kind`, by default their message, are counted when there are many. */
 export interface Finding extends Pick<Problem, "severity" | "message" | "fix"> {
@@ -76,11 +78,15 @@ export function* referenceFaults(testCase: Case): Iterable<Finding> {
 }
 
 /** Whether the case gets a grade, and every check that it means to have. `graded` are the metrics that apply to it. */
-export function* scoringFaults(testCase: Case, graded: ReadonlySet<string>): Iterable<Finding> {
+export function* scoringFaults(
+  testCase: Case,
+  graded: ReadonlySet<string>,
+  likelyReference?: string,
+): Iterable<Finding> {
   if (testCase.checks?.includes("citation") && testCase.sources.length === 0) {
     yield error("asks for the citation check but has no sources", "list its sources, or remove the check");
   } else if (graded.size === 0) {
-    yield error("no scorer applies to this case", howToScore(testCase));
+    yield error("no scorer applies to this case", howToScore(testCase, likelyReference));
     return;
   }
   for (const check of checkNames) {
@@ -96,7 +102,20 @@ export function* scoringFaults(testCase: Case, graded: ReadonlySet<string>): Ite
   }
 }
 
-function howToScore(testCase: Case): string {
+/** What a case holds that would change its score if a scorer read it. `read` are the fields that the scorers read. */
+export function* unreadFields(testCase: Case, read: ReadonlySet<string>, likelyReference?: string): Iterable<Finding> {
+  if (testCase.criterion !== undefined && !read.has("criterion")) {
+    yield warning("has a criterion, which no scorer reads", "add a judge to the suite's scorers, or nothing checks it");
+  }
+  if (likelyReference !== undefined && read.has("reference")) {
+    yield warning(
+      `has no reference, and "${likelyReference}" is not read as one`,
+      `if it is the right answer, write ${referenceLine(likelyReference)}; if not, list it under keep`,
+    );
+  }
+}
+
+function howToScore(testCase: Case, likelyReference?: string): string {
   if (checkNames.some((check) => asks(testCase, check) && needs[check].filled(testCase))) {
     return 'it has checks: add "checks" to the suite\'s scorers';
   }
@@ -104,7 +123,13 @@ function howToScore(testCase: Case): string {
     const has = testCase.criterion === undefined ? "reference" : "criterion";
     return `add a judge to the suite's scorers to use its ${has}, or give it checks and phrases`;
   }
-  return "give it checks (with must_include, must_not_include or expect_refusal), or a criterion for a judge";
+  if (likelyReference !== undefined) {
+    return `if "${likelyReference}" is the right answer, say so in the suite: ${referenceLine(likelyReference)}`;
+  }
+  const give = "give it checks (with must_include, must_not_include or expect_refusal), or a criterion for a judge";
+  const columns = Object.keys(testCase.fields);
+  if (columns.length === 0) return give;
+  return `${give}; if one of its columns (${abridged(columns, columns.length, 10)}) is the right answer, write ${referenceLine(columns.length === 1 ? columns[0] : undefined)}`;
 }
 
 /** Whether a document should answer it, which a case checked only by what it must not say, or by a judge, need not be. */

@@ -17,6 +17,10 @@ const columns = {
     .array(name)
     .optional()
     .describe("Ordinary fields whose blank cells reach a prompt as empty text, with a warning, and are no error"),
+  firstChoice: z
+    .literal([0, 1])
+    .optional()
+    .describe("The number of the first choice, where references are numbers and do not show it"),
 };
 
 const fileSource = z.strictObject({

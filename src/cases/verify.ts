@@ -1,5 +1,5 @@
-import type { Case, PlacedCase } from "../core/case.ts";
-import { fieldOf } from "../core/case-field.ts";
+import type { Case } from "../core/case.ts";
+import { fieldOf, knownField } from "../core/case-field.ts";
 import { type Place, type Problem, problemsOf } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import { metricsFor, type Scorer } from "../core/scorer.ts";
@@ -16,6 +16,7 @@ import {
   needsSource,
   referenceFaults,
   scoringFaults,
+  unreadFields,
   warning,
 } from "./rules.ts";
 import type { VerifyOptions } from "./source.ts";
@@ -29,13 +30,15 @@ export interface Verification extends VerifyOptions {
   notify(message: string): void;
   onProblem(problem: Problem): void;
   /** Gets every case but those that were read in part or repeat an id, which are errors, with its metrics. */
-  onCase(placed: PlacedCase, applies: readonly string[]): void;
+  onCase(placed: ReadCase, applies: readonly string[]): void;
 }
 
 export interface Verified {
   readonly cases: number;
   readonly categories: Record<string, number>;
   readonly documents?: number;
+  /** Every document that is the source of no case, where there is one. */
+  readonly unusedDocuments?: readonly string[];
   /** How many cases say `reviewed: false`. */
   readonly unreviewed: number;
 }
@@ -47,6 +50,7 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
   const ids = new Map<string, Place>();
   const questions = new Map<string, Place>();
   const census = new Census(options.counts);
+  const read = new Set(options.scorers.flatMap(({ reads = [] }) => reads.map((name) => knownField(name) ?? name)));
   let [count, unreviewed] = [0, 0];
   // What could not be read may be the very category or source that the set then seems to lack.
   let [allCategories, allSources] = [true, true];
@@ -71,9 +75,14 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
     if (undeclared) report(undeclared);
     const applies = unread ? [] : metricsFor(options.scorers, testCase);
     for (const finding of findings(placed, applies, options, corpus)) report(finding);
+    const isDraft = booleanOf(fieldOf(testCase, "reviewed")) === false;
+    // A case that nothing grades has an error already, and a draft has a criterion whether or not one is wanted.
+    for (const finding of applies.length > 0 && !isDraft ? unreadFields(testCase, read, placed.likelyReference) : []) {
+      problems.addOnce({ ...place, id, severity: finding.severity, message: finding.message, fix: finding.fix });
+    }
 
     count++;
-    if (booleanOf(fieldOf(testCase, "reviewed")) === false) unreviewed++;
+    if (isDraft) unreviewed++;
     if (!unread && !sameId) options.onCase(placed, applies);
   }
 
@@ -85,6 +94,7 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
     cases: count,
     categories: census.categories,
     ...(corpus && { documents: corpus.documents.length }),
+    ...(unused.length > 0 && { unusedDocuments: corpus?.unusedPaths }),
     unreviewed,
   };
 }
@@ -104,7 +114,7 @@ async function readCorpus({ corpus: folder, notify, onProblem }: Verification): 
 }
 
 function* findings(
-  { case: testCase, unread }: ReadCase,
+  { case: testCase, unread, likelyReference }: ReadCase,
   applies: readonly string[],
   options: Verification,
   corpus?: Corpus,
@@ -120,7 +130,7 @@ function* findings(
     for (const { name, neutral } of scorer.metrics) if (!neutral && applies.includes(name)) graded.add(name);
     for (const objection of scorer.verify?.(testCase) ?? []) yield error(objection);
   }
-  yield* scoringFaults(testCase, graded);
+  yield* scoringFaults(testCase, graded, likelyReference);
   for (const objection of options.target?.(testCase) ?? []) yield error(objection);
   if (corpus && testCase.sources.length === 0 && !testCase.checks?.includes("citation") && needsSource(testCase)) {
     yield error("is answerable but names no source", "list the documents that answer it, or expect a refusal");
@@ -134,6 +144,10 @@ function firstPlace(seen: Map<string, Place>, key: string, place: Place): Place 
   return first;
 }
 
-function questionKey({ input }: Case): string {
-  return hashOf(typeof input === "string" ? input.trim().toLowerCase() : input);
+function questionKey({ input, choices, fields }: Case): string {
+  return hashOf([
+    typeof input === "string" ? input.trim().toLowerCase() : input,
+    choices ?? null,
+    fields.context ?? null,
+  ]);
 }

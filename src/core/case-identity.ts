@@ -7,6 +7,7 @@ import type { Plan } from "./run.ts";
 
 export const expectedFields = [
   "reference",
+  "references",
   "must_include",
   "must_not_include",
   "sources",
@@ -30,7 +31,9 @@ export function caseIdentity(testCase: Case, reads: readonly string[]): { hash: 
     if (field === "category" && typeof value === "string") return nameKey(value);
     return field && isList(value) ? value.toSorted() : value;
   });
-  return { hash: hashOf([question, values]).slice(0, 12), question: hashOf(question).slice(0, 8) };
+  // A target always sees the choices, and their order gives them their letters.
+  const choices = testCase.choices ? [plain(testCase.choices)] : [];
+  return { hash: hashOf([question, values, ...choices]).slice(0, 12), question: hashOf(question).slice(0, 8) };
 }
 
 function plain(value: Json | undefined): Json {

@@ -29,6 +29,17 @@ export interface Case {
   readonly fields: JsonObject;
 }
 
+/** The question with its choices, as a reader sees it. */
+export function showQuestion(question: string, choices?: readonly string[]): string {
+  const lines = choices?.map((choice, index) => `${String.fromCharCode(65 + index)}. ${choice}`);
+  return lines ? [question, "", ...lines].join("\n") : question;
+}
+
+/** Every acceptable reference, for a reader. */
+export function showReferences({ reference, references }: Pick<Case, "reference" | "references">): string | undefined {
+  return references ? ["Any one of these:", ...references.map((text) => `- ${text}`)].join("\n") : reference;
+}
+
 export interface PlacedCase {
   readonly case: Case;
   readonly place: Place;

@@ -22,9 +22,11 @@ export interface Parts {
 }
 
 export function questionOf(testCase: Case, fields: readonly string[]): Question {
+  const choices = testCase.choices && { choices: testCase.choices };
   return {
     id: testCase.id,
     input: testCase.input,
-    fields: Object.fromEntries(fields.map((name) => [name, fieldOf(testCase, name) ?? null])),
+    fields: { ...choices, ...Object.fromEntries(fields.map((name) => [name, fieldOf(testCase, name) ?? null])) },
+    ...choices,
   };
 }

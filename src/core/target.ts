@@ -7,8 +7,10 @@ import type { StepContext } from "./step.ts";
 export interface Question {
   readonly id: string;
   readonly input: Json;
-  /** The fields that the suite lists under `target.fields`. */
+  /** The fields that the suite lists under `target.fields`, and the choices. */
   readonly fields: JsonObject;
+  /** The choices as texts, whatever form a listed field gives them. */
+  readonly choices?: readonly string[];
 }
 
 export interface TargetReply extends Answer {

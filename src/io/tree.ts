@@ -1,3 +1,4 @@
+import { keysNamed, usualNames } from "../core/column-names.ts";
 import { invalid, type Problem } from "../core/errors.ts";
 import { isList, isObject, type Json, type JsonObject } from "../core/json.ts";
 import { nameKey } from "../core/names.ts";
@@ -66,12 +67,13 @@ export function unwrap(tree: Tree, { file, isHeader }: Reading): Tree {
     isList(child.value) ? [{ key, child, first: child.value[0] }] : [],
   );
   const named = lists.filter(({ key }) => listNames.includes(nameKey(key)));
+  const isOtherToolsCase = keysNamed(Object.keys(tree.value), usualNames.input).length > 0;
   // A lone case has lists too, such as its sources, and may have a field of its own that is named `data`.
   const candidates = isEntry(tree.value)
     ? named.filter(({ first }) => isEntry(first))
     : named.length > 0
       ? named
-      : lists.filter(({ first }) => isObject(first));
+      : lists.filter(({ key, first }) => key !== "qas" && (isOtherToolsCase ? isEntry(first) : isObject(first)));
   if (candidates.length <= 1) return candidates[0]?.child ?? tree;
   const keys = candidates.map(({ key }) => `"${key}"`).join(" and ");
   throw invalid(`holds several lists: ${keys}`, { file, fix: 'keep one list of entries, under the key "cases"' });

@@ -1,3 +1,4 @@
+import { showQuestion, showReferences } from "../core/case.ts";
 import { type Json, textOf } from "../core/json.ts";
 import type { RunReader } from "../core/run.ts";
 import { metricsOf } from "../results/attempts.ts";
@@ -52,9 +53,9 @@ export function caseGrid(run: RunReader): CellGrid {
 
 /** What was asked, what came, and what was made of it. */
 export const storyColumns: readonly GridColumn<Row>[] = [
-  ["input", (row) => textOf(row.input)],
+  ["input", (row) => showQuestion(textOf(row.input), row.expected.choices)],
   ["answer", (row) => (row.answer_hash === null ? null : textOf(row.answer))],
-  ["reference", (row) => row.expected.reference],
+  ["reference", (row) => showReferences(row.expected)],
   ["diagnosis", (row) => row.diagnosis],
   ["reasons", (row) => linesOf(row.reasons)],
   ["errors", (row) => linesOf(row.errors)],

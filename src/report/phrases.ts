@@ -1,3 +1,4 @@
+import { showQuestion, showReferences } from "../core/case.ts";
 import { isLatency } from "../core/gate.ts";
 import { textOf } from "../core/json.ts";
 import type { Usage } from "../core/step.ts";
@@ -107,7 +108,7 @@ export function describeDiagnoses({ diagnoses: counts }: Summary): string[] {
 
 /** What was asked, what was expected, what came and why it fails, each under its label. */
 export function describeFailure(row: Row): [label: string, text: string][] {
-  const { reference, must_include, must_not_include, sources, expect_refusal, criterion } = row.expected;
+  const { choices, must_include, must_not_include, sources, expect_refusal, criterion } = row.expected;
   const quoted = (phrases: readonly string[]): string => phrases.map((phrase) => `"${phrase}"`).join(", ");
   const demands = [
     expect_refusal && "a refusal",
@@ -115,10 +116,10 @@ export function describeFailure(row: Row): [label: string, text: string][] {
     must_not_include.length > 0 && `without ${quoted(must_not_include)}`,
     sources.length > 0 && `from ${sources.join(", ")}`,
   ].filter(Boolean);
-  const stated = reference ?? criterion;
+  const stated = showReferences(row.expected) ?? criterion;
   const retrieved = [...new Set(row.sources?.map((source) => documentOf(source) ?? "?"))];
   const lines: [string, string | false][] = [
-    ["question", textOf(row.input)],
+    ["question", showQuestion(textOf(row.input), choices)],
     ["expected", stated !== undefined && stated],
     [stated === undefined ? "expected" : "", demands.join("; ") || false],
     ["answer", row.answer_hash !== null && (textOf(row.answer) || "(empty)")],

@@ -14,7 +14,14 @@ export interface Row {
   readonly input: Json;
   readonly expected: Pick<
     Case,
-    "reference" | "must_include" | "must_not_include" | "sources" | "expect_refusal" | "criterion"
+    | "reference"
+    | "references"
+    | "choices"
+    | "must_include"
+    | "must_not_include"
+    | "sources"
+    | "expect_refusal"
+    | "criterion"
   >;
   /** The case's other fields. */
   readonly fields: Case["fields"];

@@ -1,6 +1,6 @@
 import * as z from "zod";
 import type { Case } from "../core/case.ts";
-import { fieldOf } from "../core/case-field.ts";
+import { fieldOf, knownField } from "../core/case-field.ts";
 import type { Json } from "../core/json.ts";
 import { ok, skipped } from "../core/outcome.ts";
 import { scorerKind } from "../core/resources.ts";
@@ -19,16 +19,17 @@ export const references = scorerKind({
   }),
   async build({ name = "references", fields = ["reference"] }): Promise<Scorer> {
     const { citedArticles, describeArticle, sameArticle } = await import("./references/articles.ts");
+    const proseIn = (testCase: Case, field: string): string =>
+      proseOf((knownField(field) === "reference" ? testCase.references : undefined) ?? fieldOf(testCase, field));
     const expected = (testCase: Case): Article[] =>
-      citedArticles(fields.map((field) => proseOf(fieldOf(testCase, field))).join("\n"));
+      citedArticles(fields.map((field) => proseIn(testCase, field)).join("\n"));
     return {
       name,
       kind: "references",
       identity: { fields },
       metrics: [{ name, scale: [0, 1], kind: "score" }],
-      reads: fields,
-      applies: (testCase) =>
-        fields.some((field) => citedArticles(proseOf(fieldOf(testCase, field))).length > 0) ? [name] : [],
+      reads: fields.flatMap((field) => (knownField(field) === "reference" ? [field, "references"] : field)),
+      applies: (testCase) => (fields.some((field) => citedArticles(proseIn(testCase, field)).length > 0) ? [name] : []),
       score(testCase, answer) {
         const wanted = expected(testCase);
         if (wanted.length === 0) return { [name]: skipped(`no article is cited in ${fields.join(", ")}`) };

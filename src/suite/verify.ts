@@ -1,9 +1,11 @@
+import type { ColumnUse } from "../cases/expected-columns.ts";
 import { readCases } from "../cases/read.ts";
 import type { CaseSource } from "../cases/source.ts";
 import { type Verified, verifyCases } from "../cases/verify.ts";
 import { type Case, caseHash, checkNames } from "../core/case.ts";
 import { fieldOf, knownField } from "../core/case-field.ts";
 import type { Problem } from "../core/errors.ts";
+import { isObject } from "../core/json.ts";
 import { suggest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
 import type { RunCase } from "../core/run.ts";
@@ -59,6 +61,7 @@ export async function inspectSuite(
     offline,
     onProblem,
     progress: onDownload,
+    useOf: (source) => columnUse(suite, source),
     onRevision: (hub, revision) => Object.assign(revisions, { [hub]: revision }),
   });
   const verified = await verifyCases(cases, {
@@ -68,7 +71,7 @@ export async function inspectSuite(
     scorers: suite.hasAllScorers ? scorers : [...scorers, standIn],
     notify,
     onProblem,
-    onCase({ case: testCase, place }, applies) {
+    onCase({ case: testCase, place, former: formerlyRead = testCase }, applies) {
       const stored = sealCase(testCase, secrets);
       for (const gate of gates) gate.add(stored.case, applies);
       selection.add(testCase);
@@ -77,7 +80,7 @@ export async function inspectSuite(
       if (unseen.size > 0) for (const name of Object.keys(testCase.fields)) fieldNames.add(name);
       const sources = testCase.sources.map(formerId);
       const former = secrets.former.hide(
-        sources.join() === testCase.sources.join() ? testCase : { ...testCase, sources },
+        sources.join() === testCase.sources.join() ? formerlyRead : { ...formerlyRead, sources },
       );
       const hashes = { hash: caseHash(testCase), ...(former !== testCase && { formerHash: caseHash(former) }) };
       onCase?.({ position: ++position, ...stored, place, ...hashes, applies }, testCase);
@@ -112,12 +115,29 @@ export async function inspectSuite(
   return { ...verified, problems: secrets.hide(problems), revisions };
 }
 
+function columnUse(
+  { config, resources, scorers, gates }: Suite,
+  { file, sheet }: { readonly file?: string; readonly sheet?: string | number },
+): ColumnUse {
+  const target = typeof config.target === "object" ? config.target : undefined;
+  const recorded = typeof target?.recorded === "string" ? { file: target.recorded } : target?.recorded;
+  const isSameFile = file !== undefined && recorded && resources.resolve(recorded.file) === resources.resolve(file);
+  const selected = gates.flatMap((gate) => ("where" in gate && isObject(gate.where) ? Object.keys(gate.where) : []));
+  return {
+    shown: target?.fields ?? [],
+    read: [...scorers.flatMap(({ reads = [] }) => reads), ...selected],
+    gradesSources: config.corpus !== undefined || scorers.some(({ kind }) => kind === "retrieval"),
+    ...(isSameFile && recorded.sheet === sheet && { recorded: { answer: recorded.fields?.answer } }),
+  };
+}
+
 /** Takes the place of a scorer that could not be built, so that its cases are not said to have none. */
 const standIn: Scorer = {
   name: "",
   kind: "",
   identity: {},
   metrics: checkNames.map((name) => ({ name, scale: [0, 1], kind: "rate" })),
+  reads: ["criterion"],
   applies: () => checkNames,
   score: () => ({}),
 };

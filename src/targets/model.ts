@@ -1,9 +1,13 @@
 import * as z from "zod";
+import { showQuestion } from "../core/case.ts";
+import { keysNamed, usualNames } from "../core/column-names.ts";
 import { invalid } from "../core/errors.ts";
-import type { JsonObject } from "../core/json.ts";
+import { type JsonObject, textsIn } from "../core/json.ts";
 import type { Message, ModelRequest } from "../core/model.ts";
 import { modelSpec } from "../core/model-spec.ts";
 import { targetKind } from "../core/resources.ts";
+import type { Question } from "../core/target.ts";
+import { letterOf } from "../text/final-answer/choice.ts";
 import { compileTemplate } from "../text/template.ts";
 import { conversationFaults } from "./chat-messages.ts";
 import { checked } from "./no-answer.ts";
@@ -43,6 +47,18 @@ export const modelKind = targetKind({
     const render = (scope: JsonObject): ModelRequest => ({
       messages: turns.map(({ role, template }) => ({ role, content: template.render(scope) })),
     });
+    const requestFor = (question: Question, repeat: number): ModelRequest => {
+      const scope = scopeOf(question, repeat);
+      const { input, choices } = question;
+      if (!choices || placesChoices(question, names)) return render(scope);
+      // They follow the question, since a prompt may end with a cue such as "Answer:".
+      if (typeof input === "string" && names.includes("input")) {
+        return render({ ...scope, input: showQuestion(input, choices) });
+      }
+      const withChoices = (one: Message): Message =>
+        one.role === "user" ? { ...one, content: showQuestion(one.content, choices) } : one;
+      return { messages: render(scope).messages.map(withChoices) };
+    };
     return {
       identity: {
         model: model.identity,
@@ -51,14 +67,24 @@ export const modelKind = targetKind({
       },
       models: [model],
       async answer(question, step) {
-        return checked(await model.generate(render(scopeOf(question, step.repeat)), step), question.input);
+        return checked(await model.generate(requestFor(question, step.repeat), step), question.input);
       },
       verify(question) {
         let messages: readonly Message[] = [];
         const faults = templateFaults(question, names, (scope) => ({ messages } = render(scope)));
         return [...faults, ...conversationFaults(scopeOf(question, 1), messages)];
       },
-      preview: (question) => ({ model, request: render(scopeOf(question, 1)) }),
+      preview: (question) => ({ model, request: requestFor(question, 1) }),
     };
   },
 });
+
+/** Whether the choices are in the fields that the prompts use, or under their letters in the question. */
+function placesChoices({ input, fields, choices = [] }: Question, names: readonly string[]): boolean {
+  if (keysNamed(names, usualNames.choices).length > 0) return true;
+  const used = names.flatMap((name) => textsIn(fields[name])).map((text) => text.trim());
+  const asked = textsIn(input).join("\n");
+  const isLettered = (choice: string, index: number): boolean =>
+    [". ", ") ", ": "].some((mark) => asked.includes(letterOf(index) + mark + choice));
+  return choices.every((choice) => used.includes(choice)) || choices.every(isLettered);
+}

@@ -9,6 +9,10 @@ import { targetFile } from "./target-file.ts";
 
 const recordFile = z.strictObject({
   file: z.string().min(1).describe("The file of answers."),
+  fields: z
+    .partialRecord(z.enum(["id", "answer", "sources", "citations", "repeat", "latency", "error"]), z.string().min(1))
+    .optional()
+    .describe("The column, or nested path, that fills each field, as in { answer: response }."),
   ...fileOptions,
 });
 
@@ -21,21 +25,23 @@ export const recordedKind = targetKind({
       ),
   },
   async build({ recorded }, resources) {
-    const source = typeof recorded === "string" ? { file: recorded } : recorded;
+    const source: z.output<typeof recordFile> = typeof recorded === "string" ? { file: recorded } : recorded;
     const { name, hash } = await targetFile(source.file, resources.folder);
-    const { keyOf, readRecordings } = await import("./recorded/recordings.ts");
-    const recordings = await readRecordings(resources.readRecords(source), source.file);
+    const { readRecordings } = await import("./recorded/recordings.ts");
+    const recordings = await readRecordings(resources.readRecords(source), source, resources.notify);
     return {
       identity: { ...source, recorded: name, file: hash },
-      async answer({ id, input }, { repeat }): Promise<TargetReply> {
-        const found = recordings.get(keyOf(id, repeat)) ?? recordings.get(keyOf(id));
+      verify: (question) => recordings.faults(question),
+      async answer(question, { repeat }): Promise<TargetReply> {
+        const { id, input } = question;
+        const found = recordings.find(question, repeat);
         if (found) {
           const reply = found.reply();
           checkSize(JSON.stringify(reply));
           return { ...checkedJson(readReply(reply), input), seconds: found.seconds };
         }
         // Pandas writes a column of whole numbers that way as soon as one cell is empty.
-        const hint = recordings.has(keyOf(`${id}.0`)) ? `; it spells an id "${id}.0"` : "";
+        const hint = recordings.find({ ...question, id: `${id}.0` }, repeat) ? `; it spells an id "${id}.0"` : "";
         throw new Error(`${name} has no answer for case ${id}${repeat > 1 ? `, repeat ${repeat}` : ""}${hint}`);
       },
     };

@@ -1,3 +1,4 @@
+import { showQuestion, showReferences } from "../../core/case.ts";
 import { hashOf } from "../../core/hash.ts";
 import { textOf } from "../../core/json.ts";
 import type { RunReader } from "../../core/run.ts";
@@ -55,10 +56,11 @@ export function* blindAnswers(run: RunReader, sample: Iterable<SampledAnswer>): 
     const attempt = entry && reader.at(entry, repeat);
     const [answer, answer_hash] = [attempt && answerOf(run, attempt), attempt?.answered?.answer?.hash];
     if (!entry || !answer || !answer_hash) continue;
-    const { id, input, reference, criterion, expect_refusal } = entry.case;
+    const { id, input, choices, criterion, expect_refusal } = entry.case;
+    const reference = showReferences(entry.case);
     const sources = [answer.sources ?? [], ...Object.values(answer.lists ?? {})].flat();
     const retrieved = [...new Set(sources.flatMap((source) => textOfSource(source) || []))].join("\n\n") || undefined;
-    const asked = { id, repeat, input: textOf(input), reference, criterion, expect_refusal };
+    const asked = { id, repeat, input: showQuestion(textOf(input), choices), reference, criterion, expect_refusal };
     yield { ...asked, retrieved, answer: answer.text, answer_hash };
   }
 }

@@ -92,7 +92,7 @@ function isSameQuestion(entry: Entry, runCase: RunCase, fields: readonly string[
   // A key that is set on one day and not on the other changes how the same case is stored.
   const real = realCase(runCase, secrets);
   const hash = real && caseHash(fields.includes("id") ? real : { ...real, id: entry.case.id });
-  if (entry.hash === hash) return true;
+  if (entry.hash === hash || entry.hash === runCase.formerHash) return true;
   const question = { ...questionOf(runCase.case, fields), id: entry.case.id };
   if (hashOf(question) !== hashOf(questionOf(entry.case, fields))) return false;
   return marksIn(question) === 0 || hashOf([entry.seals]) === hashOf([runCase.seals]);

@@ -1,5 +1,5 @@
 import type { Answer, Source } from "../../core/answer.ts";
-import type { Case } from "../../core/case.ts";
+import { type Case, showQuestion, showReferences } from "../../core/case.ts";
 import { describePlace } from "../../core/errors.ts";
 import { type Json, textOf } from "../../core/json.ts";
 import { type Entry, latestStep, type RunReader } from "../../core/run.ts";
@@ -69,7 +69,8 @@ export function legible(value: Json): string {
 }
 
 export function casePage(run: RunReader, entry: Entry): CasePage {
-  const { id, category, criterion, expect_refusal, fields, input, reference } = entry.case;
+  const { id, category, criterion, expect_refusal, fields, input, choices } = entry.case;
+  const reference = showReferences(entry.case);
   const reader = new Attempts(run.info);
   const last = Math.max(run.info.plan.repeats, ...entry.steps.map(({ repeat }) => repeat));
   const attempts = reader.of(entry, 1, last).map((attempt) => attemptView(run, reader, attempt));
@@ -81,7 +82,7 @@ export function casePage(run: RunReader, entry: Entry): CasePage {
     fields,
     suite: run.info.plan.suite,
     place: describePlace(entry.place),
-    question: legible(input),
+    question: showQuestion(legible(input), choices),
     reference: reference === undefined ? undefined : markPhrases(reference, phrasesOf(entry.case)),
     attempts: attempts.filter(({ reasked, trace }) => !reasked || trace.bars.length > 0),
   };

@@ -1,6 +1,6 @@
 import type { Answer } from "../../core/answer.ts";
-import type { Case } from "../../core/case.ts";
-import { fieldAliases, fieldOf } from "../../core/case-field.ts";
+import { type Case, showQuestion, showReferences } from "../../core/case.ts";
+import { fieldAliases, fieldOf, knownField } from "../../core/case-field.ts";
 import { invalid } from "../../core/errors.ts";
 import { type Json, type JsonObject, textOf } from "../../core/json.ts";
 import type { Prompt, Resources } from "../../core/resources.ts";
@@ -71,7 +71,7 @@ async function builtInPrompt(
       syntax: options.syntax,
       variables: options.variables,
     },
-    reads: ["reference", "criterion", "expect_refusal", ...(notes?.reads ?? [])],
+    reads: ["reference", "references", "criterion", "expect_refusal", ...(notes?.reads ?? [])],
     appliesTo: ({ criterion, reference, expect_refusal }) =>
       Boolean(criterion || reference || expect_refusal || rubric || options.criteria),
     verify: (testCase) => notes?.render(testCase, { text: "" }),
@@ -85,8 +85,9 @@ async function builtInPrompt(
 }
 
 /** What a built-in prompt shows of a case. */
-export function textsOf({ input, reference, criterion }: Case): Record<string, string | undefined> {
-  return { question: textOf(input), reference, criterion };
+export function textsOf(testCase: Case): Record<string, string | undefined> {
+  const { input, choices, criterion } = testCase;
+  return { question: showQuestion(textOf(input), choices), reference: showReferences(testCase), criterion };
 }
 
 function howToGrade({ kind, scale, labels }: Grading, wording: Wording): string {
@@ -109,7 +110,9 @@ async function bind(
   const used = template.names.map((name) => meanings.get(name) ?? name);
   return {
     usesAnswer: used.includes("answer"),
-    reads: used.filter((name) => name !== "answer" && name !== "retrieved"),
+    reads: used
+      .filter((name) => name !== "answer" && name !== "retrieved")
+      .flatMap((name) => (knownField(name) === "reference" ? [name, "references"] : name)),
     render(testCase, answer) {
       const scope = scopeOf(template.names, testCase, answer);
       if (!Object.values(scope).includes(undefined)) return template.render(scope);
@@ -122,5 +125,6 @@ async function bind(
 
 function lookUp(name: string, testCase: Case, answer: Answer): Json | undefined {
   if (name === "answer") return answer.text;
+  if (testCase.references && knownField(name) === "reference") return showReferences(testCase);
   return name === "retrieved" ? showPassages(passagesOf(answer)) : fieldOf(testCase, name);
 }
