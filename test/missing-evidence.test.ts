@@ -134,6 +134,16 @@ test("an empty answer passes no rule of any scorer, costs no judge's call, and i
   expect((await bareme(cwd, ["report", "latest"])).stdout).toContain("3 empty answers");
 });
 
+test("bare markup does not pass a case that only forbids a phrase", async () => {
+  const answers = ["```\n```", "```json\n\n```", "<p></p>", "...", "<p>No.</p>", "```\nNo\n```"];
+  const { rows } = await gated(
+    answers.map((answer) => ({ answer, must_not_include: ["58 400"] })),
+    ["checks"],
+    [],
+  );
+  expect(rows.map(({ scores }) => scores.pass)).toEqual([0, 0, 0, 0, 1, 1]);
+});
+
 test("answers without a time are missing evidence for a latency gate", async () => {
   const timed = (latencies) => ({
     "answers.jsonl": jsonLines(latencies.map((latency, index) => ({ id: `${index + 1}`, answer: "yes", latency }))),

@@ -130,7 +130,7 @@ function byRules({ input }: Case, { text }: Answer, refusals?: readonly string[]
 function emptinessOf(answer: Answer, { reference }: Case): string | undefined {
   if (isEmpty(answer)) return "the answer is empty";
   const isExpected = reference !== undefined && holdsNothing({ text: reference });
-  return holdsNothing(answer) && !isExpected ? "the answer is JSON that holds nothing" : undefined;
+  return holdsNothing(answer) && !isExpected ? "the answer is only JSON or markup that holds nothing" : undefined;
 }
 
 /** In an answer that is JSON, the `n` of an escaped line end would join the word after it. */

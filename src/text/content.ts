@@ -23,10 +23,13 @@ function leavesOf(data: Json, skipped?: RegExp): Json[] {
   return leaves.reverse();
 }
 
-/** Whether an answer is empty, or JSON with only nulls and blank texts in it, as `{}`, `[]` and `{"text": ""}` are. */
+/** An empty code fence, empty tags or an ellipsis. */
+const bareMarkup = /^(?:\s|```(?:\w*\n)?|<(\w+)[^<>]*>\s*<\/\1>|<br ?\/?>|\.{3}|…){1,20}$/;
+
+/** Whether an answer is empty, bare markup, or JSON with only nulls and such texts, as `{}` and `{"text": ""}` are. */
 export function holdsNothing(answer: Answer): boolean {
   return leavesOf(dataOf(answer)).every(
-    (leaf) => leaf === null || (typeof leaf === "string" && isEmpty({ text: leaf })),
+    (leaf) => leaf === null || (typeof leaf === "string" && (isEmpty({ text: leaf }) || bareMarkup.test(leaf))),
   );
 }
 
