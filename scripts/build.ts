@@ -39,7 +39,7 @@ const groups = [
   {
     name: "command",
     priority: 2,
-    test: /src[/\\](cli[/\\](?!main)|.*command\.ts|features[/\\]flags)/,
+    test: /src[/\\](cli[/\\](?!main)|(features|viewer)[/\\].*command\.ts|features[/\\]flags)/,
     tags: ["$initial" as const],
   },
   {
