@@ -7,11 +7,17 @@ import type { Span } from "../core/step.ts";
 /** A span as it is stored. What was sent goes by the names of its variables, and what came back is only hidden. */
 export function concealSpan(span: Span, secrets: Secrets): Span {
   const { name, input, attributes, children } = span;
-  // Blanking the rest costs far less than leaving it out, which would change the object's shape.
-  const reply = secrets.hide({ ...span, name: "", input: undefined, attributes: undefined, children: undefined });
-  return Object.assign(reply as Span, secrets.byName({ name, input, attributes }), {
-    children: children?.map((child) => concealSpan(child, secrets)),
-  });
+  const sent = { name, input, attributes };
+  let stored = span;
+  // Most spans hold no secret, and are not copied.
+  for (const key of Object.keys(span) as (keyof Span)[]) {
+    if (key in sent || key === "children") continue;
+    const value = secrets.hide(span[key]);
+    if (!Object.is(value, span[key])) stored = { ...stored, [key]: value };
+  }
+  const named = secrets.byName(sent);
+  if (named !== sent) stored = { ...stored, ...named };
+  return children ? { ...stored, children: children.map((child) => concealSpan(child, secrets)) } : stored;
 }
 
 /** A step of another run, which may hold what that run did not know to be secret. */

@@ -75,7 +75,7 @@ function separated(text: string): readonly string[] {
 
 /** Yes or no, as English, French and Japanese spreadsheets write them; undefined for anything else. */
 export function booleanOf(value: Json | undefined): boolean | undefined {
-  if (typeof value === "object") return undefined;
+  if (value === undefined || typeof value === "object") return undefined;
   const word = String(value).normalize("NFKC").trim().toLowerCase();
   return truths.has(word) ? true : falsehoods.has(word) ? false : undefined;
 }

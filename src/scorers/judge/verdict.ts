@@ -19,7 +19,7 @@ export async function readVerdict(reply: ModelReply, grading: Grading, answer?: 
   if (parts.status !== "ok") return parts;
   const [only] = parts.value;
   const clean = only?.kind === "object" && only.value && inObject(only.value, grading, grading.keys[0]);
-  const prose = proseOf(parts.value);
+  const prose = clean ? "" : proseOf(parts.value);
   const verdict =
     clean || explained(inParts(parts.value, plain(prose), grading), /\p{L}{2}/u.test(plain(prose)) ? prose : undefined);
   if (verdict.status !== "ok" || !isFavourable(verdict.value, grading)) return verdict;
@@ -122,9 +122,9 @@ const totalsOf = (key: string): string[] => [`final_${key}`, `overall_${key}`, `
 
 function readValue(value: Json, grading: Grading): Outcome<Score> {
   const text = isList(value) || isObject(value) ? "" : String(value).slice(0, 200);
+  const verdict = grading.read(text) ?? grading.read(plain(text));
   // A long text may have been cut, and half a secret would not be hidden.
-  const shown = text.length > 60 ? "what it states" : JSON.stringify(text);
-  return grading.read(text) ?? grading.read(plain(text)) ?? failed(`${shown} is not a verdict`);
+  return verdict ?? failed(`${text.length > 60 ? "what it states" : JSON.stringify(text)} is not a verdict`);
 }
 
 interface Candidate {
