@@ -24,7 +24,7 @@ async function freePort(): Promise<number> {
 function crew(bench: Bench, queue: string, size: number): Contender {
   return async (folder) => {
     await writeSuite(bench, load, folder);
-    const crew = Array.from({ length: size }, () => start(folder, bareme("worker", "suite.yaml", ["--queue", queue])));
+    const crew = Array.from({ length: size }, () => start(folder, bareme("worker", "suite.yaml", "--queue", queue)));
     try {
       await Promise.all(crew.map(({ child, ended }) => Promise.race([said(child.stderr, "Listening"), ended])));
       return await runSuite(bench, load, 2 * load.cases, ["--queue", queue])(folder);
