@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { bareme, folder, write } from "./support/command.ts";
+import { inProcess as bareme, folder, write } from "./support/command.ts";
 import { serveJudge } from "./support/judge.ts";
 
 test("a suite with enough points is not ready once prove has failed on it", async () => {

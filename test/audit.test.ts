@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { parse } from "yaml";
-import { bareme, folder, jsonLines, parseLines, write } from "./support/command.ts";
+import { inProcess as bareme, folder, jsonLines, parseLines, spawned, write } from "./support/command.ts";
 import { serveJudge } from "./support/judge.ts";
 
 const audit = async (cwd) => (await bareme(cwd, ["audit", "evals", "--json"])).json();
@@ -79,7 +79,7 @@ test("a second point waits for its first, and a run that a gate blocked is evide
     "evals/BASELINE.md": "| Taux | à compléter |\n\n## Mettre à jour le jeu de cas\n\nRelire, puis mesurer.\n",
     "evals/baseline.json": "{",
   });
-  await bareme(cwd, ["run", "evals"], { ASSISTANT_GUARDRAILS: "off" });
+  await spawned(cwd, ["run", "evals"], { ASSISTANT_GUARDRAILS: "off" });
   const blocked = await audit(cwd);
   expect(blocked.points[11]).toMatchObject({
     status: "declared",

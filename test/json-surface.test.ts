@@ -5,7 +5,7 @@ import { bareme, folder, root, rowsOf, spawned } from "./support/command.ts";
 import { serveDrafter } from "./support/drafter.ts";
 import { completion, serve } from "./support/server.ts";
 import { numberedCases, numberedSuite, rightAnswer } from "./support/suites.ts";
-import { expectPinned, manualCode, namedIn } from "./support/surface.ts";
+import { expectPinned, namedIn } from "./support/surface.ts";
 
 /** The keys of these objects are the suite's own names, of metrics or categories. */
 const byName = /(metrics|categories|categories\.\*|scores|reasons|errors|skipped|diagnoses)$/;
@@ -19,20 +19,26 @@ function pathsIn(value, path) {
   });
 }
 
-/** What the manual calls the outputs that are not named after their command. */
-const commandOf = {
-  row: "jsonl",
-  invalid: "--json",
-  "dry-run": "--dry-run",
-  leaderboard: "compare",
-  sheet: "--sample",
+/** The outputs that each page of the manual describes. */
+const described = {
+  "reports.md": ["run", "row", "merge", "report", "rescore", "baseline"],
+  "runs.md": ["invalid", "dry-run", "runs"],
+  "cases.md": ["verify"],
+  "comparing.md": ["compare", "leaderboard"],
+  "calibration.md": ["calibrate", "sheet"],
+  "prove.md": ["prove", "audit"],
+  "models.md": ["doctor"],
+  "suites.md": ["init"],
+  "generate.md": ["generate"],
 };
-const namedOnPage = manualCode.map(namedIn);
+const isNamedFor = Object.fromEntries(
+  Object.entries(described).flatMap(([page, outputs]) => outputs.map((output) => [output, namedIn(`docs/${page}`)])),
+);
 
-/** One page names the command and every key on the path. */
+/** The output's own page names every key on the path. */
 function isShown(path) {
-  const words = path.replace(/^[\w-]+/, (output) => commandOf[output] ?? output);
-  return namedOnPage.some((isNamed) => isNamed(words));
+  const [output] = /^[\w-]+/.exec(path);
+  return isNamedFor[output](path.slice(output.length));
 }
 
 /** A proof suggests a gate only for a kind that gets through: here a wrong document, since no gate is on recall. */

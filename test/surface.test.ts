@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folder, inProcess, launch, root } from "./support/command.ts";
-import { expectPinned, manualCode, namedIn } from "./support/surface.ts";
+import { expectPinned, manual, namedIn } from "./support/surface.ts";
 
 const read = (path) => readFileSync(join(root, path), "utf8");
 
@@ -65,7 +65,7 @@ test("each export, command, flag and suite key that the manual shows is pinned, 
     ...(await Promise.all(Object.keys(bin).map(flagsOf))).flat(),
     ...keysOf(JSON.parse(read("dist/suite.schema.json")), "suite"),
   ];
-  const isNamed = namedIn(manualCode.join("\n"));
+  const isNamed = namedIn(...manual);
   const isShown = (line) => isNamed(line.replace(/^(import \S+|package|suite)\b/, ""));
   await expectPinned(current, isShown, "surface.txt");
 });

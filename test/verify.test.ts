@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { bareme, folder, jsonLines, rowsOf } from "./support/command.ts";
+import { inProcess as bareme, folder, jsonLines, rowsOf } from "./support/command.ts";
 
 const documents = {
   "documents/it/vpn-2026.md": "L'accès d'un prestataire dure **90 jours**.",

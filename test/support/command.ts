@@ -1,5 +1,5 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { Writable } from "node:stream";
@@ -104,14 +104,31 @@ export async function inProcess(cwd, args, env = {}) {
 const readByNode = /^(NODE_|LC_|LANG$|TZ$|TMPDIR$)/;
 const commandsWithoutSuite = ["report", "runs", "compare", "calibrate", "merge"];
 
-/** A user's module shares the process: its cache of modules, its variables, its streams and its exit. */
-const mayLoadModule = (cwd, [command]) =>
-  !commandsWithoutSuite.includes(command) &&
-  (!cwd.startsWith(scratch) || readdirSync(cwd, { recursive: true }).some((name) => /\.[cm]?[jt]s$/.test(name)));
+const firstSources = new Map();
+
+/**
+ * A user's module shares the process: its cache of modules, its variables, its streams and its exit. Only a one-line
+ * function that uses none of them, and that has not been rewritten, can do that without a trace.
+ */
+function isHarmless(file) {
+  const source = readFileSync(file, "utf8").trim();
+  if (!firstSources.has(file)) firstSources.set(file, source);
+  const isPlain =
+    /^export .*=>.*$/.test(source) && !/process|console|import|global|setTimeout|setInterval/.test(source);
+  return file.endsWith(".mjs") && isPlain && firstSources.get(file) === source;
+}
+
+const modulesIn = (cwd) =>
+  readdirSync(cwd, { recursive: true })
+    .map((name) => join(cwd, name))
+    .filter((path) => /\.[cm]?[jt]s$/.test(path) && statSync(path, { throwIfNoEntry: false })?.isFile());
+
+const mayShareState = (cwd, [command]) =>
+  !commandsWithoutSuite.includes(command) && !(cwd.startsWith(scratch) && modulesIn(cwd).every(isHarmless));
 
 /** Runs a command to its end: in this process, unless it needs one of its own or `BAREME_TEST_SPAWN` is set. */
 export function bareme(cwd, args, env = {}) {
-  const needsProcess = Object.keys(env).some((name) => readByNode.test(name)) || mayLoadModule(cwd, args);
+  const needsProcess = Object.keys(env).some((name) => readByNode.test(name)) || mayShareState(cwd, args);
   return (needsProcess || process.env.BAREME_TEST_SPAWN ? spawned : inProcess)(cwd, args, env);
 }
 

@@ -1,4 +1,4 @@
-import { inProcess, jsonLines, write } from "./command.ts";
+import { bareme, jsonLines, write } from "./command.ts";
 
 /** A scorer that reads its score off the start of the answer, and fails on any other answer. */
 export const readOff = (options = {}) => ({ module: { file: "read-off.mjs", name: "quality", ...options } });
@@ -15,7 +15,7 @@ export async function recordedRun(cwd, name, rows, scorers) {
     "cases.jsonl": jsonLines(numbered.map(({ answer, ...rest }) => ({ input: `Question ${rest.id}?`, ...rest }))),
     [`${name}.jsonl`]: jsonLines(numbered.flatMap(({ id, answer }) => (answer === undefined ? [] : { id, answer }))),
   });
-  const result = await inProcess(cwd, ["run", "suite.json", "--json"]);
+  const result = await bareme(cwd, ["run", "suite.json", "--json"]);
   if (result.code === 2) throw new Error(result.stderr);
   return result.json().run;
 }

@@ -4,20 +4,16 @@ import { expect } from "vitest";
 import { root } from "./command.ts";
 import { pages, tokensOf } from "./manual.ts";
 
-/** The code on each page of the manual, in blocks and within sentences. */
-export const manualCode = pages
-  .filter((page) => page === "README.md" || dirname(page) === "docs")
-  .map((page) =>
-    tokensOf(page, "code", "codespan")
-      .map(({ text }) => text)
-      .join("\n"),
-  );
+/** The README and the pages of the manual. */
+export const manual = pages.filter((page) => page === "README.md" || dirname(page) === "docs");
 
 const wordsOf = (text) => text.match(/[\w-]+/g) ?? [];
 
-/** Whether `code` holds every word of a name, a path of keys or a command line. */
-export function namedIn(code) {
-  const words = new Set(wordsOf(code));
+/** Whether the code on these pages, in blocks or within sentences, holds every word of a name or of a path of keys. */
+export function namedIn(...pages) {
+  const words = new Set(
+    pages.flatMap((page) => tokensOf(page, "code", "codespan")).flatMap(({ text }) => wordsOf(text)),
+  );
   return (name) => wordsOf(name).every((word) => words.has(word));
 }
 

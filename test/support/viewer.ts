@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
-import { bareme, folder, jsonLines, start, write } from "./command.ts";
+import { folder, inProcess, jsonLines, start, write } from "./command.ts";
 import { serveJudge } from "./judge.ts";
 
 /** Starts `bareme view` on a free port. `get(view, params)` gives a view's JSON, and `send` makes any request, with the token. */
@@ -59,9 +59,9 @@ const cases = [
 const assistant = `
 import { readFileSync } from "node:fs";
 import { traced } from ${JSON.stringify(new URL("../../dist/index.js", import.meta.url).href)};
-const answers = JSON.parse(readFileSync(new URL("answers.json", import.meta.url), "utf8"));
 const retrieve = traced("retrieve", () => [{ source: "paie.md", text: "La paie part le 27." }, { source: "conges.md" }]);
 export default (question, { id, repeat }) => {
+  const answers = JSON.parse(readFileSync(new URL("answers.json", import.meta.url), "utf8"));
   const answer = [answers[id]].flat().at((repeat - 1) % [answers[id]].flat().length);
   if (answer === undefined) throw new Error("the index is down");
   return { answer, sources: retrieve(question) };
@@ -97,7 +97,7 @@ export async function twoRuns() {
   });
   async function runWith(answers, ...flags) {
     write(cwd, { "answers.json": answers });
-    return (await bareme(cwd, ["run", "suite.json", "--json", ...flags])).json();
+    return (await inProcess(cwd, ["run", "suite.json", "--json", ...flags])).json();
   }
   const [a, b] = [await runWith(before), await runWith(after)];
   return { cwd, a: a.run, b: b.run, summary: b, answers: after, runWith };
