@@ -19,23 +19,26 @@ function pathsIn(value, path) {
   });
 }
 
-/** The outputs that each page of the manual describes. */
-const described = {
-  "reports.md": ["run", "row", "merge", "report", "rescore", "baseline"],
-  "runs.md": ["invalid", "dry-run", "runs"],
-  "cases.md": ["verify"],
-  "comparing.md": ["compare", "leaderboard"],
-  "calibration.md": ["calibrate", "sheet"],
-  "prove.md": ["prove", "audit"],
-  "models.md": ["doctor"],
-  "suites.md": ["init"],
-  "generate.md": ["generate"],
-};
+/** Outputs, with the pages of the manual that describe them. */
+const described = [
+  ["run row merge report rescore baseline", "reports gates judges"],
+  ["invalid verify", "runs library"],
+  ["dry-run runs", "runs"],
+  ["compare leaderboard", "comparing"],
+  ["calibrate sheet", "calibration"],
+  ["prove audit", "prove"],
+  ["doctor", "models"],
+  ["init", "suites"],
+  ["generate", "generate"],
+];
 const isNamedFor = Object.fromEntries(
-  Object.entries(described).flatMap(([page, outputs]) => outputs.map((output) => [output, namedIn(`docs/${page}`)])),
+  described.flatMap(([outputs, pages]) => {
+    const isNamed = namedIn(...pages.split(" ").map((page) => `docs/${page}.md`));
+    return outputs.split(" ").map((output) => [output, isNamed]);
+  }),
 );
 
-/** The output's own page names every key on the path. */
+/** The output's own pages name every key on the path. */
 function isShown(path) {
   const [output] = /^[\w-]+/.exec(path);
   return isNamedFor[output](path.slice(output.length));
