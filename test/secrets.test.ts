@@ -72,12 +72,26 @@ describe("an assistant that gives its key away", () => {
     expect(written(cwd) + all).not.toMatch(/Zq81Lm|T04xWv/i);
   });
 
+  test("any pass of version 0.1's code checks is decided again when its run is resumed", async () => {
+    const cwd = leaking('"sk-proj, in short"');
+    const id = (await run(cwd, env)).json().run;
+    const passed = `json('{"status":"ok","value":{"value":1,"pass":true}}')`;
+    sql(cwd, id, `update steps set data = json_replace(data, '$.scores.forbidden', ${passed})`);
+    sql(cwd, id, "update run set data = json_remove(data, '$.plan.strict')");
+    expect((await bareme(cwd, ["report", id, "--json"])).json().status).toBe("passed");
+    expect((await run(cwd, env, "--resume", id)).json()).toMatchObject({
+      status: "failed",
+      stored: expect.any(String),
+    });
+  });
+
   test("passed in version 0.1, which is no pass when resumed, scored again, cached or proved", async () => {
     const cwd = leaking('"[hidden]"');
     const first = await run(cwd, env);
     const id = first.json().run;
     expect([first.code, (await rescore(cwd, id, env)).code]).toEqual([0, 0]);
     sql(cwd, id, "update details set data = json_remove(data, '$.seals')");
+    sql(cwd, id, "update run set data = json_remove(data, '$.plan.strict')");
     expect((await rescore(cwd, id, env)).code).toBe(3);
     expect((await bareme(cwd, ["prove", "suite.json", "--run", id], env)).code).toBe(3);
     expect((await run(cwd, env, "--resume", id)).code).toBe(3);

@@ -18,7 +18,7 @@ import { checkBudget, planOf } from "./begin.ts";
 import { SuiteRuns } from "./latest-run.ts";
 import type { RunOptions } from "./options.ts";
 import { readVerified, type Session, type SuiteSource } from "./session.ts";
-import { withdraw, withdrawMaskedPasses } from "./withdraw.ts";
+import { withdraw, withdrawFormerScores } from "./withdraw.ts";
 
 /** Claims the run that `resume` names, or the suite's latest. */
 export function claimRun(source: SuiteSource, options: RunOptions): RunJournal {
@@ -96,6 +96,7 @@ export async function continueRun(run: RunJournal, session: Session, options: Ru
   }
   // Withdrawn first, so that a crash cannot leave an old score beside a new case.
   for (const [position, step] of outdated) withdraw(run, position, step, "the case has changed since it was scored");
+  if (!before.strict) withdrawFormerScores(run);
   await run.stored();
   // A scorer of the same identity may have gained a metric since the run began.
   const metricCount = ({ scorers }: Plan): number => scorers.flatMap(({ metrics }) => metrics).length;
@@ -109,8 +110,6 @@ export async function continueRun(run: RunJournal, session: Session, options: Ru
     return { ...current, position: stored.position, applies: applies.get(id) ?? stored.applies };
   };
   run.replan({ plan, stopped: undefined }, sameScorers && restated.size === 0 ? undefined : revise);
-  withdrawMaskedPasses(run);
-  await run.stored();
 }
 
 /**

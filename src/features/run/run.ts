@@ -3,6 +3,7 @@ import type { Plan, RunReader, Selection } from "../../core/run.ts";
 import { count } from "../../core/wording.ts";
 import { beginRun } from "../../engine/begin.ts";
 import { notifier } from "../../engine/events.ts";
+import { isFree } from "../../engine/execute.ts";
 import { executeRun } from "../../engine/execute-run.ts";
 import { SuiteRuns, unaskedSettings } from "../../engine/latest-run.ts";
 import type { RunOptions } from "../../engine/options.ts";
@@ -72,14 +73,14 @@ export async function runWith<Result>(
         );
       }
       journal = resumed ?? (await beginRun(session, options));
-      const lastStep = lastStepOf(journal);
+      const lastCall = lastCallOf(journal);
       const summary = await executeRun(
         journal,
         session,
         { ...options, ...coordinator?.options },
         { isNew: !resumed, performer: coordinator?.performer(journal) },
       );
-      const isStored = resumed && summary.stopped === undefined && lastStepOf(journal) === lastStep;
+      const isStored = resumed && summary.stopped === undefined && lastCallOf(journal) === lastCall;
       return purpose.after(isStored ? asStored(summary, given) : summary, journal, session.suite);
     });
   } catch (error) {
@@ -108,7 +109,12 @@ function claimLatest(runs: SuiteRuns, options: RunOptions, purpose: Plan["purpos
   return undefined;
 }
 
-const lastStepOf = ({ database }: RunJournal): unknown => database.value("select max(id) from steps");
+/** The last step that called anything. Code checks may run again, and the answers are then no newer. */
+function lastCallOf({ database, info }: RunJournal): unknown {
+  const free = JSON.stringify(info.plan.scorers.filter(isFree).map(({ hash }) => hash));
+  const isCall = "data ->> '$.part' not in (select value from json_each(?))";
+  return database.value(`select id from steps where ${isCall} order by id desc limit 1`, free);
+}
 
 function asStored(summary: Summary, { onEvent }: RunOptions): RunSummary {
   const { run: id, created, notices } = summary;
