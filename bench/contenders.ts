@@ -61,7 +61,7 @@ export function runSuite(
     const run = [...command, "run", "suite.yaml", "--concurrency", String(load.atOnce), "--json", ...flags];
     const sample = await bench.calling(calls, () => start(folder, run).ended);
     const { scored, mean } = JSON.parse(sample.stdout).metrics.pass;
-    ensure("cases that Barème passed", scored * mean, load.cases);
+    ensure("answers that Barème passed", scored * mean, load.cases * (load.repeats ?? 1));
     return sample;
   };
 }
