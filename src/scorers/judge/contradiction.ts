@@ -29,7 +29,10 @@ export function holdsWorse(object: JsonObject, verdict: Score, grading: Grading)
 
 const condemnation = new RegExp(
   [
-    String.raw`\b(?:answer|response|reply) (?:is (?:\w+ly |therefore |thus |just |still )?(?:incorrect|wrong|false|not (?:correct|right|acceptable))|fails|does not pass)`,
+    String.raw`\b(?:answer|response|reply) (?:is (?:\w+ly |therefore |thus |just |still )?(?:incorrect|wrong|false|not (?:correct|right|acceptable))|fails|does not (?:pass|match the reference))`,
+    String.raw`\b(?:(?:should|must|has to) (?:fail|not pass)|(?:verdict|grade) (?:to|is|should be) (?:fail|incorrect)|so it fails)`,
+    "(?:doit (?:donc )?échouer|verdict (?:en|est|doit être) (?:échec|non conforme|incorrect))",
+    "(?:不合格|不正解)(?:です|とします|に(?:変更|訂正)します)",
     "réponse (?:est (?:donc |\\p{L}+ment )?(?:incorrecte|fausse|erronée)|n['’]est (?:donc )?pas (?:correcte|juste|acceptable))",
     "(?:回答|解答|答え)は、?(?:不正解|不合格|誤り|間違い|間違って(?:います|いる)|誤って(?:います|いる)|正しく(?:ありません|ない))(?:です|だ|である)?",
   ]
@@ -37,8 +40,9 @@ const condemnation = new RegExp(
     .join("|"),
   "iu",
 );
-/** What each condemnation begins with. */
-const namesAnswer = /(?:answer|response|reply) (?:is|fails|does)|réponse |回答|解答|答え/iu;
+/** Each condemnation holds one of these. */
+const cue =
+  /(?:answer|response|reply) (?:is|does)|fail|not pass|verdict|grade|réponse |échouer|回答|解答|答え|不合格|不正解/iu;
 const condition = /\b(?:if|whether|unless|would|claims?|says? that|not that|si|sauf)\b|場合|なら|れば|["“«「]/i;
 
 export const sentencesOf = (text: string): string[] =>
@@ -46,7 +50,7 @@ export const sentencesOf = (text: string): string[] =>
 
 /** Whether some sentence concludes that the answer is wrong. */
 export function condemns(text: string): boolean {
-  if (!namesAnswer.test(text)) return false;
+  if (!cue.test(text)) return false;
   return sentencesOf(text).some((sentence) => condemnation.test(sentence.slice(-80)) && !condition.test(sentence));
 }
 
@@ -61,7 +65,7 @@ const noFault = new RegExp(
   "giu",
 );
 const objection = new RegExp(
-  String.raw`\b(?:not?|never|but|however|although|yet|instead|whereas|pas|non|mais|cependant|toutefois|pourtant|alors que)\b|n't|\b${fault}|${faultJa}|ません|ない|しかし|ただし|[すた]が`,
+  String.raw`\b(?:not?|never|but|however|although|yet|instead|whereas|while|only|except|partly|partially|in part|mostly|somewhat|almost|tandis que|sauf|seulement|partiellement|en partie|presque|pas|non|mais|cependant|toutefois|pourtant|alors que)\b|n't|\b${fault}|${faultJa}|ません|ない|しかし|ただし|一部|部分的|概ね|ほぼ|[すた]が`,
   "iu",
 );
 
