@@ -55,7 +55,7 @@ test.each([
   [{ message: aboutErrors }, aboutErrors],
   [{ message: '{"reason":"An internal error.","pass":false}' }, '{"reason":"An internal error.","pass":false}'],
   [{ status: "success", code: 200, message: "Oui", model: "m" }, "Oui"],
-  [{ role: "assistant", message: "Internal Server Error" }, "Internal Server Error"],
+  [{ role: "assistant", message: "The server room is locked." }, "The server room is locked."],
   [{ text: "Internal Server Error" }, "Internal Server Error"],
   [{ status: "generated", message: "Loading took 3 s", text: "Oui" }, "Oui"],
   [{ status: "processed", code: "while running: pass", text: "Oui" }, "Oui"],

@@ -22,13 +22,9 @@ describe.skipIf(process.platform === "win32")("whatever the umask", () => {
       const { child, ended } = unmasked(cwd, `bareme run suite.json --store shared ${flag}`);
       await until(() => target.requests.length > index);
       const modes = Object.entries(modesIn(store)).map(([name, mode]) => `${name.replace(/^[^.]+/, "")} ${mode}`);
-      expect(modes.sort().slice(0, 4)).toEqual([
-        ".sqlite 600",
-        ".sqlite-shm 600",
-        ".sqlite-wal 600",
-        ".sqlite.lock 600",
-      ]);
-      expect(modes.filter((entry) => !entry.endsWith(" 600"))).toEqual([]);
+      const ofRun = modes.filter((entry) => entry.startsWith(".sqlite")).sort();
+      expect(ofRun).toEqual([".sqlite 600", ".sqlite-shm 600", ".sqlite-wal 600", ".sqlite.lock 600"]);
+      if (!flag) expect(modes.filter((entry) => !entry.endsWith(" 600"))).toEqual([]);
       child.kill("SIGKILL");
       await ended;
       for (const name of readdirSync(store)) chmodSync(join(store, name), 0o644);

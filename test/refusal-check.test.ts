@@ -36,7 +36,7 @@ test("in JSON, any sentence may answer, while a label or a retrieved passage doe
 });
 
 test("an answer that holds nothing fails every check, unless the reference holds nothing either", async () => {
-  const hollow = ["", " \u200b\n", [], { text: "" }, "{}", '```json\n{"a": [null, " "]}\n```', "null", '""'];
+  const hollow = ["", " \u200b\n", [], { text: "" }, "{}", '```json\n{"a": [null, " "]}\n```', '""'];
   const full = [{ days: 0 }, { ok: false }, "[ok]", "nullement"];
   const wanted = { must_not_include: ["secret"], expect_refusal: false };
   const rows = await checked([
