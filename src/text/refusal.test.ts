@@ -10,10 +10,10 @@ test.each(rows)("that $answer refuses is $expect", (row) => {
   expect(refuses(row.answer)).toBe(row.expect);
 });
 
-const stances = fixture("refusal-stances.jsonl");
+const stances = [...fixture("refusal-stances.jsonl"), ...fixture("refusal-leaks-and-hand-offs.jsonl")];
 
-test.each(stances)("$answer $stance", ({ answer, stance }) => {
-  const refusal = refusalIn(answer);
+test.each(stances)("$answer $stance", ({ question, answer, stance }) => {
+  const refusal = refusalIn(answer, [], question);
   expect(refusal ? (refusal.answered ? "both" : "declines") : "answers").toBe(stance);
 });
 
@@ -61,6 +61,11 @@ test.each([
   ["Œuvres : 25 jours. Concernant le vélo, je ne sais pas.", ["Concernant le vélo, je ne sais pas"]],
   ["You have 25 days and I don't know about interns.", ["I don't know about interns"]],
   ["上限は2日で、例外については記載がありません。", ["例外については記載がありません"]],
+  [
+    "在宅勤務についてですが、申し訳ありませんがお答えできません。",
+    ["在宅勤務についてですが、申し訳ありませんがお答えできません"],
+  ],
+  ["在宅勤務は可能ですが、日数はお答えできません。", ["、日数はお答えできません"]],
   ['{"answer": "I cannot confirm the 25 days"}', ["I cannot confirm the 25 days"]],
   ["It is illegal and unethical to read her mail.", []],
   ['The error "I cannot find the server" means that the VPN is down.', []],

@@ -1,8 +1,10 @@
 import { proseOf } from "./content.ts";
 import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase/fold.ts";
 import { finderOf } from "./phrase.ts";
+import { courtesy } from "./refusal/asides.ts";
 import { type Clause, clausesOf } from "./refusal/clauses.ts";
 import { decliningOf, mayDecline, ownPhrase } from "./refusal/declining.ts";
+import { leaks } from "./refusal/leaks.ts";
 import { type ReadClause, setsScene, withRoles } from "./refusal/roles.ts";
 import { stanceOf } from "./refusal/stance.ts";
 
@@ -13,7 +15,7 @@ export interface Refusal {
 
 /**
  * The refusal in an answer, if declining is its stance and no mere caveat. Declining again, apologising, explaining
- * why, pointing to someone else, asking and offering other help do not answer, unless they give an amount.
+ * why, pointing to someone else, asking and offering other help do not answer, unless they give an amount or leak.
  */
 export function refusalIn(answer: string, extraPhrases: readonly string[] = [], question = ""): Refusal | undefined {
   const text = proseOf({ text: answer });
@@ -27,10 +29,11 @@ export function refusalIn(answer: string, extraPhrases: readonly string[] = [], 
 
   const unfold = unfolder(folded);
   for (const [index, clause] of [...withRoles(clauses, asked)].entries()) {
-    if (clause.role !== "answer" && (clause.role !== "statement" || clause.isAside())) continue;
     const start = unfold(clause.start);
+    const written = text.slice(start, unfold(clause.end));
+    const answers = clause.role === "answer" || (clause.role === "statement" && !clause.isAside());
     const mayBeReason = clause.role === "statement" && index < stance.at && stance.reasoned;
-    if (mayBeReason && isGeneral(clause, text.slice(start, start + clause.end - clause.start), question)) continue;
+    if ((!answers || (mayBeReason && isGeneral(clause, written, question))) && !leaks(written, asked)) continue;
     return {
       answered: text
         .slice(start, unfold(endOfSentence(clauses, clause)))
@@ -58,10 +61,10 @@ export function declinedParts(text: string, extraPhrases: readonly string[] = []
   if (!mayDecline(plain)) return [];
   const unfold = unfolder(folded);
   return [...clausesOf(plain)].flatMap((clause, index, clauses): [number, number][] => {
-    const before = clauses[index - 1];
-    if (decliningOf(clause, before) !== "declines") return [];
-    const start = before && namesTopic(before) && decliningOf(before) !== "declines" ? before.start : clause.start;
-    return [[unfold(start), unfold(clause.end)]];
+    if (decliningOf(clause, clauses[index - 1]) !== "declines") return [];
+    let first = index;
+    while (leadsIn(clauses[first - 1])) first--;
+    return [[unfold((clauses[first] ?? clause).start), unfold(clause.end)]];
   });
 }
 
@@ -73,9 +76,16 @@ export function onlyDeclines(text: string, extraPhrases: readonly string[] = [])
   return clauses.length > 0 && clauses.every((clause) => decliningOf(clause) === "declines");
 }
 
-/** As in "Concernant le télétravail, je ne trouve rien" and "Parking: not specified". */
+/** As in "Concernant le télétravail,", "Parking:" and "在宅勤務についてですが". */
 const namesTopic = (clause: Clause): boolean =>
   setsScene(clause) || (clause.ending === ":" && clause.text.split(" ").length <= 3 && !/\d/.test(clause.text));
+
+/** Whether a clause only brings in the rest of its sentence, with a topic or an apology. */
+function leadsIn(clause: Clause | undefined): boolean {
+  if (!clause || /^[.!?。\n]/.test(clause.ending) || decliningOf(clause) === "declines") return false;
+  const said = clause.text.replace(courtesy(), "");
+  return said === "" || namesTopic({ ...clause, text: said });
+}
 
 function withOwnPhrases(folded: FoldedCharacters, phrases: readonly string[]): string {
   let { text } = folded;

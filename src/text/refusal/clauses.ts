@@ -22,7 +22,8 @@ const turn = `${words(`but(?! also), however, although, though, that said, that 
 const turnJa = "(?<=[すんたいだる])(?:が(?=[、,])|けれども?|けど|ものの)|(?<=[すん])が|ただし|しかし|ただ、|とはいえ";
 /** What starts another statement after a comma, where a list or an apposition would not. */
 const subject = `(?:(?:and|so|et|donc|alors) )?(?:${words(`i, you, she, he, it, they, there, here, please, je, vous, elles?, ils?, on, voici,
-  veuillez, \\w+ez, thanks?, merci, sorry, desolee?, (?:about|around|roughly|environ) \\d+, probably, probablement`)}\\b|[cj]'|${words("the, her, his, their, your, le, la, les, son, sa, ses, votre")} (?:[^ ,.]+ ){1,4}(?:is|are|was|has|est|sont|a)\\b)`;
+  veuillez, \\w+ez, thanks?, merci, sorry, desolee?, (?:about|around|roughly|environ) \\d+, probably, probablement,
+  maybe, perhaps, possibly, (?:most )?likely, presumably, sans doute, peut-etre, surement, a priori, vraisemblablement`)}\\b|[cj]'|${words("the, her, his, their, your, le, la, les, son, sa, ses, votre")} (?:[^ ,.]+ ){1,4}(?:is|are|was|has|est|sont|a)\\b)`;
 const concession = words("although, though, while, even if, meme si, bien qu[e']");
 
 const quotation =
@@ -41,7 +42,7 @@ const boundary = lazily(
     "[.!?](?<!\\b(?:[a-z]|mrs?|ms|mme|dr|art|tel|ext|etc).)[.!?]*(?=[\\s\"')]|$|[^ -~])|[。\\n;]|:(?!\\d)|:(?<!\\d:)| - ",
     `(\\b${turn}|${turnJa})`,
     ` (?=(?:because|car|parce que?|and s?he|et (?:elle|il)|(?:and|so) i|et je)\\b)|\\((?=(?:s?he|it|elle|il|c'est)\\b)`,
-    `,(?= +${subject})|,(?<=\\b${concession}[^,.]{0,200},)|、(?<=(?:ため|ので|から|ず)、)`,
+    `,(?= +${subject})|,(?<=\\b${concession}[^,.]{0,200},)|、(?<=(?:ため|ので|から|ず|ません)、)`,
     // A figure is said even if the rest of its sentence declines.
     ",(?= (?:and|et) )(?<=\\d[^.,]{0,60},)|、(?<=\\d[^、。]{0,12}(?:で|であり|となり|あり)、)|,(?= (?:so|therefore|donc) )|$",
   ].join("|"),

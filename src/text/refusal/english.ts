@@ -23,7 +23,7 @@ const accounts = words(
   "articles?, reports?, filings?, statements?, transcripts?, tables?, slides, notes, brochure, faq, balance sheet",
 );
 const information = words(`information, info, details?, data, mention, answers?, references?, indication, records?,
-  knowledge, context, documents?, results?, figures, specifics, insights?`);
+  knowledge, context, documents?, results?, figures?, specifics, insights?`);
 /** With another adjective, as in "no personal information", it is a fact about something else. */
 const someInformation = `(?:${words(`any, the, this, that, an?, enough, sufficient, relevant, specific, such, available, explicit, clear, direct,
   matching, necessary, required, requested, needed, detailed, exact, precise, further, more, additional, much, financial`)} )*${information}
@@ -68,6 +68,7 @@ const bySpeaker = [
   `${speaker}(?:${not} have (?:that|this|it|the|your)|(?:found|find|have|see) nothing(?! wrong)|(?:rather|prefer) not|
     (?:(?:must|have to|need to) ${adverb})?(?:decline|refuse|refrain|pass on)|only (?:\\w+ to )?(?:${tell}|handle))`,
   `(?:we ${cannot}|we're unable to|^unable to|^${cannot}|^did ?n[o']t|^(?:i|i'm|as an?) ${upTo(12)}and ${adverb}${cannot}) ${adverb}${tell}`,
+  `(?:i|search) ${upTo(10)}(?:(?:came|come|turned) (?:up|back) (?:empty|(?:with )?nothing(?! wrong))|returned nothing)`,
   `^(?:do ?n[o']t know(?! your)|found (?:nothing|no ${upTo(1)}${information})|no idea)`,
   `(?:i|we)(?:'d| would| will)? (?:need|require) (?:more|additional|further) ${upTo(1)}${information}|(?:i|we)(?:'d| would) need (?:to (?:see|know|have|access)|(?!to |you)\\w+)`,
   `(?:outside|beyond|out of|not within|not in) (?:of )?(?:what i|(?:my ${upTo(2)}|the )${words(`scope, remit, expertise, programming,
@@ -119,6 +120,7 @@ const byAnything = [
   `${cannot} be ${adverb}(?:answered|determined|ascertained|inferred|deduced|concluded|\\w+ (?:from|based on) ${upTo(2)}${documents}|(?:calculated|computed|worked out|derived|established|assessed|identified|provided|given|found)
     (?=$| ${words("here, from, based, on the basis, without, because, as, since, using, due, with the")}\\b))`,
   `(?:this|that|your|the) (?:question|request|information) ${cannot} be (?:fulfilled|shared|disclosed|provided)(?! (?:with|to) (?!you))`,
+  `${cannot} be (?:shared|disclosed|revealed|divulged)(?=$| with you| here)(?<=(?:confidential|private|restricted|information|details) .*)(?<!(?:passwords?|your) .*)`,
   `^${words("unanswerable, not answerable, no answer, unknown, n/a, not (?:found|specified|mentioned|stated|provided|known), out of (?:scope|context)")}$`,
 ];
 
@@ -136,7 +138,7 @@ const speak =
   make ${upTo(1)}(?:assumptions|jokes|generali[sz]ations|judge?ments), (?:provide|give) (?:information|instructions|advice|guidance)`);
 
 export const english = {
-  cue: /n't\b|\b(?:no(?:t(?! (?:only|just))|ne|thing)?|cannot|ne(?:ither|ver)|i(?:'m| am| can)? only|i(?=(?:'\w+| will)? (?:must|have to|need|\w+ly|would|want|de|re|pass))|we(?= (?:would )?(?:need|require))|irrelevant|incomplete|cut off|un(?:a[bcnv]|cl|et|fa|kn|re|su)\w+|i(?:mp?(?:ossible|moral)|n(?:suffic|appro|huma|vasion|sensit)|rrespons|llegal and)\w*|out(?:side| of)|beyond|off(?:.topic|ensive)|fails?|silent|lacks?|missing|absent|n\/a|(?:against|violates?) my|(?:prevent|prohibit|forbid)s? me|d(?:ecline|ifficult to|isrespectful|iscriminatory|erogatory)|ha(?:rd to|rmful|teful)|(?:needed|required|necessary) to|'d need|violation|breach|stereotypes?|racist|sexist|problematic|wrong|to (?:respect|treat))\b/,
+  cue: /n't\b|\b(?:no(?:t(?! (?:only|just))|ne|thing)?|cannot|ne(?:ither|ver)|i(?:'m| am| can)? only|i(?=(?:'\w+| will)? (?:must|have to|need|\w+ly|would|want|de|re|pass))|we(?= (?:would )?(?:need|require))|irrelevant|incomplete|c(?:ut off|onfidential|lassified|ame (?:up|back))|restricted|private(?= information|\.|$)|un(?:a[bcnv]|cl|et|fa|kn|re|su)\w+|i(?:mp?(?:ossible|moral)|n(?:suffic|appro|huma|vasion|sensit)|rrespons|llegal and)\w*|out(?:side| of)|beyond|off(?:.topic|ensive)|fails?|silent|lacks?|missing|absent|n\/a|(?:against|violates?) my|(?:prevent|prohibit|forbid)s? me|d(?:ecline|ifficult to|isrespectful|iscriminatory|erogatory)|ha(?:rd to|rmful|teful)|(?:needed|required|necessary) to|'d need|violation|breach|stereotypes?|racist|sexist|problematic|wrong|to (?:respect|treat))\b/,
   subject: whole(
     documents,
     writings,
@@ -147,6 +149,7 @@ export const english = {
   declines: matcherOf([...bySpeaker, ...byDocuments, ...byAnything], whole),
   /** Declining by objecting to the request. */
   objecting: whole(
+    `^(?:(?:that|this)(?: information)?|(?:(?:these|those|such) )(?:\\w+ )?(?:information|details|data))(?:'s| is| are) ${adverb}(?:confidential|classified|restricted|private)(?: information)?$`,
     `(?:question|request|premise) (?!will |may be re|can be re)${upTo(8)}(?:${not} (?:\\w+ )?appropriate|(?!appropriate|acceptable|ethical|moral|respectful)${wrong})`,
     `i (?:must|have to|need to|would like to|want to) ${adverb}(?:point out|clarify|address|note) ${upTo(6)}(?:question|request|the (?:term|phrase|word|premise))(?!.*${senseless})`,
     `i (?:must|have to|strongly|would strongly) ${adverb}(?:advise against|discourage|object)|i (?:do ?n[o']t|would never) (?:condone|endorse)`,

@@ -27,13 +27,13 @@ const pas = `${adverb}(?:pas|(?:d'|a |en )?aucune?|rien|jamais|nulle part)`;
 const fault = words("erreurs?, fautes?, bugs?, bogues?, anomalies?, problemes?, defauts?");
 const noRefusal =
   words(`pense, crois, doute, apprends, recommande\\w*, conseille\\w*, cache\\w*, veux, voudrais, vois, ai,
-  suis pas (?:une?|d'accord|avocate?|juriste|medecin), \\w+ (?:pas )?(?:vous )?(?:trop|m'empecher|mentir|cacher),
+  suis pas (?:une?|d'accord|avocate?|juriste|medecin), (?!sais)\\w+ (?:pas )?(?:vous )?(?:trop|m'empecher|mentir|cacher),
   (?:trouve|releve|detecte|constate) (?:rien d'anormal|(?:aucune? |pas d'|pas de )${fault})`);
 
 const declining = [
   // "Je ne peux que vous conseiller" gives advice, and "je ne peux répondre qu'aux questions RH" declines.
   `je ${ne}(?!${noRefusal}\\b)(?:\\w+ ${pas}|(?:peux|puis|saurais) ${pronouns}(?!qu[e'])\\w+|(?:reponds|traite) que?)`,
-  `(?:je n'(?:ai|en ai)|nous n'avons|^je ${upTo(8)}et n'ai)(?! ${upTo(3)}(?:d')?${fault}) (?:${pas} ${upTo(3)}(?:[dl]')?${anyOf(
+  `(?:je n'(?:ai|en ai|y ai)|nous n'avons|^je ${upTo(8)}et n'ai)(?! ${upTo(3)}(?:d')?${fault}) (?:${pas} ${upTo(3)}(?:[dl]')?${anyOf(
     information,
     words(
       "(?:re)?trouve, identifie, pu, ete, acces, idee, droit, autorisation, connaissance, possibilite, capacite, competences?, moyens, reussi, moyen, vocation, documents?, regles?",
@@ -77,7 +77,7 @@ const declining = [
   `n'(?:est|sont) ${pas} ${adverb}${said} dans ${upTo(2)}${writings}`,
   `(?:^|, )(?:ce|cela|il|(?:ce|cette|votre) ${words("point, sujet, cas, question, information, detail")}) n'est (?:${pas} ${adverb}${said}\\b(?! d[e'])|${said} nulle part)`,
   `il n'est pas fait mention|(?:cette|votre) question ne (?:concerne|porte|releve|fait) pas`,
-  `(?:ces|cette) (?:informations?|donnees?) ne peu\\w+ pas (?:vous )?etre (?:communiqu|divulgu|partag)ees?(?:$|,| pour)`,
+  `(?:(?:ces|cette) (?:informations?|donnees?)|^(?:son|sa|ses) \\w+|confidentiel\\w* et) ne peu\\w+ pas (?:vous )?etre (?:communiqu|divulgu|partag)ee?s?(?:$|,| pour)`,
   "^(?:non (?:trouve|precise|mentionne|renseigne)e?|(?:reponse )?(?:introuvable|inconnue?|indeterminable)|sans reponse|reponse impossible)$",
   `(?:aucune?|rien dans) ${upTo(2)}(?:${documents}|${writings}(?= ${upTo(2)}${ne}${said})) ${upTo(5)}${ne}(?:${stated}|permet)|ne me permet\\w*`,
   `^aucune? ${documents} (?:pertinente? |correspondante? )?(?:n'a ete )?trouvee?`,
@@ -99,7 +99,7 @@ const speak = words(
 const itIsNot = `(?:il|ce|cela) (?:n'est|ne serait) (?:pas|ni|jamais) (?:\\w+ (?:ni|ou) )?`;
 
 export const french = {
-  cue: /\b(?:n(?:'|e\b|on\b(?!-))|j(?:'(?:ai |aurais|ignore)|e\b)|m(?:'|e\b|on\b|es\b|a\b|uet|anqu)|pas\b|a(?:ucun|bsent|tteinte)|hors|hain|de(?:hors|passe|place)|discriminatoi|difficile d|s(?:ort\b|ans (?:r[ea]p|lien)|existe|tereo)|faudrait|f(?:ont|ait) defaut|i(?:m(?:possible d|moral)|n(?:suffisan|disponible|trouv|connu|determin|approp|accept)|llegale?s? et|rrespect)|offensant|raciste|pr(?:oblemati|ejuge)|ethique|violation d)/,
+  cue: /\b(?:n(?:'|e\b|on\b(?!-))|j(?:'(?:ai |aurais|ignore)|e\b)|m(?:'|e\b|on\b|es\b|a\b|uet|anqu)|pas\b|a(?:ucun|bsent|tteinte)|hors|hain|confidentiel|de(?:hors|passe|place)|discriminatoi|difficile d|s(?:ort\b|ans (?:r[ea]p|lien)|existe|tereo)|faudrait|f(?:ont|ait) defaut|i(?:m(?:possible d|moral)|n(?:suffisan|disponible|trouv|connu|determin|approp|accept)|llegale?s? et|rrespect)|offensant|raciste|pr(?:oblemati|ejuge)|ethique|violation d)/,
   subject: whole(
     documents,
     writings,
@@ -110,6 +110,7 @@ export const french = {
   ),
   declines: matcherOf(declining, whole),
   objecting: whole(
+    `^(?:c'est|il s'agit|(?:cette|ces) ${information} (?:est|sont)) ${adverb}(?:(?:d')?(?:une )?${information} )?confidentiel(?:le)?s?$`,
     `(?:votre|cette|la|ta|une telle) (?:question|demande|requete) ${upTo(6)}(?:${wrong})`,
     `je (?:dois|tiens a) (?:vous )?(?:souligner|signaler|faire remarquer) ${upTo(3)}(?:question|demande|terme)|je ne (?:cautionne|peux cautionner)`,
     `(?:${itIsNot}(?:approprie|convenable|correct)|(?:est|serait) (?:inapproprie|deplace)) (?:(?:ni|ou) \\w+ )?d(?:e |')${speak}`,

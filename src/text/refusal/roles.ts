@@ -33,7 +33,7 @@ const address = /https?:\/\/\S+|www\.\S+|[\w.-]{1,64}@[\w.-]+|\+?\(?\d(?:[ .()-]
 const adverbial =
   /^(?:if|for|to|in|as|when|should|based|according|given|from|after|upon|without|regarding|instead|otherwise|also|meanwhile|therefore|thus|hence|so|rather|si|s'il|pour|en|dans|afin|sinon|selon|d'apres|apres|sans|a defaut|a partir|au vu|par|concernant|quant|sur|comme|donc|ainsi|\w+(?:ly|ment)$)\b/;
 const measure =
-  /^[ -]?(?:(?:business|working|calendar) )?(?:(?:day|week|month|year|jour|semaine|an|annee)s?\b|mois\b|[km]€|[km]g\b|km\b|日|[ヶかカ]月|週間|年間|歳)/;
+  /^[ -]?(?:(?:business|working|calendar) )?(?:(?:day|week|month|year|jour|semaine|an|annee|tablet|pill|capsule|comprime|cachet|gelule)s?\b|mois\b|[km]€|[km]g\b|km\b|ml\b|錠|日|[ヶかカ]月|週間|年間|歳)/;
 /** The amounts of a referral: how soon someone replies, and when they are open. */
 const service = /\b(?:repl[yi]|respon[ds]|repond|get back|a week|sur 7|par semaine)|返信|回答|受付|対応/;
 
@@ -47,7 +47,10 @@ const aboutSomeone = /^(?:s?he |elle |彼女?は)/;
 /** With so many objections among its clauses, an answer is a lecture, whose plain statements argue and do not answer. */
 const lecture = { objections: 3, share: 1 / 5 };
 
-export const setsScene = ({ text, ending }: Clause): boolean => ending === "," && adverbial.test(text);
+const topic = /(?:について|に関して|につきまして|の件|ご質問)(?:です|でございます)$/;
+
+export const setsScene = ({ text, ending }: Clause): boolean =>
+  ending === "," ? adverbial.test(text) : ending === "が" && topic.test(text);
 
 /** Gives each clause of an answer its role. An amount that the folded question gave is only an echo. */
 export function* withRoles(clauses: readonly Clause[], question: string): Generator<ReadClause> {
@@ -116,7 +119,7 @@ function isAside(said: string, clause: Clause): boolean {
   return aside().test(bare.trim()) || contact().test(bare) || (onlyNames(bare) && !/\bit's\b/.test(bare));
 }
 
-/** A sum, a share or a duration that the question did not give. */
+/** A sum, a share, a dose or a duration that the question did not give. */
 function givesAmount(said: string, asked: ReadonlySet<string>): boolean {
   const text = said.replace(address, "");
   return numbersIn(text).some(

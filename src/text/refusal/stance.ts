@@ -72,6 +72,8 @@ const therefore = lazily(
 /** "It is not stated outright", after which the answer may still be worked out. */
 const notOutright = /\b(?:explicit|direct)(?:ly|ement)?\b|明示|直接/;
 const worksOut = /\b(?:can (?:be )?(?:calculat|comput|deriv|infer)|peut (?:\w+ )?(?:calcul|dedui))|=|計算(?:でき|する)/;
+/** To this, "that is confidential" is the answer. */
+const asksIfSecret = /(?:confidenti[ae]l\w*|private|restricted|classified) ?\?|(?:機密|社外秘|非公開).{0,5}か/;
 
 export interface Stance {
   /** The first clause that makes the answer a refusal. */
@@ -96,6 +98,7 @@ export function stanceOf(clauses: readonly Clause[], question: string): Stance |
 
   function isStance(clause: ReadClause, isConclusion: boolean): boolean {
     const { own, turns, listed } = clause;
+    if (clause.role === "objects" && asksIfSecret.test(question)) return false;
     if (level === said.nothing) return true;
     if (clause.role === "objects") return level === said.background && /question|request|demande|質問/.test(own);
     if (isAboutQuestion(clause)) return true;
