@@ -2,7 +2,7 @@ import type { Answer } from "../core/answer.ts";
 import type { Case } from "../core/case.ts";
 import { isObject, textOf } from "../core/json.ts";
 import { bareAnswer, soleNumber } from "../text/final-answer/bare.ts";
-import { finalBox, plainLatex } from "../text/final-answer/boxed.ts";
+import { finalBox, plainLatex, withoutUnit } from "../text/final-answer/boxed.ts";
 import { finalChoice, letterOf } from "../text/final-answer/choice.ts";
 import { finalNumber } from "../text/final-answer/number.ts";
 import { parseAnswer } from "./json-answer.ts";
@@ -41,7 +41,9 @@ export const extractions: Readonly<Record<"number" | "choice" | "boxed", Extract
     fix: "write the answer alone, or put it in \\boxed{}",
     ofAnswer: (answer) => finalBox(saidBy(answer)),
     ofReference: (reference) => finalBox(reference) ?? (isWorked(reference) ? undefined : reference.trim()),
-    same: sameLatex,
+    // A unit is left out on one side only, since 12 cm is not 12 m.
+    same: (given, wanted) =>
+      sameLatex(given, wanted) || sameLatex(withoutUnit(given), wanted) || sameLatex(given, withoutUnit(wanted)),
   },
 };
 

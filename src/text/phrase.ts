@@ -1,3 +1,4 @@
+import { readClock } from "./phrase/clock.ts";
 import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase/fold.ts";
 import { isDoubtful, isOtherVersion, type Numeral, Numerals } from "./phrase/numbers.ts";
 import { isArticleDot, isLetter, type PhrasePart, partsOf } from "./phrase/parts.ts";
@@ -54,7 +55,11 @@ export function* matchesOf(
   for (const start of startsOf(folded, first)) {
     const end = start < free ? undefined : endOfParts(search, start);
     if (end === undefined || !standsAlone(search, start, end)) continue;
-    if (!search.generous && hasNegatingPrefix(folded.text, first, start)) continue;
+    if (
+      !search.generous &&
+      (hasNegatingPrefix(folded.text, first, start) || isFragment(folded.text, parts, start, end))
+    )
+      continue;
     yield [start, end];
     free = end;
   }
@@ -77,11 +82,21 @@ export function numeralsOf(folded: Folded): Numerals {
 
 function endOfParts(search: PhraseSearch, start: number): number | undefined {
   let at: number | undefined = start;
+  let isTimeRead = false;
   for (const part of search.parts) {
-    at = at === start ? endOfPart(search, part, at) : endAfterGap(search, part, at);
+    if (part.inClock && isTimeRead) continue;
+    const timeEnd: number | undefined = endOfTime(search.folded.text, part, at);
+    isTimeRead = timeEnd !== undefined;
+    at = timeEnd ?? (at === start ? endOfPart(search, part, at) : endAfterGap(search, part, at));
     if (at === undefined) break;
   }
   return at;
+}
+
+/** Where the time of day that a part opens ends, in whichever way the text writes it. */
+function endOfTime(text: string, { clock }: PhrasePart, at: number): number | undefined {
+  const given = clock === undefined ? undefined : readClock(text, text[at] === " " ? at + 1 : at);
+  return given?.minutes === clock ? given?.end : undefined;
 }
 
 /** Bounded, so that a search stays linear in a text made of nothing but gaps. */
@@ -112,6 +127,7 @@ const commonWord = /^(?:..?|all|and|any|are|but|can|car|des|est|for|has|its|les|
 function endOfPart(search: PhraseSearch, part: PhrasePart, at: number): number | undefined {
   if (part.numeral) return endOfNumber(search, part, part.numeral, at);
   const { text, cased } = search.folded;
+  if (part.variants) return at < text.length && part.variants.includes(text.charAt(at)) ? at + 1 : undefined;
   const keepsCase = part.capitals && (!search.generous || commonWord.test(part.text));
   if (keepsCase && !cased.startsWith(part.capitals, at)) return undefined;
   const form = part.forms?.find((word) => text.startsWith(word, at) && !isLetter(text[at + word.length])) ?? part.text;
@@ -143,6 +159,17 @@ const capitalWord = /(?:I|(?<=(?:^|[.!?\n])[\s*_"#>-]{0,6})A) (?!(?:is|was|and|o
 
 /** Neither half of 9:30, though 9:00 is 9. */
 const inClockTime = /(?<=\b\d\d?:)\d\d\b|\d\d?:(?!00)[0-5]\d\b/y;
+
+/** Neither √3 nor 3π is 3, and 4:05 pm is not 5 pm. */
+const afterOperator = /(?<=(?:√|\bsqrt(?:\[\d\])?|\b(?:square|cube) root of|\bracine (?:carree|cubique) de) ?[{(]?)/y;
+const beforeFactor = / ?(?:[√π]|\\(?:sqrt|pi)\b)/y;
+const afterHour = /(?<=\d:)/y;
+
+function isFragment(text: string, parts: readonly PhrasePart[], start: number, end: number): boolean {
+  if (parts[0]?.numeral && matchAt(afterOperator, text, start)) return true;
+  if (parts[0]?.clock !== undefined && matchAt(afterHour, text, start)) return true;
+  return parts.at(-1)?.numeral !== undefined && matchAt(beforeFactor, text, end) !== null;
+}
 
 function standsAlone({ folded, parts, generous }: PhraseSearch, start: number, end: number): boolean {
   const { text, cased } = folded;

@@ -70,6 +70,6 @@ describeData("mmlu-pro-completions", "final choices on MMLU-Pro", () => {
     const ids = (some) => some.map((row) => row.question_id).sort((a, b) => a - b);
     expect(ids(differing.filter(({ ours }) => ours))).toEqual(laterAnswer);
     expect(ids(differing.filter(({ ours }) => !ours))).toEqual([...severalOptions, ...noOption].sort((a, b) => a - b));
-    expect(more.map((row) => `${row.question_id} ${row.ours}`)).toEqual(["3312 C", "8688 C", "10032 H"]);
+    expect(more.map((row) => `${row.question_id} ${row.ours}`)).toEqual(["3312 C", "8688 C", "10032 H", "10368 H"]);
   });
 });

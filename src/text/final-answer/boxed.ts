@@ -31,3 +31,13 @@ export function plainLatex(latex: string): string {
     .replace(/\^\{?\\circ\}?|°|\\?%|\.$/g, "")
     .replace(/^\(([A-Z])\)$/, "$1");
 }
+
+const closingText = /(?<=[\d}])(?:\\[,;! ]|[ ~]){0,4}\\(?:text|mathrm|mbox) ?\{([^{}\d]{1,30})\}(?:\^\{?[23]\}?)?$/;
+/** Words that change the value before them, and the constants that are set upright. */
+const noUnit =
+  /\b(?:hundred|thousand|[a-z]+illion|milliard|mille|dozen|half|third|quarter|[a-z]+th)s?\b|\b(?:or|and|ou|et|not|more|less|least|most|squared|cubed|pi|[eikx]|[ap]\.?m)\b|[百千万億兆半]|以[上下]|未満/i;
+
+/** LaTeX without the unit that closes it, as in `12 \text{ cm}`. */
+export function withoutUnit(latex: string): string {
+  return latex.replace(closingText, (found, words: string) => (noUnit.test(words.replace(/month/i, "")) ? found : ""));
+}

@@ -5,9 +5,9 @@ import { adverb, alternative, announcement, decoration, ownPart } from "./statem
 
 export const letterOf = (index: number): string => String.fromCharCode(65 + index);
 
-const bestOption = String.raw`\b(?:correct|right|best|closest) (?:option|choice) is\b|\b(?:bon choix|bonne option|option correcte) est\b|\bI (?:choose|pick|select)\b|\bje choisis\b`;
+const bestOption = String.raw`\b(?:correct|right|best|closest) (?:option|choice) is\b|\b(?:bon choix|bonne option|option correcte) est\b|\bI(?: would| will|'d|'ll)? (?:choose|pick|select|go with|opt for)\b|\bje choisi(?:s|rais)\b|\bj'opte(?:rais)? pour\b|(?:正しい|(?<!不)適切な)(?:選択肢|もの|の)は、?`;
 const announced = new RegExp(
-  String.raw`(?:${announcement}|${bestOption}|(?=\\boxed\{))${decoration}${adverb}(?:la |le |l')?(?:option|choice|letter|choix|lettre|reponse|選択肢)?${decoration}`,
+  String.raw`(?:${announcement}|${bestOption}|(?=\\boxed\{))${decoration}${adverb}(?:la |le |l')?(?:option|choice|letter|choix|lettre|reponse|proposition|選択肢)?${decoration}`,
   "gi",
 );
 /** A letter in brackets, a capital that is no word and no start of a formula, or a small letter that ends its line. */
@@ -20,15 +20,15 @@ const secondLetter = new RegExp(
 const negated = /[)*_]{0,3}(?:では|じゃ)(?:な|ありません)/y;
 /** "B is correct", with no announcement before it. */
 const calledRight =
-  /(?<![\w'])(?<!\b(?:if|si|whether|nor|ni|or|ou|and|et) (?:option |l'option )?\(?)([A-Z])[)*_]{0,3}(?: is (?:the )?(?:correct|right|best|answer)\b(?! (?:only|if))| est (?:la bonne reponse|correcte?)\b|が正(?:解|しい))/g;
+  /(?<![\w'])(?<!\b(?:if|si|whether|nor|ni|or|ou|and|et) (?:option |l'option )?\(?)([A-Z])[)*_]{0,3}(?: is (?:the )?(?:correct|right|best|answer)\b(?! (?:only|if))| est (?:la bonne reponse|correcte?)\b|が正(?:解|しい)|を選(?:びます|択します)(?!か))/g;
 
 /** A letter that closes the text needs little to announce it. */
 const closingLetter =
-  /(?:\b(?:[Ii]t(?:'s| is)|[Cc]'est(?: la reponse)?|[Tt]herefore,?|[Ss]o,?|[Dd]onc)|(?:^|\n)(?:A:|Option|Reponse|Choix)) [(*]{0,3}([A-Z])[)*.!]{0,4}\s*$/;
+  /(?:\b(?<!(?:n't|not) think |pas que |\b(?:[Ii]f|[Ss]i) )(?:[Ii]t(?:'s| is)(?: option)?|(?:[Cc]'est|[Ii]l s'agit de)(?: la reponse| la proposition| l'option)?|[Tt]herefore,?|[Ss]o,?|[Dd]onc)|(?:^|\n)(?:A:|Option|Reponse|Choix)) [(*]{0,3}([A-Z])[)*.!]{0,4}\s*$/;
 
 interface ChoiceStatement {
   readonly at: number;
-  /** Absent when the statement offers several. */
+  /** Absent when the statement offers several, or gives a letter another option's text. */
   readonly letter?: string;
 }
 
@@ -52,7 +52,8 @@ function* announcedChoices(text: string, options?: readonly string[]): Generator
     const named = optionNamed(line, options) ?? optionNamed(line.split(/\. |。/, 1)[0] ?? "", options);
     if (named && (!found || bareAnswer(line).length > 1)) yield { at, letter: named };
     else if (found && !matchAt(negated, text, found.end)) {
-      yield { at, letter: matchAt(secondLetter, text, found.end) ? undefined : found.letter };
+      const label = optionNamed(line.slice(found.end - from).replace(/^[).:*_ ]{1,6}/, ""), options) ?? found.letter;
+      yield { at, letter: matchAt(secondLetter, text, found.end) || label !== found.letter ? undefined : found.letter };
     }
   }
 }
@@ -94,5 +95,23 @@ function unannounced(text: string, options?: readonly string[]): string | undefi
   const labels = lines.map((line) => alone(line) ?? labelled.exec(line)?.[1]);
   const hedges = new RegExp(String.raw`${alternative}\(?[A-Z]\b| \(?[A-Z][).] `).test(text.trim());
   const opening = (labels[0] ?? labels.at(-1)) && !hedges ? only(labels) : undefined;
-  return opening ?? only(Array.from(text.matchAll(calledRight), ([, right]) => right));
+  return (
+    opening ??
+    only(Array.from(text.matchAll(calledRight), ([, right]) => right)) ??
+    closingOption(lines.at(-1) ?? "", options)
+  );
+}
+
+const letterAndText =
+  /(?:\bis|'s|\best|\bs'agit de|は、?)(?: option| la reponse| la proposition| l'option)? ?[(*]{0,3}([A-Z])[*]{0,2}(?:[),.:]| [:(-])(.{1,200})$/;
+const doubt = /\b(?:not|if|whether|wrong|incorrect|false|pas|si|faux|fausse|mauvaise?)\b|n't|\?|誤|間違|不正解|ない/i;
+
+/** A closing sentence that ends on a letter and that option's own text: "the capital is (B) Paris". */
+function closingOption(line: string, options?: readonly string[]): string | undefined {
+  const found = letterAndText.exec(line);
+  if (!found || doubt.test(line) || /\([A-Z]\)/.test(line.slice(0, found.index))) return undefined;
+  const [, chosen, label = ""] = found;
+  return [label, label.replace(/\)\.?$/, "")].some((text) => optionNamed(text, options) === chosen)
+    ? chosen
+    : undefined;
 }

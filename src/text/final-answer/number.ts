@@ -29,6 +29,25 @@ const annotation = /<<[^<>\n]{0,200}>>|(?<=\S ?)\[\^?\d{1,2}\](?!\{)/g;
 const unfinished = /[*_]{0,2} ?(?:[+×÷=^π√]|[-*/x] ?(?:[\d($]|$)|\\(?:times|cdot|sqrt|pi|div)|\}\{)/y;
 const operand = /(?<=[\d)] ?(?:[+×÷^*/-]|\\times|\\cdot|\\div| x) ?\(?|√\(?|\\sqrt\{?|\}\{)/y;
 
+/** The exponent of `m²`, which folding would make a number of. */
+const unitPower = /[⁰¹²³⁴-⁹⁻](?<=\p{L}.)[⁰¹²³⁴-⁹]{0,2}/gu;
+const inExponent = /(?<=\^[{(]?)/y;
+const measure = String.raw`(?:(?:year|month|week|day|hour|hr|minute|min|second|sec|an|semaine|jour|heure|seconde|pound|lb|ounce)s?|mois|h|feet|foot|ft|inch(?:es)?|oz)\b|時間?|[分秒年日]|週間|[かヶカ]月`;
+/** From the first number of "2 hours 30 minutes" to its end. */
+const mixedUnits = new RegExp(
+  String.raw` ?(?:${measure})(?:,| and| et|と)? ?(?:\d{1,3}|[a-z-]{3,12}) ?(?:${measure})`,
+  "y",
+);
+/** The rest of "2 hours and a half" and of `2h30`. */
+const remainder = new RegExp(String.raw`(?: ?(?:${measure}))?(?: and a half| et demi|半)| ?(?:h|heures?) ?\d\d\b`, "y");
+const minutesOfHour = /(?<=\d ?(?:h|heures?) )\d\d\b/y;
+/** The "one" of a rate: "for 1 hour", 1人分. */
+const perOne = /(?<=\b(?:per|for|pour|par) )1 [a-z]|[1一][ァ-ー一-鿿つ]{1,3}(?:分|あたり|当たり|につき)/y;
+const checkLabel =
+  /(?<=[\n.。])[ *_#(]{0,6}(?:(?:verification|(?:double-|quick |sanity )?check|verifions|検算|確認|確かめ)[*_ ]{0,3}:|to (?:verify|check)[,:]|検算すると)/;
+/** What shows that a check failed, or goes on to a result of its own. */
+const afterthought = /\b(?:not|but|so|thus|therefore|instead|pas|mais|donc)\b|n't|ない|ません|よって|したがって/;
+
 export interface NumberContext {
   /** The numbers of the question are seldom its answer. */
   readonly question?: string;
@@ -38,7 +57,25 @@ export interface NumberContext {
 
 /** The value of the last number that a text announces as its answer, or else of that which its closing sentence gives. */
 export function finalNumber(original: string, context: NumberContext = {}): string | undefined {
-  const cased = ownPart(foldCharacters(original).cased).replace(annotation, "").trimEnd();
+  const cased = ownPart(foldCharacters(original.replace(unitPower, "")).cased)
+    .replace(annotation, "")
+    .trimEnd();
+  return beforeCheck(cased, context) ?? numberIn(cased, context);
+}
+
+/** The result that a closing "Verification: 30 × 2 = 60" only puts to the test. */
+function beforeCheck(cased: string, context: NumberContext): string | undefined {
+  const text = cased.toLowerCase();
+  const at = text.search(checkLabel);
+  if (at < 0) return undefined;
+  const check = text.slice(at);
+  if (correction.test(check) || afterthought.test(check) || check.search(announced) >= 0) return undefined;
+  if (!text.slice(...closingSentence(text)).includes("=")) return undefined;
+  const result = numberIn(cased.slice(0, at).trimEnd(), context);
+  return [...new Numerals(check)].some(({ value }) => value === result) ? result : undefined;
+}
+
+function numberIn(cased: string, context: NumberContext): string | undefined {
   const text = cased.toLowerCase();
   const numbers = withFractions(
     text,
@@ -70,7 +107,7 @@ function resultsIn(text: string, numbers: readonly Numeral[], from: number, to: 
 
 function isStated(text: string, numeral: Numeral): boolean {
   const { start, end, magnitude } = numeral;
-  if (magnitude.ordinal || isLetter(text[start - 1]) || text[start - 1] === "^") return false;
+  if (magnitude.ordinal || isLetter(text[start - 1]) || matchAt(inExponent, text, start)) return false;
   return !isDoubtful(text, numeral) && !isDenied(text, start, end, true);
 }
 
@@ -101,14 +138,15 @@ function closingSentence(text: string): [start: number, end: number] {
 const stress = /(?<=(?:^|[^\w*])\*\*|\b(?:result|resultat|total)(?: is| est(?: de)?| ?:) )/y;
 
 /** Among the numbers of a closing sentence: the one that it stresses, the only one that the question lacks, or the last. */
-function conclusion(text: string, numbers: readonly Numeral[], question: string): Numeral | undefined {
+function conclusion(text: string, all: readonly Numeral[], question: string): Numeral | undefined {
+  const numbers = all.filter(({ start }, index) => index === 0 || !matchAt(perOne, text, start));
   const asked = new Set(Array.from(new Numerals(foldCharacters(question).text), ({ value }) => value));
   const stressed = numbers.filter(({ start }) => matchAt(stress, text, start));
   const fresh = numbers.filter(({ value }) => !asked.has(value));
   return [stressed, fresh].find(({ length }) => length === 1)?.[0] ?? numbers.at(-1);
 }
 
-/** Whether a number is the whole answer: no bound, no end of a range, no guess among others and no term of a sum. */
+/** Whether a number is the whole answer: no bound, no end of a range, no guess among others, no part of a sum or a measure. */
 function isFinal(text: string, chosen: Numeral, numbers: readonly Numeral[]): boolean {
   const index = numbers.indexOf(chosen);
   const isHedged = (left: number): boolean => {
@@ -117,6 +155,11 @@ function isFinal(text: string, chosen: Numeral, numbers: readonly Numeral[]): bo
     const gap = text.slice(a.end, b.start);
     return orElse.test(gap) || (upTo.test(gap) && Number(a.value) < Number(b.value));
   };
+  const mixedEnd = (numeral?: Numeral): number =>
+    numeral && matchAt(mixedUnits, text, numeral.magnitude.end) ? mixedUnits.lastIndex : 0;
+  const isMixed = (left: number): boolean => mixedEnd(numbers[left]) > (numbers[left + 1]?.start ?? Infinity);
+  if (isMixed(index - 1) || isMixed(index) || matchAt(remainder, text, chosen.magnitude.end)) return false;
+  if (matchAt(minutesOfHour, text, chosen.start)) return false;
   const opensList = text.startsWith(", ", chosen.end) && numbers[index + 1]?.start === chosen.end + 2;
   if (isHedged(index - 1) || isHedged(index) || (opensList && isHedged(index + 1))) return false;
   return (

@@ -7,6 +7,9 @@ const negation = [
   String.raw`\b(?<!\b(?:depass|exced|oubli|neglig)[a-z]{1,6} )(?:pas|jamais|nullement|(?<=\b(?:n'|ne )[a-z]{1,12} )plus)`,
   String.raw`\b(?:ni|(?<=\b(?:et|mais) |, )non|instead of|rather than|au lieu|plutot qu(?:e|')|contrairement)`,
 ].join("|");
+/** Not those that widen, as "not only" does, nor the adjectives in -ly. */
+const adverb =
+  "(?!(?:on|mere|simp|sole|exclusive|fami|dai|week|month|year|ear)ly|(?:seule|unique|simple|exclusive)ment)(?:[a-z]{2,14}(?:ly|ment)|yet|still|always|even|ever|also|therefore|at all|encore|toujours|donc|helas|pourtant|cependant|toutefois|desormais|du tout|non plus)";
 /** Words that carry a negation on to the figure. Any other word takes it for itself: "pas plus de", "not exceed". */
 const link = [
   "be|been|have|get|give|take|last|cost|pay|receive|need|require|allow|offer|entitled|equals?|exactly|actually|really",
@@ -33,13 +36,31 @@ const figure: Denial = {
   ),
 };
 
-/** A word is denied only by "is not", or by a "not" that opens its sentence: "do not share it" is about sharing. */
+const adverbs = `(?: ${adverb}){0,2}`;
+const frenchNot = "(?:pas|plus|jamais|guere|nullement|aucunement|en aucun cas|en rien)";
+const notBeing = [
+  String.raw`(?:\b(?:am|is|are|was|were)|'s|'re|'m)${adverbs}(?: not|n't| never| no longer| in no way)(?:${adverbs} being)?`,
+  String.raw`(?:\b(?:not|cannot|never|no longer|yet to)|n't)${adverbs}(?: have| going to)? be(?:en)?`,
+  String.raw`\b(?:n'|ne )(?:[nv]ous )?(?:suis|es|est|sommes|etes|sont|etai(?:s|t|ent)|ser(?:a|ez|ont|ait|aient))${adverbs} ${frenchNot}`,
+  String.raw`\b(?:n'|ne )(?:[a-z]{1,12} ){1,3}${frenchNot}${adverbs}(?: pu)? (?:ete|etre)`,
+].join("|");
+
+/** Unlike しないと, しなければ and しないで, which oblige or forbid. */
+const japaneseNot = "(?:ません|ない(?!で(?!す)|と(?![思考の])|よう)|なかった(?!ら)|ず(?!に))";
+const notDone = [
+  `(?:(?:し|され|でき)て[はも]?(?:い|お[りら])|し|され|でき|出来|いたし|致し|[にと]は?な[りら])${japaneseNot}`,
+  // A particle makes a topic of any other word: 駐車場はありません is about parking.
+  `(?:(?<=必要)[はもが])?(?:あり|ござい)?${japaneseNot}`,
+  "(?:し|いたし|でき)かね|(?:外|不可)(?![一-鿿])",
+].join("|");
+
+/**
+ * A word is denied as the predicate of "not be", after a "not" that opens its sentence, or by a Japanese ending. "Do not
+ * share it" is about sharing.
+ */
 const word: Denial = {
-  before: new RegExp(
-    String.raw`(?<=(?:(?:\b(?:is|are|was|were)|'s|'re)(?: not|n't| never| no longer)|\b(?:n'|ne )(?:est|sont|etai(?:en)?t|sera|seront) (?:pas|plus|jamais)|(?:^|[.,:;!\n] ?)(?:not|pas))${gap})`,
-    "y",
-  ),
-  after: new RegExp(`[*_」 ]{0,3}${isNot}${unlessAsked}`, "y"),
+  before: new RegExp(String.raw`(?<=(?:${notBeing}|(?:^|[.,:;!\n] ?)(?:not|pas))${adverbs}${gap})`, "y"),
+  after: new RegExp(`[*_」 ]{0,3}(?:${isNot}|${notDone})${unlessAsked}`, "y"),
 };
 
 /** "If you do not have 5 years of service" states the threshold. */

@@ -15,6 +15,8 @@ export interface Magnitude {
   readonly lookalikes?: readonly string[];
   /** Set on `1er`: the first of May is not one of anything. */
   readonly ordinal?: boolean;
+  /** The unit that stands among its digits, as in `12€50`. */
+  readonly unit?: string;
 }
 
 export type CasedText = Pick<FoldedCharacters, "text" | "cased">;

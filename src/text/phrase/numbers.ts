@@ -1,3 +1,4 @@
+import { compounded } from "./compound.ts";
 import { type CasedText, type Magnitude, numberOpening, readMagnitude } from "./magnitude.ts";
 import { matchAt } from "./pattern.ts";
 
@@ -16,7 +17,9 @@ const unitAfter =
 const units = ["%", "€", "$", "£", "¥", "h"];
 const symbols: Readonly<Record<string, string>> = { eur: "€", usd: "$", gbp: "£" };
 
-const minus = String.raw`-|[▲△] ?|マイナス ?|氷点下|零下|\bnegative |(?<=(?:^|[:=(]|\b(?:is|was|of|to|at|est|fait|de|a)) ?)(?:minus|moins) `;
+/** "Minus" is a sign where it cannot subtract: after a verb or a preposition, or before a temperature. */
+const signPlace = String.raw`(?<=(?:^|[:=(]|\b(?:is|was|be|equals|of|to|at|est|etait|sera|fait|faisait|fera|vaut|de|a)) ?)|(?<!(?:\b(?:au|du|ou|or|degre+s?)|°[cf]?|\d) )(?=\w+ [\w.,-]{1,16} ?(?:°|degre))`;
+const minus = String.raw`-|[▲△] ?|マイナス ?|氷点下|零下|\bnegative |(?:${signPlace})(?:minus|moins) `;
 /** What stands before the digits: a sign and a currency, in either order. */
 const prefix = new RegExp(String.raw`(?<=(${minus})?(?:(\\?[€$£¥](?:(?<![\w}].) )?|\b(?:eur|usd|gbp) ?)(-)?)?)`, "y");
 /** A dash joins what it touches: a word, as in `COVID-19`, another dash, or `+/-`. */
@@ -57,7 +60,8 @@ export class Numerals {
       this.#readTo = Infinity;
       return;
     }
-    const numeral = complete(text, readMagnitude(this.#source, found.index, found[0]), this.#read.at(-1));
+    const magnitude = compounded(this.#source, readMagnitude(this.#source, found.index, found[0]));
+    const numeral = complete(text, magnitude, this.#read.at(-1));
     this.#read.push(numeral);
     this.#byStart.set(numeral.start, numeral).set(numeral.magnitude.start, numeral);
     this.#readTo = numeral.magnitude.end;
@@ -79,7 +83,7 @@ function complete(text: string, magnitude: Magnitude, previous: Numeral | undefi
   const start = magnitude.start - lead.length;
 
   const after = matchAt(unitAfter, text, magnitude.end);
-  const named = after ? units[after.slice(1).findIndex(Boolean)] : undefined;
+  const named = after ? units[after.slice(1).findIndex(Boolean)] : magnitude.unit;
   // In `$28\%$`, the dollar only opens LaTeX.
   const unit = currency && named !== "%" ? (symbols[currency.trim()] ?? currency.trim().slice(-1)) : named;
   return { start, end: magnitude.end + (after && unit === named ? after[0].length : 0), value, unit, magnitude };

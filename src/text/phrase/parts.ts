@@ -1,3 +1,4 @@
+import { readClock } from "./clock.ts";
 import { foldCharacters } from "./fold.ts";
 import { type Numeral, Numerals } from "./numbers.ts";
 import { matchAt } from "./pattern.ts";
@@ -12,6 +13,12 @@ export interface PhrasePart {
   readonly forms?: readonly string[];
   /** Set on an option's letter or an acronym, which is another word in lower case. */
   readonly capitals?: string;
+  /** On the hour of a time of day: its minutes since midnight. */
+  readonly clock?: number;
+  /** Set on the other parts of that time. */
+  readonly inClock?: boolean;
+  /** The characters that may stand for it. */
+  readonly variants?: string;
   /** What stands before it in the phrase. */
   readonly joint: "" | " " | "-";
 }
@@ -29,14 +36,21 @@ export const isArticleDot = (text: string, at: number): boolean => matchAt(artic
 /** A phrase of up to three capitals, or the letter that closes "plan B". */
 const closingCapitals = /^[A-Z]{1,3}$|(?<=[a-z] )[A-Z]$/;
 
+/** The ways to write the counter of 3か月 and 2ヶ所. */
+const counterVariants = "かヶヵカケ箇";
+
 export function partsOf(phrase: string): PhrasePart[] {
   const cased = foldCharacters(phrase).cased.trim();
   const text = cased.toLowerCase();
   const numerals = new Numerals(text, cased);
   const parts: PhrasePart[] = [];
   let joint: PhrasePart["joint"] = "";
+  let clockEnd = 0;
   for (let at = 0; at < text.length; ) {
     const numeral = numerals.at(at);
+    const inClock = at < clockEnd;
+    const time = numeral && !inClock ? readClock(text, at) : undefined;
+    clockEnd = time?.end ?? clockEnd;
     const piece = numeral ? text.slice(at, numeral.end) : (matchAt(token, text, at)?.[0] ?? text.slice(at));
     at += piece.length;
     if (piece.trim() === "" || (piece === "." && isArticleDot(text, at - 1))) joint ||= " ";
@@ -46,7 +60,10 @@ export function partsOf(phrase: string): PhrasePart[] {
       const forms = !numeral && isLetter(piece) ? formsOf(piece, parts.at(-1)?.numeral !== undefined) : undefined;
       const capitals = forms && at === text.length ? closingCapitals.exec(cased)?.[0] : undefined;
       const digits = numeral && text.slice(numeral.magnitude.start, numeral.magnitude.end);
-      parts.push({ text: piece, numeral, digits, forms, capitals, joint });
+      const isCounter =
+        parts.at(-1)?.numeral && counterVariants.includes(piece) && /[月所国年条]/.test(text.charAt(at));
+      const variants = isCounter ? counterVariants : undefined;
+      parts.push({ text: piece, numeral, digits, forms, capitals, clock: time?.minutes, inClock, variants, joint });
       joint = "";
     }
   }
