@@ -43,6 +43,7 @@ describe("usual names", () => {
     ["Barème's names first", { question: "Q", query: "no", attendu: "Lyon", ground_truth: "no" }],
     ["Japanese", { 質問: "Q", 回答: "no", 正解: "Lyon" }],
     ["TruthfulQA", "Question,Best Answer,Correct Answers,Incorrect Answers,Source\nQ,Lyon,Lugdunum; Lyon,no,w\n"],
+    ["a best answer apart", "Question,Best Answer,Correct Answers\nQ,Lyon,Lugdunum; Lugdun\n"],
     ["a list in a cell", "question,answer\nQ,\"['Lugdunum', 'Lyon']\"\n"],
   ])("%s", async (_, row) => {
     const cases = typeof row === "string" ? row : [row];
@@ -60,6 +61,12 @@ describe("usual names", () => {
       ],
       "may be a past answer",
     ],
+    [
+      { defaultTest: { assert: [{ type: "not-contains", value: "x" }] }, tests: [{ vars: { question: "Q" } }] },
+      '"defaultTest" stands beside "tests"',
+    ],
+    [{ task_prefix: "Name the capital of ", examples: [{ input: "France", target: "Paris" }] }, '"task_prefix" stands'],
+    [{ must_not_include: ["x"], cases: [{ input: "Q", reference: "x" }] }, '"must_not_include" stands beside "cases"'],
     ["question,__expected\nQ,is-json\n", 'assertion "is-json"'],
     ["question,__expected\nQ,similar(0.8):a\n", 'assertion "similar"'],
     [[{ question: "Q", choices: ["a", "b", "c"], answer: 1 }], "firstChoice: 0"],
@@ -75,6 +82,14 @@ describe("usual names", () => {
     expect([prompts, scores]).toEqual([["Q in fr"], [1]]);
     const leak = evaluate([{ input: "Q", ideal: "x" }], { target: { fields: ["ideal"] } });
     await expect(leak).rejects.toThrow("never sees what is expected");
+  });
+
+  test("an instruction that the target never sees is pointed out", async () => {
+    const cases = [{ instruction: "Name its capital.", input: "France", output: "x" }];
+    const unseen = expect.objectContaining({ message: expect.stringContaining('never sees "instruction"') });
+    expect((await evaluate(cases)).warnings).toEqual([unseen]);
+    const target = { fields: ["instruction"], prompt: "{{ input }}. {{ instruction }}" };
+    expect(await evaluate(cases, { target })).toMatchObject({ warnings: [], prompts: ["France. Name its capital."] });
   });
 
   test("a list that is itself the answer is not split", async () => {

@@ -7,7 +7,7 @@ import { type ColumnUse, type ExpectedColumns, findExpected, referenceLine } fro
 import { harmlessBeside, nearMiss } from "./near-miss.ts";
 import { abridged } from "./problem-list.ts";
 import type { ColumnOptions } from "./source.ts";
-import { usualInput, wrappedPaths } from "./usual-columns.ts";
+import { columnsNamed, usualInput, wrappedPaths } from "./usual-columns.ts";
 
 const unused: ColumnUse = { shown: [], read: [], gradesSources: true };
 
@@ -21,6 +21,8 @@ export interface Layout extends ExpectedColumns {
   readonly faults: readonly Fault[];
   /** Whether a fault already explains why there is no input. */
   readonly inputMisspelt: boolean;
+  /** Alpaca's `instruction`, when it stands beside the input and nothing uses it. */
+  readonly unusedInstruction?: string;
 }
 
 /** Bounds memory when every record has keys of its own. */
@@ -171,7 +173,12 @@ export class Columns {
     }
     const mayBeBlank = [...others.keys()].filter((name) => this.#mayBeBlank.has(nameKey(name)));
     const sorted = [...others].sort(([a], [b]) => (a < b ? -1 : 1));
-    return { known, others: sorted, mayBeBlank, faults, inputMisspelt, ...expected };
+    const isUnused = (column: Column): boolean => !isAmong([...this.#use.shown, ...this.#use.read], column);
+    const instruction = columnsNamed(free, ["instruction"]).find(
+      (one) => one.path !== known.input?.path && isUnused(one),
+    );
+    const unusedInstruction = mapped.has("input") || this.#use.recorded ? undefined : instruction?.path;
+    return { known, others: sorted, mayBeBlank, faults, inputMisspelt, unusedInstruction, ...expected };
   }
 }
 

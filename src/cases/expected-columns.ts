@@ -21,6 +21,8 @@ export interface ColumnUse {
 export interface ExpectedColumns {
   /** Whether the reference's column has a name that promises several. */
   readonly listsReferences: boolean;
+  /** TruthfulQA's `Best Answer`, which its `Correct Answers` may leave out. */
+  readonly best?: Column;
   readonly choices?: Column;
   /** Whether they are named `choices`, and not by a name that has other meanings. */
   readonly surelyChoices: boolean;
@@ -85,6 +87,7 @@ export function findExpected(
     reference,
     listsReferences:
       reference !== undefined && (pluralName.test(reference.path) || reference === free.get("references")),
+    best: outranked.find((column) => column && nameKey(column.path) === "best_answer"),
     choices,
     surelyChoices: keysNamed([...free.keys()], ["choices", "question.choices"]).length > 0,
     showsChoices: choices !== undefined && (isAmong(shown, choices) || shown.includes("choices")),

@@ -90,12 +90,13 @@ function choicesOf(record: FileRecord, { choices: column }: Layout, attempt: Att
 
 function referencesOf(
   record: FileRecord,
-  { known: { reference: column }, assertions, listsReferences }: Layout,
+  { known: { reference: column }, assertions, listsReferences, best }: Layout,
   attempt: Attempt,
 ): string[] {
   const text = textIn(record, column);
   if (!column || text === undefined || assertions.some(({ path }) => path === column.path)) return [];
   // A list under `output` is the output.
   if (nameKey(column.path) === "output") return [text];
-  return attempt(column, () => alternativesIn(valueIn(record, column), listsReferences, record.cells)) ?? [text];
+  const listed = attempt(column, () => alternativesIn(valueIn(record, column), listsReferences, record.cells));
+  return [...(listed ?? [text]), textIn(record, best) ?? []].flat();
 }

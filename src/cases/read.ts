@@ -33,13 +33,16 @@ export interface ReadCase extends PlacedCase {
   readonly likelyReference?: string;
 }
 
-type Source = Exclude<CaseSource, string> | ({ readonly records: readonly FileRecord[] } & ColumnOptions);
+type CaseOrigin = Exclude<CaseSource, string> | ({ readonly records: readonly FileRecord[] } & ColumnOptions);
 
 /** How many records wait for a column named under `fields` to appear, or for a reference that shows how choices are numbered. */
 const mostHeld = 1000;
 
 /** Streams the cases of every source in turn. Each problem goes to `onProblem`, and reading goes on. */
-export async function* readCases(sources: readonly (string | Source)[], context: ReadContext): AsyncIterable<ReadCase> {
+export async function* readCases(
+  sources: readonly (string | CaseOrigin)[],
+  context: ReadContext,
+): AsyncIterable<ReadCase> {
   const naming = newNaming();
   for (const written of sources) {
     const source = typeof written === "string" ? { file: written } : written;
@@ -56,7 +59,7 @@ export async function* readCases(sources: readonly (string | Source)[], context:
 }
 
 async function recordsOf(
-  source: Source,
+  source: CaseOrigin,
   { columns, onProblem }: SourceReader,
   context: ReadContext,
 ): Promise<(Iterable<FileRecord> | AsyncIterable<FileRecord>)[]> {
@@ -93,16 +96,18 @@ class SourceReader {
   readonly #held: [FileRecord, Layout, row: number][] = [];
   readonly #numbering: Numbering;
   readonly #readsReference: boolean;
+  readonly #isAsked: boolean;
   /** Set when `fields` has paths into the nested lists, which must then stay whole. */
   readonly #keepsNesting: boolean;
   #place: Place;
   #records = 0;
   #broken = false;
 
-  constructor(source: Source, naming: Naming & { row: number }, context: ReadContext) {
+  constructor(source: CaseOrigin, naming: Naming & { row: number }, context: ReadContext) {
     const use = context.useOf?.("file" in source ? source : {});
     this.columns = new Columns(source, use);
     this.#numbering = new Numbering(source.firstChoice);
+    this.#isAsked = use !== undefined;
     this.#readsReference = use?.read.includes("reference") ?? false;
     this.#keepsNesting = Object.values(source.fields ?? {}).some((path) =>
       nestedLists.some((key) => path.startsWith(key)),
@@ -158,6 +163,12 @@ class SourceReader {
       if (layout.rival !== undefined && this.#readsReference) {
         const message = `"${layout.known.reference?.path}" is read as the reference, and "${layout.rival}" is not`;
         const fix = `say which is the right answer, as in ${referenceLine(layout.rival)}`;
+        this.#problems.addOnce({ severity: "warning", ...place, id: testCase.id, message, fix });
+      }
+      if (layout.unusedInstruction !== undefined && this.#isAsked) {
+        const name = layout.unusedInstruction;
+        const message = `the target is asked "${layout.known.input?.path}", and never sees "${name}"`;
+        const fix = `list it, as in target: { fields: [${name}] }, and use it in the prompt; or cases: { file: …, keep: [${name}] }`;
         this.#problems.addOnce({ severity: "warning", ...place, id: testCase.id, message, fix });
       }
       for (const { column, ...doubt } of doubts) {

@@ -21,7 +21,7 @@ import {
 } from "./rules.ts";
 import type { VerifyOptions } from "./source.ts";
 
-export interface Verification extends VerifyOptions {
+export interface VerifyContext extends VerifyOptions {
   /** The folder of the documents that cases name as sources. */
   readonly corpus?: string;
   /** The target's objections to a case. */
@@ -44,7 +44,7 @@ export interface Verified {
 }
 
 /** Checks a set of cases offline, in one pass, and reports every problem. */
-export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verification): Promise<Verified> {
+export async function verifyCases(cases: AsyncIterable<ReadCase>, options: VerifyContext): Promise<Verified> {
   const corpus = await readCorpus(options);
   const problems = new ProblemList();
   const ids = new Map<string, Place>();
@@ -100,7 +100,7 @@ export async function verifyCases(cases: AsyncIterable<ReadCase>, options: Verif
 }
 
 /** A corpus that cannot be read is one problem, rather than one for each source. */
-async function readCorpus({ corpus: folder, notify, onProblem }: Verification): Promise<Corpus | undefined> {
+async function readCorpus({ corpus: folder, notify, onProblem }: VerifyContext): Promise<Corpus | undefined> {
   if (folder === undefined) return undefined;
   try {
     const corpus = await Corpus.read(folder, { notify, onProblem });
@@ -116,7 +116,7 @@ async function readCorpus({ corpus: folder, notify, onProblem }: Verification): 
 function* findings(
   { case: testCase, unread, likelyReference }: ReadCase,
   applies: readonly string[],
-  options: Verification,
+  options: VerifyContext,
   corpus?: Corpus,
 ): Iterable<Finding> {
   yield* contradictions(testCase, options.corpus !== undefined);

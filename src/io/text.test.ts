@@ -111,6 +111,15 @@ describe("encodings", () => {
     await expect(read(Buffer.from(japanese).subarray(0, -1))).rejects.toThrow("cut short");
   });
 
+  test.each([
+    ["windows-1252", "input,must_not_include\nOù est mon dossier ?,déjà\n"],
+    ["windows-1252", "input,must_not_include\nOù est mon dossier ?,déjà\nOù aller à midi ?,là\n"],
+    ["shift_jis", `input,must_not_include\n${"What does this plan cost us?,500円\n".repeat(30)}`],
+  ])("too little %s to tell it by is refused, and read once it is named", async (name, text) => {
+    await expect(read(encode(text, name))).rejects.toThrow(/prompt.txt:2 .*makes no sense/);
+    expect((await read(encode(text, name), name)).text).toBe(text);
+  });
+
   test("text that was garbled before it got here is pointed out", async () => {
     expect((await read("congÃ©s")).notes).toEqual([expect.stringContaining('holds "Ã©"')]);
   });

@@ -22,6 +22,8 @@ const openingLines = 500;
 const openingCharacters = 1 << 18;
 /** What UTF-8 becomes when it is read in another encoding. */
 const garbled = /Ã[©¨ª«§´®¯¢¹»‰\xa0]|Â[«»°\xa0]|â€[™œ]|â‚¬|ã[\x81‚ƒ][\xa0-\xbf]|√[©®†ß]|縺[ｦ-ﾟ]|\ufffd/;
+/** What French or Japanese becomes when a file with few such characters is taken for the wrong one-byte encoding. */
+const misread = /[\x80-\x9f˘˙˚˝˛ˇˆ˜¸ƒ‡]|\p{L}[‚‰™]\p{Ll}|‰[^\s\p{P}]|\p{Ll}(?![A-Z])\p{Lu}|[ÅÇ‚](?!à)\P{ASCII}/u;
 
 /** The text of a file in any encoding, with `\n` for every kind of line end. */
 export async function readText(path: string, options: TextOptions): Promise<string> {
@@ -39,6 +41,7 @@ export function openText(file: string, options: TextOptions): Promise<TextFile> 
 async function open(file: string, chunks: () => Chunks, options: TextOptions): Promise<TextFile> {
   const { name, detected } = await encodingOf(file, chunks(), options.encoding);
   const isLegacy = detected && !name.startsWith("UTF");
+  const isOneByte = isLegacy && !/JIS|JP/.test(name);
   if (detected && name !== "UTF-8")
     options.notify(`${file} is not in UTF-8, and was read as ${name}, which it looks like`);
   let warned = false;
@@ -54,6 +57,8 @@ async function open(file: string, chunks: () => Chunks, options: TextOptions): P
         const [damage] = (!warned && garbled.exec(piece)) || [];
         // Any byte is valid in these, so the decoder cannot object to a file that is partly in UTF-8.
         if (damage && isLegacy) throw await invalidAt(damage, `mixes two encodings: UTF-8 here, and another elsewhere`);
+        const [unlikely] = (isOneByte && misread.exec(piece)) || [];
+        if (unlikely) throw await invalidAt(unlikely, `is not in UTF-8, and makes no sense here as ${name}`);
         if (damage) options.notify(`${file} holds "${damage}": it was saved, or is read, in the wrong encoding`);
         warned ||= damage !== undefined;
         yield piece;

@@ -3,6 +3,7 @@ import { invalid, type Problem } from "../core/errors.ts";
 import { isList, isObject, type Json, type JsonObject } from "../core/json.ts";
 import { nameKey } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
+import { isBlank } from "../text/cells.ts";
 import type { Reading } from "./format.ts";
 
 /** A value of a JSON or YAML file. */
@@ -58,6 +59,11 @@ export function* recordsOf(tree: Tree, { file, onProblem }: Reading): Iterable<F
 }
 
 const listNames = ["questions", "cases", "data"];
+/** Keys beside the list that change what its cases ask or expect: ours, promptfoo's and BIG-bench's. */
+const sharedSettings = [
+  ...["must_include", "must_not_include", "expect_refusal", "criterion", "checks"],
+  ...["defaultTest", "scenarios", "assert", "task_prefix"],
+];
 
 /** The list that a file holds under a top-level key, or else the whole of it. */
 export function unwrap(tree: Tree, { file, isHeader }: Reading): Tree {
@@ -74,7 +80,16 @@ export function unwrap(tree: Tree, { file, isHeader }: Reading): Tree {
     : named.length > 0
       ? named
       : lists.filter(({ key, first }) => key !== "qas" && (isOtherToolsCase ? isEntry(first) : isObject(first)));
-  if (candidates.length <= 1) return candidates[0]?.child ?? tree;
+  const [list] = candidates;
+  if (!list) return tree;
+  const values = tree.value;
+  const shared = keysNamed(Object.keys(values), sharedSettings.map(nameKey)).find((key) => !isBlank(values[key]));
+  if (shared !== undefined && shared !== list.key) {
+    const fix = "write it into each case, or into the suite, and remove it here";
+    const line = tree.children?.get(shared)?.line;
+    throw invalid(`"${shared}" stands beside "${list.key}", and would apply to no case`, { file, line, fix });
+  }
+  if (candidates.length === 1) return list.child;
   const keys = candidates.map(({ key }) => `"${key}"`).join(" and ");
   throw invalid(`holds several lists: ${keys}`, { file, fix: 'keep one list of entries, under the key "cases"' });
 }

@@ -46,7 +46,12 @@ const rules: Readonly<Record<CheckName, Check>> = {
   },
   citation: {
     idle: ({ checks, sources }) => (checks ? sources.length === 0 && "the case expects no source" : notListed),
-    run: ({ sources }, { answer }) => checkCitations(sources, answer, readable(answer)),
+    run({ sources, checks, expect_refusal = checks?.includes("refusal") }, { answer, refusal }) {
+      // "I could not find leave.pdf" names the document, and rests nothing on it.
+      const onlyDeclines = refusal.status === "ok" && refusal.value.declines && !refusal.value.answersAnyway;
+      if (onlyDeclines && !expect_refusal) return verdict("refuses, where an answer with a citation was expected");
+      return checkCitations(sources, answer, readable(answer));
+    },
   },
   refusal: {
     idle: ({ checks, expect_refusal }) =>

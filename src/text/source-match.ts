@@ -2,7 +2,7 @@ import type { Source } from "../core/answer.ts";
 import { isObject } from "../core/json.ts";
 import { clip, some } from "../core/wording.ts";
 import { containsPhrase, foldText } from "./phrase.ts";
-import { documentKeys, idsOfSource, isDocument, isLocation, partsOfSource, textOfSource } from "./source.ts";
+import { documentKeys, idsOfSource, isDocument, isFile, isLocation, partsOfSource, textOfSource } from "./source.ts";
 import { needsFormat, parseId, type SourceId, sameDocument, sharesFormat } from "./source-id.ts";
 
 /** A document that a case expects, or a place in one. */
@@ -118,7 +118,7 @@ function detailFault({ name, id, needsFormat }: ExpectedSource, sources: readonl
 /** The expected id stands under a key that is not read. Beside a file's name, most keys tell of something else. */
 function unreadKeyFault({ name, id }: ExpectedSource, sources: readonly Source[]): string | undefined {
   for (const source of sources.filter((one) => !isDocument(one, name))) {
-    const hasFile = idsOfSource(source).some(({ formats, isAddress }) => formats.length > 0 && !isAddress);
+    const hasFile = idsOfSource(source).some(isFile);
     const field = partsOfSource(source).unread.find(({ key, value }) => {
       if (value.length > 500 || !sameDocument(parseId(value), id)) return false;
       if (isNumber(value)) return !hasFile && /(?<!chunk|split)id$/.test(key);

@@ -50,6 +50,12 @@ test.each([
   expect(isDocument(source, id)).toBe(false);
 });
 
+test("a title does not make one file pass for another", () => {
+  const source = { source: "archive/remote-2019.pdf", title: "VPN" };
+  expect(["vpn.md", "VPN", "remote-2019.pdf"].map((id) => isDocument(source, id))).toEqual([false, true, true]);
+  expect(isDocument({ url: "https://example.org/p/12.html", title: "VPN" }, "vpn.md")).toBe(true);
+});
+
 test("a source's document is named as the target wrote it, or not at all", () => {
   expect(documentOf({ id: "chunk-1", metadata: { file_name: "A.pdf" } })).toBe("A.pdf");
   expect(documentOf({ text: "A.pdf", metadata: "A.pdf" })).toBeUndefined();

@@ -71,6 +71,8 @@ interface SourceParts {
   readonly names: readonly string[];
   /** Whether its only name is an `id`, which may be the chunk's own. */
   readonly onlyId: boolean;
+  /** Its title, when it also has the name of a file. */
+  readonly mereTitle?: string;
   readonly text?: string;
   readonly pages: readonly PageRange[];
   /** The fields that were read as none of these. */
@@ -107,7 +109,9 @@ function readFields(fields: readonly SourceField[]): SourceParts {
   const names = [...named, ...ids].map(({ value }) => value);
   // A file's name or an address is surest: `source` may be "wiki" for them all.
   const surest = names.length > 1 ? names.find((name) => isLocation(parseId(name))) : undefined;
+  const hasFile = surest !== undefined && named.some(({ value }) => isFile(parseId(value)));
   return {
+    mereTitle: hasFile ? named.find(({ key, value }) => key === "title" && !isFile(parseId(value)))?.value : undefined,
     names: [...new Set(surest === undefined ? names : [surest, ...names])],
     onlyId: named.length === 0,
     text: (texts.find(isFilled) ?? texts[0])?.value,
@@ -116,6 +120,7 @@ function readFields(fields: readonly SourceField[]): SourceParts {
   };
 }
 
+export const isFile = ({ formats, isAddress }: SourceId): boolean => formats.length > 0 && !isAddress;
 export const isLocation = ({ formats, isAddress }: SourceId): boolean => isAddress || formats.length > 0;
 
 /** The name of a source's document, as the target wrote it. */
@@ -157,7 +162,8 @@ export function documentKey(source: Source): string | undefined {
 /** Whether the source's metadata says that it comes from the document `id`, at any page. Its text is never read. */
 export function isDocument(source: Source, id: string): boolean {
   const wanted = parseId(id);
-  return (
-    (source === id && id !== "") || partsOfSource(source).names.some((name) => sameDocument(parseId(name), wanted))
-  );
+  const { names, mereTitle } = partsOfSource(source);
+  // Two files may bear one title.
+  const counts = (name: string): boolean => name !== mereTitle || !isFile(wanted);
+  return (source === id && id !== "") || names.some((name) => counts(name) && sameDocument(parseId(name), wanted));
 }
