@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
-import { bareme, folder, jsonLines, rowsOf } from "./support/command.ts";
+import { bareme, folder, jsonLines, rowsOf, spawned } from "./support/command.ts";
 
 /** Runs `scorers` on recorded answers. Each entry is `id: [case, answer]`, and so is each row that comes back. */
-async function evaluate(scorers, entries, { files, ...suite } = {}) {
+async function evaluate(scorers, entries, { files, command = bareme, ...suite } = {}) {
   const pairs = Object.entries(entries);
   const cwd = folder({
     "suite.json": { name: "scorers", cases: "cases.jsonl", target: { recorded: "answers.jsonl" }, scorers, ...suite },
@@ -12,7 +12,7 @@ async function evaluate(scorers, entries, { files, ...suite } = {}) {
     ),
     ...files,
   });
-  const run = await bareme(cwd, ["run", "suite.json", "--json"]);
+  const run = await command(cwd, ["run", "suite.json", "--json"]);
   const rows = run.code === 2 ? [] : await rowsOf(cwd);
   const column = (metric) => Object.fromEntries(rows.map(({ id, scores }) => [id, scores[metric]]));
   return { ...run, rows: Object.fromEntries(rows.map((row) => [row.id, row])), column };
@@ -58,10 +58,12 @@ describe("checks", () => {
       partial: [citing("leave", "vpn"), "See leave."],
       retrieved: [citing("leave"), { answer: "Oui.", sources: ["leave"] }],
       nameless: [citing("leave"), { answer: "Oui.", citations: [{ page: 3 }] }],
+      refusing: [citing("leave.pdf"), "I could not find leave.pdf."],
+      toRefuse: [{ ...citing("leave.pdf"), expect_refusal: true }, "I could not find that in leave.pdf."],
     });
     expect(column("citation")).toEqual({
-      ...{ listed: 1, named: 1, escaped: 1, japanese: 1 },
-      ...{ other: 0, longer: 0, version: 0, partial: 0, retrieved: 0, nameless: undefined },
+      ...{ listed: 1, named: 1, escaped: 1, japanese: 1, toRefuse: 1 },
+      ...{ other: 0, refusing: 0, longer: 0, version: 0, partial: 0, retrieved: 0, nameless: undefined },
     });
     expect(rows.partial.reasons.citation).toBe('does not cite "vpn"');
     expect(errorsOf(rows.nameless)).toContain("none of the target's citations names a document");
@@ -207,7 +209,11 @@ describe("a user's own function", () => {
     const { rows } = await evaluate(
       [{ module: "rules/first-source.mjs" }, "retrieval"],
       { one: [{ sources: ["a"] }, { answer: "", sources: ["a"] }] },
-      { files: { "rules/first-source.mjs": 'export default (_, answer) => answer.sources.shift() === "a";' } },
+      {
+        files: { "rules/first-source.mjs": 'export default (_, answer) => answer.sources.shift() === "a";' },
+        // Vitest names a default export itself.
+        command: spawned,
+      },
     );
     expect(rows.one.scores).toMatchObject({ "first-source": 1, recall: 1 });
   });
