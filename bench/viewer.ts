@@ -35,7 +35,7 @@ const requests: readonly (readonly [what: string, query: string, total: number])
   ["first page", "", cases],
   ["filter by status", "status=failed", cases / 10],
   ["filter by category", "category=paie", cases / 5],
-  ["filter by diagnosis", "diagnosis=wrong_with_source", cases / 10],
+  ["filter by diagnosis", "diagnosis=wrong_passage", cases / 10],
   ["sort by a metric", "sort=metric:mrr", cases],
   ["sort by latency, last page", "sort=-latency&page=2000", cases],
   ["first search", 'search="delai est de 0 jours"', cases / 10],

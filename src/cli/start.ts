@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { messageOf } from "../core/errors.ts";
 import { reportFault } from "./explain.ts";
 import { exitCodes, type Output } from "./output.ts";
@@ -7,6 +8,8 @@ const ownCode = new URL(".", import.meta.url).href;
 /** Gives this process to a command, and exits with its code. */
 export async function start(output: Output, command: (args: readonly string[]) => Promise<number>): Promise<never> {
   let ended = false;
+  // By default V8 lets garbage grow to four times the live heap, which sets a large run's peak.
+  setFlagsFromString("--heap-growing-percent=100");
   // Writes report their own errors, and a closed pipe is no fault.
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => undefined);
   // A target's module runs in this process. Its stray errors are not ours, and its exit is no verdict.
