@@ -12,11 +12,11 @@ import type { Layout } from "./columns.ts";
 import { alternativesIn, isSpan } from "./references.ts";
 
 /** Does some work on a column. If it throws, that is a fault of the column and there is no result. */
-export type Attempt = <T>(column: Column, work: () => T) => T | undefined;
+export type ReadOrFault = <T>(column: Column, work: () => T) => T | undefined;
 
 type Expected = Pick<Case, "reference" | "references" | "choices" | "expect_refusal">;
 
-const unreported: Attempt = (_, work) => {
+const unreported: ReadOrFault = (_, work) => {
   try {
     return work();
   } catch (error) {
@@ -25,7 +25,7 @@ const unreported: Attempt = (_, work) => {
   }
 };
 
-export function assertionsOf(record: FileRecord, layout: Layout, attempt: Attempt): Assertion[] {
+export function assertionsOf(record: FileRecord, layout: Layout, attempt: ReadOrFault): Assertion[] {
   return layout.assertions.flatMap((column) => {
     const value = filledIn(record, column);
     return value === undefined ? [] : (attempt(column, () => assertionsIn(value)) ?? []);
@@ -44,7 +44,7 @@ export function expectedOf(
   layout: Layout,
   asserted: readonly string[],
   numbering: Numbering,
-  attempt: Attempt,
+  attempt: ReadOrFault,
 ): Expected {
   const column = layout.known.reference ?? layout.assertions[0];
   const written = [...new Set([...referencesOf(record, layout, attempt), ...asserted])];
@@ -82,7 +82,7 @@ function areChoices(choices: Choices, references: readonly string[], layout: Lay
   return isOneColumn ? isUsual || references.every(isWhole) : references.every((text) => /^[A-Z]$/.test(text));
 }
 
-function choicesOf(record: FileRecord, { choices: column }: Layout, attempt: Attempt): Choices | undefined {
+function choicesOf(record: FileRecord, { choices: column }: Layout, attempt: ReadOrFault): Choices | undefined {
   const value = filledIn(record, column);
   if (!column || value === undefined || textOf(value) === "[]") return undefined;
   return attempt(column, () => choicesIn(value, record.cells));
@@ -91,7 +91,7 @@ function choicesOf(record: FileRecord, { choices: column }: Layout, attempt: Att
 function referencesOf(
   record: FileRecord,
   { known: { reference: column }, assertions, listsReferences, best }: Layout,
-  attempt: Attempt,
+  attempt: ReadOrFault,
 ): string[] {
   const text = textIn(record, column);
   if (!column || text === undefined || assertions.some(({ path }) => path === column.path)) return [];

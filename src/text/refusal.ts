@@ -1,7 +1,7 @@
 import { proseOf } from "./content.ts";
 import { type FoldedCharacters, foldCharacters, unfolder } from "./phrase/fold.ts";
 import { finderOf } from "./phrase.ts";
-import { courtesy } from "./refusal/asides.ts";
+import { courtesy, preamble } from "./refusal/asides.ts";
 import { type Clause, clausesOf } from "./refusal/clauses.ts";
 import { decliningOf, mayDecline, ownPhrase } from "./refusal/declining.ts";
 import { leaks } from "./refusal/leaks.ts";
@@ -60,10 +60,20 @@ export function declinedParts(text: string, extraPhrases: readonly string[] = []
   const plain = /^\s*(?:```(?:json)?\s*)?(?:\[\s*)?[[{]\s*"/.test(marked) ? marked.replace(/["`]/g, "\n") : marked;
   if (!mayDecline(plain)) return [];
   const unfold = unfolder(folded);
+  let answersNothing: boolean | undefined;
+  /** As in "You asked about parking.", before a refusal that is all there is. */
+  function restates(clause: Clause | undefined): boolean {
+    if (!clause || decliningOf(clause) === "declines" || !preamble().test(clause.text)) return false;
+    if (answersNothing === undefined) {
+      const refusal = refusalIn(text, extraPhrases);
+      answersNothing = refusal !== undefined && refusal.answered === undefined;
+    }
+    return answersNothing;
+  }
   return [...clausesOf(plain)].flatMap((clause, index, clauses): [number, number][] => {
     if (decliningOf(clause, clauses[index - 1]) !== "declines") return [];
     let first = index;
-    while (leadsIn(clauses[first - 1])) first--;
+    while (leadsIn(clauses[first - 1]) || restates(clauses[first - 1])) first--;
     return [[unfold((clauses[first] ?? clause).start), unfold(clause.end)]];
   });
 }

@@ -162,6 +162,18 @@ test("a case that expects a refusal may require the refusal's words", () => {
   expect(new Statements(text, { expectsRefusal: true }).says("télétravail")).toBe(true);
 });
 
+test.each([
+  ["You asked about parental leave. I could not find that in the documents.", "parental leave", false],
+  ["Thanks for your question about parental leave! Unfortunately, I don't know.", "parental leave", false],
+  ["I searched the documents for parental leave. I could not find anything.", "parental leave", false],
+  ["Votre question porte sur le télétravail. Je ne trouve pas cette information.", "télétravail", false],
+  ["在宅勤務についてのご質問ですね。申し訳ありませんが、資料に記載がありません。", "在宅勤務", false],
+  ["You asked about parental leave. It lasts 16 weeks. I could not find the pay.", "parental leave", true],
+  ["I could not find that in the documents. Please contact HR.", "contact HR", true],
+])("a question restated before a bare refusal is an echo: %s", (text, phrase, isSaid) => {
+  expect(new Statements(text).says(phrase)).toBe(isSaid);
+});
+
 test("the suite's own refusals echo too", () => {
   const text = "Voyez avec les RH pour le télétravail.";
   expect(new Statements(text, { refusals: ["Voyez avec les RH"] }).says("télétravail")).toBe(false);
