@@ -136,8 +136,11 @@ async function* checked(
 /** Unpacks a cached file beside itself, under a name that ends with its format, and returns that name. */
 async function gunzip(path: string, cache: HubCache, version: string): Promise<string> {
   const unpacked = path + extensionOf(path);
-  const bytes = createReadStream(cache.pathOf(version, path)).compose(createGunzip());
-  await writeAtomically(cache.pathOf(version, unpacked), bytes).catch((error) => {
+  // Opened only when it is read: a stream that fails before anyone listens ends the process.
+  async function* bytes(): AsyncIterable<Buffer> {
+    yield* createReadStream(cache.pathOf(version, path)).compose(createGunzip());
+  }
+  await writeAtomically(cache.pathOf(version, unpacked), bytes()).catch((error) => {
     if (!codeOf(error)?.startsWith("Z_")) throw error;
     throw invalid(`${path} on the Hub is not a whole gzip file`, {
       fix: `name another \`revision\`, or ${localFileFix}`,
