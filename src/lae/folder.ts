@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { isObject, type JsonObject, textOf } from "../core/json.ts";
 import type { RunReader } from "../core/run.ts";
 import { count, some } from "../core/wording.ts";
+import { streamBytes } from "../io/bytes.ts";
 import { writeAtomically } from "../io/write.ts";
 import { type Attempt, Attempts, scoreOf } from "../results/attempts.ts";
 import { isConcluded, judgeName, resultOf, rubrics, timestampOf } from "./result.ts";
@@ -117,7 +118,7 @@ async function keepForeignFiles(folder: string, run: string, notify: Notify): Pr
   if (isOurs) return;
   for (const name of Object.values(files)) {
     const file = firstIn(folder, name);
-    if (file && !firstIn(copy, name)) await writeAtomically(join(copy, name), createReadStream(file));
+    if (file && !firstIn(copy, name)) await writeAtomically(join(copy, name), streamBytes(file));
   }
   notify(`the folder's earlier files are kept in ${copy}`);
 }

@@ -126,7 +126,7 @@ describe.each(Object.entries(projects))("installed from %s", (_source, project) 
 
   test("the package holds no source, test, run or secret", () => {
     const files = filesOf(join(project, "node_modules/bareme"));
-    const shipped = /^(dist|assets|presets|examples|docs)\/|^(package\.json|README\.md|LICENSE)$/;
+    const shipped = /^(dist|assets|presets|examples|docs)\/|^(package\.json|README\.md|CHANGELOG\.md|LICENSE)$/;
     const stray = /\.test\.|\.map$|\.sqlite|\.bareme|__pycache__|\.env$/;
     expect(files).toContain("dist/suite.schema.json");
     expect(files.filter((file) => !shipped.test(file) || stray.test(file))).toEqual([]);
