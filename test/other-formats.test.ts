@@ -84,6 +84,13 @@ describe("usual names", () => {
     await expect(leak).rejects.toThrow("never sees what is expected");
   });
 
+  test("each of promptfoo's numbered assertion columns is checked", async () => {
+    const cases = "question,__expected1,__expected2\nQ,contains:Lyon,not-contains:Paris\n";
+    const suite = () => ({ scorers: ["checks"] });
+    const passes = async (says) => (await evaluate(cases, { says, suite })).rows[0].scores.pass;
+    expect([await passes("Lyon"), await passes("Nice"), await passes("Lyon, Paris")]).toEqual([1, 0, 0]);
+  });
+
   test("an instruction that the target never sees is pointed out", async () => {
     const cases = [{ instruction: "Name its capital.", input: "France", output: "x" }];
     const unseen = expect.objectContaining({ message: expect.stringContaining('never sees "instruction"') });

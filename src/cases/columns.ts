@@ -160,6 +160,7 @@ export class Columns {
 
     let inputMisspelt = false;
     for (const name of unknown) {
+      if (expected.assertions.some(({ path }) => path === name)) continue;
       // Public datasets say in `source` where a question comes from.
       if (nameKey(name) === "source" && reference !== expected.former.reference && !this.#use.gradesSources) continue;
       const likely = nearMiss(name);
