@@ -1,42 +1,15 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { type Browser, chromium } from "playwright-core";
-import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
+import { expect, test } from "vitest";
+import { caseIds, eventually, inBrowsers, region, texts } from "../support/browser.ts";
 import { bareme, folder, parseLines, start, write } from "../support/command.ts";
 import { serve } from "../support/server.ts";
 import { numberedSuite, rightAnswer, until } from "../support/suites.ts";
 import { agentSuite, unruly } from "../support/transcripts.ts";
 import { markup, openViewer, twoRuns } from "../support/viewer.ts";
 
-const executablePath = process.env.BAREME_CHROMIUM ?? "/usr/bin/chromium";
-const installed = existsSync(executablePath);
-if (!installed) process.stderr.write('Skipped "Chromium": install it, or set BAREME_CHROMIUM to its path\n');
-
-const eventually = (read) => expect.poll(read, { timeout: 30_000 });
-const texts = (locator) => eventually(() => locator.allTextContents());
-const caseIds = (page) => texts(page.locator("#cases tbody th"));
-const region = (page, name) => page.getByRole("region", { name, exact: true });
-
-describe.runIf(installed)("Chromium", () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath });
-    return () => browser.close();
-  });
-
-  /** A page, with every address that it asks for and every complaint that it makes. */
-  async function visit(url) {
-    const page = await browser.newPage({ colorScheme: "light" });
-    const [requests, complaints] = [[], []];
-    page.on("request", (request) => request.url().startsWith("data:") || requests.push(request.url()));
-    page.on("pageerror", (error) => complaints.push(error.message));
-    page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
-    onTestFinished(() => page.close());
-    await page.goto(url);
-    return { page, requests, complaints };
-  }
-
+inBrowsers((visit) => {
   async function expectMarkupToBeText(page) {
     const answer = region(page, "Answer");
     await texts(answer.locator(".text")).toEqual([markup]);
@@ -169,8 +142,7 @@ describe.runIf(installed)("Chromium", () => {
   test("the token leaves the address, serves other tabs, and never goes to another port", async () => {
     const { cwd, b } = await twoRuns();
     const [viewer, second, neighbour] = [await openViewer(cwd, b), await openViewer(folder()), await serve(() => ({}))];
-    const context = await browser.newContext();
-    onTestFinished(() => context.close());
+    const context = (await visit("about:blank")).page.context();
     async function tab(url) {
       const page = await context.newPage();
       await page.goto(url);

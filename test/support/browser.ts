@@ -1,0 +1,43 @@
+import { existsSync } from "node:fs";
+import { type Browser, chromium } from "playwright-core";
+import { beforeAll, describe, expect, onTestFinished } from "vitest";
+
+const browsers = [
+  {
+    name: "Chromium",
+    variable: "BAREME_CHROMIUM",
+    usual: "/usr/bin/chromium",
+    launch: (executablePath) => chromium.launch({ executablePath }),
+  },
+];
+
+export const eventually = (read) => expect.poll(read, { timeout: 30_000 });
+export const texts = (locator) => eventually(() => locator.allTextContents());
+export const caseIds = (page) => texts(page.locator("#cases tbody th"));
+export const region = (page, name) => page.getByRole("region", { name, exact: true });
+
+/** Declares the same tests for each installed browser. `visit` opens a page, with its requests and its complaints. */
+export function inBrowsers(declare) {
+  for (const { name, variable, usual, launch } of browsers) {
+    const path = process.env[variable] ?? usual;
+    if (!existsSync(path)) process.stderr.write(`Skipped "${name}": install it, or set ${variable} to its path\n`);
+    describe.runIf(existsSync(path))(name, () => {
+      let browser: Browser;
+      beforeAll(async () => {
+        browser = await launch(path);
+        return () => browser.close();
+      });
+      declare(async (url, options = {}) => {
+        const context = await browser.newContext({ colorScheme: "light", ...options });
+        const page = await context.newPage();
+        const [requests, complaints] = [[], []];
+        page.on("request", (request) => request.url().startsWith("data:") || requests.push(request.url()));
+        page.on("pageerror", (error) => complaints.push(error.message));
+        page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
+        onTestFinished(() => context.close());
+        await page.goto(url);
+        return { page, requests, complaints };
+      });
+    });
+  }
+}
