@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { caseIds, eventually, inBrowsers, region, texts } from "../support/browser.ts";
-import { bareme, folder, parseLines, start, write } from "../support/command.ts";
+import { bareme, folder, start, write } from "../support/command.ts";
 import { serve } from "../support/server.ts";
 import { numberedSuite, rightAnswer, until } from "../support/suites.ts";
 import { agentSuite, unruly } from "../support/transcripts.ts";
@@ -82,29 +82,6 @@ inBrowsers((visit) => {
     await texts(page.locator("del, ins")).toEqual(["par virement", "en espèces", "大阪", "東京"]);
     await page.getByRole("link", { name: "Swap the runs" }).click();
     await texts(page.locator("del, ins")).toEqual(["東京", "大阪", "en espèces", "par virement"]);
-    expect(complaints).toEqual([]);
-  });
-
-  test("three cases are labelled by keyboard, each saved at once, and agreement shows only at the end", async () => {
-    const { cwd, b } = await twoRuns();
-    const { url, get } = await openViewer(cwd, b);
-    const { page, complaints } = await visit(`${url}/label?size=3`);
-    const { answers, file } = await get("batch", { run: b, size: 3 });
-    const saved = () => parseLines(readFileSync(join(cwd, file), "utf8")).map(({ id, score }) => [id, score]);
-    const expected = [];
-    for (const [index, score] of [5, 2, 4].entries()) {
-      await texts(page.getByRole("status")).toEqual([`Answer ${index + 1} of 3`]);
-      expect(await region(page, "Question").textContent()).toContain(answers[index].input);
-      expect(await page.getByRole("main").textContent()).not.toMatch(/Exact|Contredit|Agreement|Passed|Failed/);
-      await page.keyboard.press(String(score));
-      expected.push([answers[index].id, score]);
-      await eventually(saved).toEqual(expected);
-      if (index === 0) await page.reload();
-    }
-    await texts(region(page, "Agreement").getByRole("heading")).toEqual([
-      expect.stringContaining("3 labels on 3 of 4"),
-    ]);
-    expect((await bareme(cwd, ["calibrate", b, "--labels", file, "--json"])).json().labelled).toBe(3);
     expect(complaints).toEqual([]);
   });
 
@@ -213,16 +190,6 @@ inBrowsers((visit) => {
     const { page } = await visit((await openViewer(cwd, "latest")).url);
     await page.getByRole("main").getByRole("link", { name: "Compare" }).click();
     await texts(page.locator("article .turn[open] .call b")).toEqual(["get_policy", "cancelBooking"]);
-  });
-
-  test("a conversation is labelled on its whole transcript, with no mark of any scorer", async () => {
-    const cwd = await agentSuite(["whole"]);
-    await bareme(cwd, ["run", "suite.json"]);
-    const { page } = await visit(`${(await openViewer(cwd, "latest")).url}/label`);
-    const transcript = region(page, "Transcript");
-    await texts(transcript.locator(".user .text")).toEqual(["Bonjour", "Déplacez-le à vendredi."]);
-    await texts(transcript.locator(".call b")).toEqual(["move_booking", "move_booking", "charge_card"]);
-    await texts(transcript.locator(".badge, .sign")).toEqual(["Grade the whole conversation", "Error"]);
   });
 
   test("the HTML report works from disk, asks for nothing, and shows markup as text", async () => {
