@@ -170,6 +170,7 @@ function* findings(
     ...(corpus ? corpusFaults(part.case, part.sources, corpus, options.phrasesInSources ?? true) : []),
   ]);
   if (parts.length > 1) yield* overruled(testCase);
+  yield* knownFailureFaults(testCase);
   // The remaining rules complain of what a case lacks, which may be just what could not be read.
   if (unread) return;
 

@@ -15,10 +15,11 @@ import { matcher } from "../core/where.ts";
 import { count, some } from "../core/wording.ts";
 import { type Attempt, metricsOf, type RunMetric, sourcesOf } from "../results/attempts.ts";
 import { type Bounds, Tally } from "../results/figure.ts";
-import type { AgreementResult, GateDecider, Status } from "../results/gate-result.ts";
+import { type AgreementResult, type GateDecider, type Status, withKnownFailures } from "../results/gate-result.ts";
 import { LatencyTally } from "../results/latency.ts";
 import { ChanceTally } from "../results/pass-k.ts";
 import { meanOf, Sample } from "../results/statistics.ts";
+import { knownFailureOf } from "../text/known-failure.ts";
 import { BaselineGate } from "./baseline/gate.ts";
 
 /** Sums of tenths are inexact, and 27 of 30 must meet 0.9. */
@@ -57,9 +58,16 @@ function thresholdDecider(gate: ThresholdGate, info: RunInfo): GateDecider {
   const decider = isLatency(gate.metric)
     ? latencyDecider(gate, gate.metric, info.plan)
     : scoreDecider(gate, metricsOf(info));
+  let marked = 0;
   return {
-    add: (attempts) => (attempts[0] && concerns(attempts[0].entry.case) ? decider.add(attempts) : undefined),
-    decide: decider.decide,
+    ...decider,
+    add(attempts) {
+      const testCase = attempts[0]?.entry.case;
+      if (!testCase || !concerns(testCase)) return;
+      if (knownFailureOf(testCase, info.plan) === undefined) decider.add(attempts);
+      else marked++;
+    },
+    decide: () => withKnownFailures(decider.decide(), marked),
   };
 }
 

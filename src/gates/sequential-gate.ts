@@ -14,6 +14,7 @@ import { MeanAbove } from "../results/confidence-sequence.ts";
 import { type Bounds, Tally } from "../results/figure.ts";
 import type { Status } from "../results/gate-result.ts";
 import { ChanceTally } from "../results/pass-k.ts";
+import { knownFailureOf } from "../text/known-failure.ts";
 import { BaselineGate } from "./baseline/gate.ts";
 import { quantileShares, slack, timeBounds } from "./gates.ts";
 
@@ -31,7 +32,7 @@ export function gateReader(info: RunInfo): Attempts {
 export function populationOf(gate: ThresholdGate, metrics: readonly RunMetric[]): (runCase: RunCase) => boolean {
   const concerns = matcher(gate.where);
   const applies = isLatency(gate.metric) ? () => true : appliesTo(scoredMetric(gate.metric), metrics);
-  return (runCase) => applies(runCase) && concerns(runCase.case);
+  return (runCase) => applies(runCase) && concerns(runCase.case) && knownFailureOf(runCase.case) === undefined;
 }
 
 const scoredMetric = (name: string): string => (triesOf(name) ? passMetric.name : name);

@@ -1,4 +1,5 @@
 import type { AgreementGate, ThresholdGate } from "../core/gate.ts";
+import { count } from "../core/wording.ts";
 import type { Attempt } from "./attempts.ts";
 
 export type Status = "passed" | "failed" | "inconclusive";
@@ -11,6 +12,8 @@ export interface GateOutcome {
   /** The steps that the value rests on, and those that failed. */
   readonly scored: number;
   readonly errors: number;
+  /** How many of its cases were left out, being marked `known_failure`. */
+  readonly knownFailures?: number;
   /** Why it could not be decided, or how it was despite errors. */
   readonly reason?: string;
 }
@@ -50,6 +53,13 @@ export interface BaselineResult extends GateOutcome {
 
 export type AgreementResult = Pick<AgreementGate, "minAgreement"> & GateOutcome;
 export type GateResult = ThresholdResult | BaselineResult | AgreementResult;
+
+/** A gate says how many cases it left out, since its value then differs from the run's figure. */
+export function withKnownFailures<Result extends GateOutcome>(result: Result, knownFailures: number): Result {
+  if (knownFailures === 0) return result;
+  const note = `without ${count(knownFailures, "case")} marked known_failure`;
+  return { ...result, knownFailures, reason: result.reason ? `${result.reason}\n${note}` : note };
+}
 
 /** Watches a run's cases go by, then decides one gate. */
 export interface GateDecider {

@@ -1,8 +1,9 @@
 import type { BaselineRule } from "../../core/gate.ts";
 import type { Entry, Plan, RunInfo } from "../../core/run.ts";
 import { type Attempt, Attempts } from "../../results/attempts.ts";
-import type { BaselineResult, GateDecider } from "../../results/gate-result.ts";
+import { type BaselineResult, type GateDecider, withKnownFailures } from "../../results/gate-result.ts";
 import { meanOf, orNull } from "../../results/statistics.ts";
+import { knownFailureOf } from "../../text/known-failure.ts";
 import { type AskedCase, askedCase, type CaseResult } from "./asked.ts";
 import { decide, type GateDecision, isFall, type Series, type Trial, type Watched } from "./decision.ts";
 import { explain, type Gaps } from "./explain.ts";
@@ -22,6 +23,8 @@ export class BaselineGate implements GateDecider {
   readonly #isWorthless: boolean;
   readonly #userChanged: boolean;
   readonly #asked = new Map<string, AskedCase>();
+  /** The cases marked `known_failure`. They are found in the baseline, and decide nothing. */
+  readonly #marked = new Map<string, AskedCase>();
   readonly #versions = new Set<string>();
 
   constructor(rule: BaselineRule, info: RunInfo) {
@@ -44,9 +47,10 @@ export class BaselineGate implements GateDecider {
   addEntry(entry: Entry): void {
     const { steps, ...runCase } = entry;
     const { watched, unmeasured } = this.#coverage;
-    if (!this.#asked.has(entry.case.id)) this.#matcher.add(runCase);
+    const cases = knownFailureOf(entry.case, this.#plan) === undefined ? this.#asked : this.#marked;
+    if (!cases.has(entry.case.id)) this.#matcher.add(runCase);
     const metrics = [...watched, ...unmeasured].map(({ metric }) => metric);
-    this.#asked.set(entry.case.id, askedCase(entry, this.#reader, metrics));
+    cases.set(entry.case.id, askedCase(entry, this.#reader, metrics));
     for (const { part, versions = [] } of steps) {
       if (part !== this.#plan.target.hash) for (const version of versions) this.#versions.add(version);
     }
@@ -85,7 +89,7 @@ export class BaselineGate implements GateDecider {
       toAsk: [...decision.asks].reduce((sum, [id, last]) => sum + last - this.#case(id).answers, 0),
     };
     const context = { rule: this.#rule, plan: this.#plan, decision, gaps, versions: [...this.#versions] };
-    return { ...result, reason: explain(result, context) };
+    return withKnownFailures({ ...result, reason: explain(result, context) }, this.#marked.size);
   }
 
   get #isSelection(): boolean {
