@@ -8,6 +8,7 @@ import { booleanOf } from "../text/cells.ts";
 import { type CasePart, overruled, partsOf } from "./case-parts.ts";
 import { Census } from "./census.ts";
 import { Corpus } from "./corpus.ts";
+import { knownFailureFaults } from "./known-failure.ts";
 import { inTurn, ProblemList, placeFrom } from "./problem-list.ts";
 import type { ReadCase } from "./read.ts";
 import {
