@@ -148,6 +148,8 @@ test("--only and --limit measure some cases again, and keep the others and the p
 test("a baseline in which nothing passes says so, and excuses no failure", async () => {
   const { cwd, state, first } = await measured({ failing: [1, 2, 3, 4] });
   expect([first.code, first.stdout]).toEqual([3, expect.stringContaining("protects nothing")]);
+  const accepted = await measure(cwd, "--accept");
+  expect([accepted.code, accepted.stdout]).toEqual([3, expect.stringContaining("protects nothing")]);
   const still = await run(cwd);
   expect([still.code, still.json().gates[0].reason]).toEqual([3, expect.stringContaining("protects nothing")]);
   state.failing = [];

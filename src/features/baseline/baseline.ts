@@ -83,7 +83,7 @@ function measureWith(source: SuiteSource, options: BaselineOptions, repeats: num
       const own = isPartial(selection) ? [] : gates;
       return { gates: earlier && !accept ? [replacing(earlier, suite), ...own] : own, problems };
     },
-    after: (summary, run, suite) => conclude(summary, run, suite, earlier, accept),
+    after: (summary, run, suite) => conclude(summary, run, suite, earlier),
   });
 }
 
@@ -117,7 +117,6 @@ async function conclude(
   run: RunReader,
   suite: Suite,
   earlier: Baseline | undefined,
-  accept: boolean,
 ): Promise<BaselineSummary> {
   if (summary.stopped || summary.answers.errors > 0) return { ...summary, status: "inconclusive", written: [] };
   const { baseline: next, changes } = await measure(summary, run, suite, earlier);
@@ -138,7 +137,7 @@ async function conclude(
     changes && check ? { ...changes, regressed: [], worse: [...changes.regressed, ...changes.worse] } : changes;
   const [lead] = coverageOf(replacing(next, suite), run.info.plan, metricsOf(run.info)).watched;
   if (lead && !protectsNothing(next, lead)) return { ...summary, changes: told, written };
-  const status = summary.status === "passed" && !accept ? "inconclusive" : summary.status;
+  const status = summary.status === "passed" ? "inconclusive" : summary.status;
   return { ...summary, status, changes: told, written, protectsNothing: true };
 }
 
