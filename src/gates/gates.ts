@@ -37,7 +37,7 @@ export function deciderOf(gate: Gate, info: RunInfo): GateDecider {
   return thresholdDecider(gate, info);
 }
 
-function decideAgreement({ metric, minAgreement, measured }: AgreementGate): AgreementResult {
+export function decideAgreement({ metric, minAgreement, measured }: AgreementGate): AgreementResult {
   const result = {
     metric,
     minAgreement,

@@ -17,7 +17,7 @@ import { isMovingAlias } from "../../scorers/judge/judge-model.ts";
 import { Store } from "../../store/store.ts";
 import type { Suite } from "../../suite/load.ts";
 import { inspectSuite } from "../../suite/verify.ts";
-import { fingerprintOf, lastProof, proofStore } from "../prove/index.ts";
+import { fingerprintOf, isWholeSuite, lastProof, proofStore } from "../prove/index.ts";
 import type { AuditEvidence } from "./evidence.ts";
 import { type Audit, gradeSuite } from "./grade.ts";
 import { pipelinesOf } from "./pipeline-files.ts";
@@ -40,6 +40,7 @@ export function audit(source: SuiteSource, options: SuiteOptions & StoreOptions 
     const page = shownPath(join(home, "BASELINE.md"));
     const fingerprint = fingerprintOf({ scorers, gates }, cases);
     const proof = lastProof(proofStore(suite, options));
+    const store = new Store(options.store);
     return gradeSuite({
       ...{ name, cases, unreviewed, scorers, gates },
       counts: config.verify?.counts,
@@ -50,7 +51,8 @@ export function audit(source: SuiteSource, options: SuiteOptions & StoreOptions 
       page: existsSync(page) ? await readText(page, resources) : undefined,
       pipelines: pipelinesOf(suite, home),
       proof: proof && { ...proof, current: proof.fingerprint === fingerprint },
-      ...storedRuns(new Store(options.store), cases.length, fingerprint),
+      last: lastRun(store, suite),
+      ...storedRuns(store, cases.length, fingerprint),
     });
   });
 }
@@ -75,6 +77,16 @@ async function baselineIn(home: string, { gates }: Suite): Promise<AuditEvidence
     if (!(error instanceof InvalidInput)) throw error;
     return { file, fault: error.problems[0]?.message };
   }
+}
+
+function lastRun(store: Store, { source, name }: Suite): Summary | undefined {
+  for (const run of store.runs()) {
+    const { plan } = run.info;
+    if ((plan.source ?? plan.suite) !== (source ?? name) || plan.answersFrom || !isWholeSuite(plan)) continue;
+    const summary = summarise(run);
+    if (!summary.stopped) return summary;
+  }
+  return undefined;
 }
 
 function storedRuns(store: Store, cases: number, fingerprint: string): Pick<AuditEvidence, "latest" | "blocked"> {

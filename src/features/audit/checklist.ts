@@ -1,12 +1,13 @@
 import { categoryDefaults, inCategory } from "../../cases/category-defaults.ts";
 import type { Case, Turn } from "../../core/case.ts";
 import { knownField } from "../../core/case-field.ts";
-import { bearsOnAnswers } from "../../core/gate.ts";
+import { bearsOnAnswers, fewestLabels } from "../../core/gate.ts";
 import { nameKey } from "../../core/names.ts";
 import type { PlannedScorer, RunCase } from "../../core/run.ts";
 import { count, some } from "../../core/wording.ts";
 import { CaseMatcher } from "../../gates/baseline/matching.ts";
 import type { AuditEvidence } from "./evidence.ts";
+import { missedAgreement, unpassedProof } from "./obstacle.ts";
 
 /** One condition of a point: what was seen, what was declared, or what to do. */
 interface Condition {
@@ -129,17 +130,21 @@ function fixedJudges({ judges, scorers, userAliases }: AuditEvidence): Condition
   return [either(aliases.length === 0, some(models), `name a dated version in place of ${some(aliases)}`)];
 }
 
-function calibratedJudges({ judges }: AuditEvidence): Condition[] {
+function calibratedJudges(evidence: AuditEvidence): Condition[] {
+  const { judges } = evidence;
   if (judges.length === 0) return [missing("add a judge, then compare it with a person: `bareme calibrate`")];
-  return judges.map(({ name, agreement }) =>
-    agreement && agreement.labelled >= 15
-      ? seen(
-          `${name} agrees on ${Math.round(agreement.agreement * 100)}% of ${count(agreement.labelled, "labelled case")}`,
-        )
-      : missing(
-          `label 15 cases or more for ${name} as it is today (it has ${agreement?.labelled ?? "none"}), and run \`bareme calibrate\``,
-        ),
-  );
+  return judges.map(({ name, agreement }) => {
+    if (!agreement || agreement.labelled < fewestLabels) {
+      return missing(
+        `label ${fewestLabels} cases or more for ${name} as it is today (it has ${agreement?.labelled ?? "none"}), and run \`bareme calibrate\``,
+      );
+    }
+    const missed = missedAgreement(evidence, name);
+    if (missed) return missing(missed.remedy);
+    return seen(
+      `${name} agrees on ${Math.round(agreement.agreement * 100)}% of ${count(agreement.labelled, "labelled case")}`,
+    );
+  });
 }
 
 function showsRecall({ cases, latest }: AuditEvidence): Condition[] {
@@ -220,15 +225,13 @@ function guardsMerges(evidence: AuditEvidence): Condition[] {
   ];
 }
 
-function seenToBlock({ proof, blocked }: AuditEvidence): Condition {
-  if (proof?.current && proof.status === "passed") return seen(`prove, on run ${proof.run}: ${proof.reason}`);
+function seenToBlock(evidence: AuditEvidence): Condition {
+  const { proof, blocked } = evidence;
+  const unpassed = unpassedProof(evidence);
+  if (unpassed) return missing(unpassed.remedy);
+  if (proof?.current) return seen(`prove, on run ${proof.run}: ${proof.reason}`);
   if (blocked) return seen(`a gate blocked run ${blocked}`);
-  if (proof === undefined) return missing("run `bareme prove`");
-  return missing(
-    proof.current
-      ? `get \`bareme prove\` to pass: ${proof.reason}`
-      : "run `bareme prove` again: the suite has changed since",
-  );
+  return missing(proof ? "run `bareme prove` again: the suite has changed since" : "run `bareme prove`");
 }
 
 const placeholder = /\b(?:TODO|TBD|FIXME)\b|[àÀ] (?:compléter|remplir)|\| *(?:_{2,}|\?+|\.{3}|…) *%? *\|/;

@@ -2,6 +2,7 @@ import type { Baseline } from "../../core/baseline.ts";
 import type { Agreement, Gate } from "../../core/gate.ts";
 import type { PlannedScorer, RunCase } from "../../core/run.ts";
 import type { Summary } from "../../results/summary.ts";
+import type { ProofRecord } from "../prove/index.ts";
 import type { PipelineUse } from "./pipeline-commands.ts";
 
 /** All that an audit reads from disk. */
@@ -27,13 +28,10 @@ export interface AuditEvidence {
   readonly pipelines: readonly PipelineUse[];
   /** The newest finished run of the suite as it stands. */
   readonly latest?: Summary;
+  /** The newest finished run of all its cases, whatever has been edited since. */
+  readonly last?: Summary;
   /** The id of a run of the suite as it stands that a gate blocked. */
   readonly blocked?: string;
   /** The last proof. It is not `current` once the cases, scorers or gates have changed. */
-  readonly proof?: {
-    readonly run: string;
-    readonly status: string;
-    readonly reason: string;
-    readonly current: boolean;
-  };
+  readonly proof?: ProofRecord & { readonly current: boolean };
 }

@@ -1,5 +1,6 @@
 import { checklist, type PointRule } from "./checklist.ts";
 import type { AuditEvidence } from "./evidence.ts";
+import { obstacleIn } from "./obstacle.ts";
 
 export interface AuditPoint {
   readonly topic: string;
@@ -21,8 +22,10 @@ export interface Audit {
   readonly suite: string;
   readonly score: number;
   readonly max: number;
-  /** Whether the score is high enough, and `prove` has not failed on the suite as it stands. */
+  /** Whether the score is high enough, and nothing else stands in the way. */
   readonly ready: boolean;
+  /** What does, whatever the score: a proof, a run or a calibration that did not pass. */
+  readonly obstacle: string | null;
   /** How many cases are marked `reviewed: false`. */
   readonly unreviewed: number;
   readonly points: readonly AuditPoint[];
@@ -40,18 +43,18 @@ export function gradeSuite(evidence: AuditEvidence): Audit {
   const score = points.filter(({ earned }) => earned).length;
   // First points come first, since a second point counts only with its first.
   const next = points.filter(({ status }) => status === "missing").sort((a, b) => a.level - b.level)[0];
-  const { proof } = evidence;
-  const proofFailed = proof?.current === true && proof.status === "failed";
+  const obstacle = obstacleIn(evidence);
   const advice = next ? `${next.topic}: ${next.missing[0]}` : null;
   return {
     format: 1,
     suite: evidence.name,
     score,
     max: points.length,
-    ready: score >= readyAt && !proofFailed,
+    ready: score >= readyAt && !obstacle,
+    obstacle: obstacle?.name ?? null,
     unreviewed: evidence.unreviewed,
     points,
-    next: proofFailed ? `Pipeline: get \`bareme prove\` to pass: ${proof.reason}` : advice,
+    next: obstacle ? `${obstacle.topic}: ${obstacle.remedy}` : advice,
   };
 }
 

@@ -4,11 +4,14 @@ import { type Audit, type AuditPoint, readyAt } from "./grade.ts";
 
 const topicWidth = 10;
 
-export function drawAudit({ suite, score, max, ready, unreviewed, points, next }: Audit, screen: Screen): string {
+export function drawAudit(
+  { suite, score, max, ready, obstacle, unreviewed, points, next }: Audit,
+  screen: Screen,
+): string {
   const declared = points.filter(({ status }) => status === "declared").length;
   const total = `${score}/${max}${declared > 0 ? `, ${declared} of them declared` : ""}`;
-  const obstacle = score < readyAt ? `that takes ${readyAt}` : "prove failed";
-  const verdict = ready ? paint(screen, "green", "ready") : paint(screen, "yellow", `not ready: ${obstacle}`);
+  const why = [score < readyAt && `that takes ${readyAt}`, obstacle].filter(Boolean).join(", and ");
+  const verdict = ready ? paint(screen, "green", "ready") : paint(screen, "yellow", `not ready: ${why}`);
   return joinBlocks([
     points.flatMap((point) => drawPoint(point, screen)),
     [

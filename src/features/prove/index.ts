@@ -1,3 +1,3 @@
 export type { Proof } from "./proof.ts";
 export { prove } from "./prove.ts";
-export { fingerprintOf, lastProof, proofStore } from "./record.ts";
+export { fingerprintOf, isWholeSuite, lastProof, type ProofRecord, proofStore } from "./record.ts";

@@ -30,7 +30,7 @@ import {
   unfitTrial,
   verdictOn,
 } from "./proof.ts";
-import { discardRuns, fingerprintOf, keepProof, proofStore } from "./record.ts";
+import { discardRuns, keepProof, proofStore } from "./record.ts";
 import { Replay } from "./replay.ts";
 
 export interface ProveOptions extends CallOptions {
@@ -102,21 +102,23 @@ async function proveOn(
   const earlier = scratch.ids();
   const real = await realRun(scratch);
   const run = options.run ?? real.summary.run;
-  const head = { format: 1, suite: real.summary.suite, run } as const;
+  async function kept(found: Omit<Proof, "format" | "suite" | "run">): Promise<Proof> {
+    const proof = { format: 1, suite: real.summary.suite, run, ...found } as const;
+    await keepProof(scratch, real.run, proof);
+    return proof;
+  }
   let finished = false;
   try {
     const obstacle = obstacleIn(real.summary, options.run === undefined ? run : undefined);
     if (obstacle)
-      return { ...head, status: "inconclusive", reason: obstacle, kinds: [], judged: { calls: 0, most: 0 } };
+      return await kept({ status: "inconclusive", reason: obstacle, kinds: [], judged: { calls: 0, most: 0 } });
     const { stopped, ...found } = await tryKinds(real, session, { ...options, store: scratch.folder });
     if (stopped) {
       const reason = `${stopped}. To go on without paying twice, add --run ${run} --cache judge`;
-      return { ...head, status: "inconclusive", reason, ...found };
+      return await kept({ status: "inconclusive", reason, ...found });
     }
-    const proof = { ...head, ...verdictOn(found.kinds, real.summary), ...found };
     finished = true;
-    await keepProof(scratch, fingerprintOf(real.run.info.plan, real.run.entries()), proof);
-    return proof;
+    return await kept({ ...verdictOn(found.kinds, real.summary), ...found });
   } finally {
     real.run.close();
     // Judges' verdicts are paid for, so the last full set stays for `--cache` to find.
