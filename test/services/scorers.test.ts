@@ -17,7 +17,7 @@ test.skipIf(!existsSync(modelFile))(
     const args = ["--model", modelFile, "--embeddings", "--host", "127.0.0.1", "--port", port, "--threads", 1];
     const { url, stop } = await startService(llamaProgram, args, { port, health: "/health" });
     onTestFinished(stop);
-    const table = tokensOf("docs/scorers.md", "table").find(({ header }) => header.at(-1).text === "Cosine");
+    const table = tokensOf("docs/measurements.md", "table").find(({ header }) => header.at(-1).text === "Cosine");
     const stated = table.rows.map((cells) => [cells[0].text, Number(cells.at(-1).text)]);
     const reference = "Employees get 25 days of paid leave a year.";
     const rows = [...stated.map(([answer]) => answer), `${reference} `.repeat(100)].map((answer) => ({
