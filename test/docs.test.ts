@@ -13,7 +13,8 @@ const yamlBlocks = pages.flatMap((page) => blocksOf(page, "yaml").map(({ text })
 const isWhole = ({ text }) => /^cases:/m.test(text) && /^target:/m.test(text);
 
 test.each(yamlBlocks.filter(isWhole))("the suite in $page loads", async ({ text }) => {
-  const file = join(folder({ "suite.yaml": text, "assistant.py": "def answer(question): ..." }), "suite.yaml");
+  const targets = { "assistant.py": "def answer(question): ...", "agent.ts": "", "short.ts": "" };
+  const file = join(folder({ "suite.yaml": text, ...targets }), "suite.yaml");
   await withMatrix(file, { onEvent: expect.unreachable }, "check", async ({ variants, load }) => {
     for (const variant of variants) expect((await load(variant)).suite.problems).toEqual([]);
   });
