@@ -100,6 +100,39 @@ test.each([
   expect((await rowsOf(cwd))[0].errors.target).toBe(error);
 });
 
+test.each([
+  ["a text", chain(question, "")],
+  ["a wrapper", chain(question, { answer: "" })],
+  ["a null", chain(question, { answer: null })],
+  ["Langfuse's attribute", { "langfuse.trace.input": question, "langfuse.trace.output": "" }],
+])(
+  "an output that the application recorded as empty, in %s, is not replaced by its model's reply",
+  async (_, attributes) => {
+    const { answers } = await importSpans([root(attributes), under("llm", chat(question, answer), 1)]);
+    expect(answers[0].answer).toBe("");
+  },
+);
+
+test("a lone call that routes or classifies is no answer, unless the user asked for that", async () => {
+  const asking = (text, trace) => root({ "openinference.span.kind": "CHAIN", "input.value": text }, { trace });
+  const classifier = [message("system", "Classify the question as hr or it."), message("user", question)];
+  const own = "Classify the whale.";
+  const { answers, report } = await importSpans([
+    span("chat", chat(classifier, "hr"), { trace: "a" }),
+    span("intent_router", chat(question, "hr"), { trace: "b" }),
+    asking(question, "c"),
+    under("llm", chat(`Classify this as hr or it: ${question}`, "hr"), 1, { trace: "c" }),
+    asking(question, "d"),
+    under("route_question", {}, 1, { trace: "d" }),
+    span("llm", chat(question, "hr"), { trace: "d", parent: "route_question", from: 1 }),
+    asking(own, "e"),
+    under("llm", chat(own, "A mammal."), 1, { trace: "e" }),
+    span("chat openrouter/m", chat("Capital of France?", "Paris"), { trace: "f" }),
+  ]);
+  expect(answers.map((one) => one.answer).sort()).toEqual(["A mammal.", "Paris"]);
+  expect(report.skipped).toMatchObject([{ count: 4, reason: expect.stringContaining("only route") }]);
+});
+
 test("calls, latency and spans reach the run and the viewer", async () => {
   const call = (id, days) => ({ type: "tool_call", id, name: "book", arguments: { days } });
   const calls = { role: "assistant", parts: [call("c1", 2), call("c2", 3)] };
@@ -201,7 +234,8 @@ test("what cannot be read is counted by its reason", async () => {
   expect(Object.fromEntries(report.skipped.map(({ reason, count }) => [reason, count]))).toEqual({
     "a line that is cut off, or is not JSON": 2,
     "its content was not captured": 2,
-    "no answer was captured": 2,
+    "no answer was captured": 1,
+    "no answer: its model calls only route, classify or check, and no span records an output": 1,
     "no answer: it ends with a tool call": 1,
     "no span of a model, or with an input": 1,
   });

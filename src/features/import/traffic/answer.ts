@@ -1,6 +1,7 @@
+import { keysNamed } from "../../../core/column-names.ts";
 import { failureIn } from "../../../core/failed-reply.ts";
 import { isObject, type Json, type JsonObject, textOf } from "../../../core/json.ts";
-import { answerIn, isCutOff, messagesOf, passagesIn, withoutWrapper } from "./content.ts";
+import { answerIn, answerNames, isCutOff, messagesOf, passagesIn, withoutWrapper } from "./content.ts";
 import { isCaptured } from "./conventions.ts";
 import { formsOf, replyOf, type TraceParts } from "./parts.ts";
 import { contextIn, type PromptPassages, promptParts } from "./prompt.ts";
@@ -8,21 +9,26 @@ import { decoded, wordOf } from "./span.ts";
 import { everyNode, lineage, type SpanNode } from "./tree.ts";
 
 /** What the application gave back, or else what its last model call said. */
-export function answerOf({ roots, nodes, final, attribute }: TraceParts): string | undefined {
+export function answerOf({ roots, nodes, final, attribute, hasEmptyOutput }: TraceParts): string | undefined {
   const hasModels = nodes.some(({ kind }) => kind === "model");
   const outermost = roots.filter(({ span }) => !hasModels || !span.parent).toSorted((a, b) => b.end - a.end);
   const lastStep = hasModels ? [] : everyNode(outermost.slice(0, 1)).filter(({ outputs }) => outputs.length > 0);
   const holding = final ? lineage(final) : [...outermost, ...lastStep.sort((a, b) => b.end - a.end).slice(0, 1)];
   const steps = holding.filter(({ kind }) => kind === "step");
-  const outputs = [decoded(attribute("langfuse.trace.output")), ...steps.flatMap((step) => step.outputs)];
+  const whole = attribute("langfuse.trace.output") ?? (hasEmptyOutput ? "" : undefined);
+  const outputs = [decoded(whole), ...steps.flatMap((step) => step.outputs)];
   const reply = final && replyOf(final);
   const isReply = (output: Json | undefined): boolean =>
     isObject(output) && textOf(output) === textOf(decoded(reply) ?? null);
-  const said = [...outputs.map((output) => (isReply(output) ? reply : answerIn(output))), reply].filter(
-    (text) => text !== undefined,
-  );
-  // A step that streams its answer may record an empty one.
-  const text = said.find((one) => one !== "" && !isObject(decoded(one))) ?? said.find((one) => one !== "") ?? said[0];
+  const said = [
+    ...outputs.map((output) =>
+      isReply(output) ? reply : (answerIn(output) ?? (hasNullAnswer(output) ? "" : undefined)),
+    ),
+    reply,
+  ].filter((text) => text !== undefined);
+  // Whatever its model replied, nothing shows that the user got it.
+  if (said[0] === "") return "";
+  const text = said.find((one) => one !== "" && !isObject(decoded(one))) ?? said[0];
   if (text !== undefined) return withoutWrapper(text);
   const output = outputs.find(isCaptured);
   if (output === undefined || isCutOff(output)) return undefined;
@@ -31,6 +37,9 @@ export function answerOf({ roots, nodes, final, attribute }: TraceParts): string
   if (last) return last.role !== "user" && nodes.some(({ tool }) => tool) ? "" : undefined;
   return final || /^(\{\}|\[\])$/.test(textOf(output)) ? undefined : textOf(output);
 }
+
+const hasNullAnswer = (output: Json | undefined): boolean =>
+  isObject(output) && keysNamed(Object.keys(output), answerNames).some((key) => output[key] === null);
 
 /** A failure that the application got over, by a retry or without a tool, is not the trace's. */
 export function errorOf(

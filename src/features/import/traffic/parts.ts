@@ -1,7 +1,7 @@
 import { isObject, type Json, textOf, valueAt } from "../../../core/json.ts";
 import type { ReadMessage } from "../../../targets/reply-messages.ts";
 import { callsOf } from "./calls.ts";
-import { answerIn, isCutOff, messagesOf } from "./content.ts";
+import { answerIn, askedIn, isCutOff, messagesOf } from "./content.ts";
 import { attributeAt, isCaptured } from "./conventions.ts";
 import { promptParts } from "./prompt.ts";
 import { decoded, type ExportedSpan, wholeTrace } from "./span.ts";
@@ -15,6 +15,10 @@ export interface TraceParts {
   readonly models: readonly SpanNode[];
   /** The one of them that ended last. */
   readonly final?: SpanNode;
+  /** Whether models were called, and none of them to write the answer. */
+  readonly hasOnlyAsides: boolean;
+  /** Whether the output of the trace as a whole was recorded as an empty text. */
+  readonly hasEmptyOutput: boolean;
   /** The first value that any span has under one of these keys. */
   attribute(...keys: string[]): Json | undefined;
 }
@@ -38,6 +42,8 @@ export function partsOf(roots: readonly SpanNode[], spans: readonly ExportedSpan
     nodes,
     models,
     final: models.toSorted((a, b) => a.end - b.end).at(-1),
+    hasOnlyAsides: outer.length > 0 && models.length === 0,
+    hasEmptyOutput: ordered.some(({ attributes }) => attributeAt(attributes, "langfuse.trace.output") === ""),
     attribute: (...keys) =>
       keys
         .flatMap((key) => ordered.map(({ attributes }) => attributeAt(attributes, key)))
@@ -49,7 +55,8 @@ export function partsOf(roots: readonly SpanNode[], spans: readonly ExportedSpan
 export const formsOf = (model: SpanNode, side: "inputs" | "outputs"): Json[] =>
   everyNode([model]).flatMap((node) => (node.kind === "model" && !node.parent?.tool ? node[side] : []));
 
-const asideName = /guard|moderat|title|classif|rout(er|ing|e_)|intent|judge|grade|evaluat|follow.?up|suggest|rewrit/i;
+const asideName =
+  /guard|moderat|title|classif|(?<!open)rout(er|ing|e_)|intent|judge|grade|evaluat|follow.?up|suggest|rewrit/i;
 const asideTask =
   /^.{0,60}\b(classif(y|ier)|router\b|route the|moderat|(generate|write|create|give|suggest).{0,40}\b(title|follow.?up questions))/is;
 const rewritingTask = /^.{0,200}\bstand-?alone (question|query)/is;
@@ -64,15 +71,20 @@ const hasSideTask = (model: SpanNode): boolean =>
 
 /** Whether a call routes, checks or titles the answer, and does not write it. */
 function isAside(model: SpanNode, models: readonly SpanNode[]): boolean {
-  if (!model.parent && models.length === 1) return false;
   const own = lineage(model).filter((node) => node === model || !models.every((one) => lineage(one).includes(node)));
   if (own.some(({ name }) => asideName.test(name))) return true;
   const messages = sentTo(model);
-  if ((messages[0]?.role === "system" || models.length > 1) && hasSideTask(model)) return true;
-  // A verdict on an earlier reply is a few words, or data.
   const [prompt = "", said = ""] = [messages.findLast(({ role }) => role === "user")?.text, replyOf(model)];
+  // A user may ask for a title or a class too, so the task must be of the application's writing.
+  const question = lineage(model).flatMap(
+    ({ kind, inputs }) => (kind === "step" && askedIn(inputs[0])?.question) || [],
+  )[0];
+  const isOwnPrompt = messages[0]?.role === "system" || (question !== undefined && !asideTask.test(question));
+  if ((isOwnPrompt || models.length > 1) && hasSideTask(model)) return true;
+  // A route, or a verdict on an earlier reply, is a few words or data.
   if (said === "" || (said.length > 20 && !isObject(decoded(said))) || (answerIn(said) !== said && answerIn(said)))
     return false;
+  if (models.length === 1 && model.parent?.parent && asideName.test(model.parent.name)) return true;
   // A short answer to a rewritten question quotes that question, and is no verdict on it.
   const asked =
     promptParts(prompt, { queries: [], texts: [] }).question ?? (/[?？]\s*$/.test(prompt) ? prompt.trim() : "");

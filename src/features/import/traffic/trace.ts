@@ -94,6 +94,8 @@ function exchangeOf(roots: readonly SpanNode[], spans: readonly ExportedSpan[]):
   const calls = callsOf(nodes).filter(({ name }) => name !== "final_answer");
   const answer = answerOf(parts);
   const error = errorOf(parts, answer);
+  if (answer === undefined && error === undefined && parts.hasOnlyAsides)
+    return "no answer: its model calls only route, classify or check, and no span records an output";
   if (!asked) return whyUnread(parts, error);
   if (answer === undefined && error === undefined) {
     const isCut = calls.length > 0 && final?.outputs.length;
