@@ -18,6 +18,8 @@ export interface Answer {
   /** Each named result list, for a target that searches in several ways. */
   readonly lists?: Readonly<Record<string, readonly Source[]>>;
   readonly citations?: readonly Source[];
+  /** The assistant's other messages, such as a greeting. They earn nothing, and what is forbidden is looked for in them. */
+  readonly alsoSaid?: string;
   /** A model's thinking, kept apart and never scored. */
   readonly reasoning?: string;
   readonly finish?: Finish;

@@ -46,6 +46,10 @@ export type ToolCall = {
   readonly error?: string;
   /** Set when the failure is the caller's own: an unknown tool, or arguments that are not JSON or break the schema. */
   readonly invalid?: true;
+  /** Set when a turn lists it just as the turn before did, and nothing shows that it was made again. */
+  readonly maybeEarlier?: true;
+  /** For one of a turn's `tool_calls`, until `ownCalls` reads it: its id, and whether a message or a trace shows it too. */
+  readonly listing?: { readonly id?: string; readonly isSeen?: true };
 };
 
 /** What can be wrong with the calls of an answer. */

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { Answer } from "../core/answer.ts";
 import { type Case, showQuestion } from "../core/case.ts";
 import { turnCase } from "../core/conversation.ts";
+import { ownCalls } from "../core/earlier-calls.ts";
 import { InvalidInput, messageOf, StopRun } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import { textOf } from "../core/json.ts";
@@ -110,12 +111,16 @@ function claimSession(target: SuiteTarget, session: string): void {
 function conversationOf(turns: readonly RecordedTurn[], cutShort?: true): Conversation {
   const replies = turns.map(({ reply }) => reply);
   const last = replies.at(-1);
+  const calls = ownCalls(replies.map(({ tool_calls }) => tool_calls));
   const turnSeconds = replies.map(({ seconds = null }) => seconds);
   return {
     answer: last && {
       text: last.text,
       finish: replies.find(({ finish }) => finish)?.finish,
-      turns: turns.map(({ input, reply }) => ({ input, answer: answerIn(reply) })),
+      turns: turns.map(({ input, reply }, at) => ({
+        input,
+        answer: { ...answerIn(reply), ...(calls[at] && { tool_calls: calls[at] }) },
+      })),
       cutShort,
     },
     seconds: meanOfAll(turnSeconds) ?? null,

@@ -39,9 +39,9 @@ const rules: Readonly<Record<CheckName, Check>> = {
   },
   forbidden: {
     idle: ({ must_not_include }) => must_not_include.length === 0 && "the case forbids no phrase",
-    run({ must_not_include }, { statements }) {
-      const found = must_not_include.filter((phrase) => statements.mentions(phrase));
-      return verdict(listing("says", found));
+    run(testCase, { answer, statements }) {
+      const found = testCase.must_not_include.filter((phrase) => statements.mentions(phrase));
+      return verdict(listing("says", found) ?? listing("beside its answer, says", forbiddenBeside(testCase, answer)));
     },
   },
   citation: {
@@ -70,6 +70,13 @@ const rules: Readonly<Record<CheckName, Check>> = {
     },
   },
 };
+
+/** The forbidden phrases in the assistant's other messages. */
+export function forbiddenBeside({ must_not_include }: Case, { alsoSaid }: Answer): string[] {
+  if (alsoSaid === undefined) return [];
+  const statements = new Statements(alsoSaid, {});
+  return must_not_include.filter((phrase) => statements.mentions(phrase));
+}
 
 const notListed = "not among the case's checks";
 

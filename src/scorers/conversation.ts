@@ -15,6 +15,7 @@ import {
 } from "../core/scorer.ts";
 import type { StepContext } from "../core/step.ts";
 import { rulesOf } from "../text/tools/faults.ts";
+import { forbiddenBeside } from "./checks.ts";
 import { emptyReason, unfinishedReason } from "./empty.ts";
 import { strayCalls } from "./tools.ts";
 import { combine, type PartOutcome, placed } from "./turn-scores.ts";
@@ -123,8 +124,12 @@ async function scoreParts(scorer: Scorer, testCase: Case, { turns }: Answer, ste
   const scores: Record<string, MetricOutcome> = {};
   for (const metric of scorer.metrics) {
     // A turn of calls alone, such as a transfer to a person, has no words to forbid. Some other turn must have them.
-    const isExcused = ({ answer }: ConversationPart): boolean =>
-      scorer.kind === "checks" && forbidding.includes(metric.name) && isCallsOnly(answer) && hasWords;
+    const isExcused = ({ case: asked, answer }: ConversationPart): boolean =>
+      scorer.kind === "checks" &&
+      forbidding.includes(metric.name) &&
+      isCallsOnly(answer) &&
+      hasWords &&
+      forbiddenBeside(asked, answer).length === 0;
     const due = parts.filter((part) => part.metrics.includes(metric.name) && !isExcused(part));
     const isNamed = (name: string): boolean =>
       name === metric.name || (metric.parts === true && name.startsWith(`${metric.name}.`));

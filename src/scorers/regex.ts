@@ -31,9 +31,12 @@ export const regex = scorerKind({
       identity: { pattern: given.pattern, flags, forbid },
       metrics: [checkMetric(name)],
       applies: () => [name],
-      score(_, { text }) {
+      score(_, { text, alsoSaid }) {
+        const texts = forbid && alsoSaid ? [text, alsoSaid] : [text];
         // A program's closing line end would defeat every pattern that ends in `$`.
-        const match = withinTimeLimit(`the pattern ${shown}`, () => expression.exec(text.trim()));
+        const match = withinTimeLimit(`the pattern ${shown}`, () =>
+          texts.map((one) => expression.exec(one.trim())).find(Boolean),
+        );
         if (forbid) return { [name]: verdict(match ? `says ${quote(match[0])}, which matches ${shown}` : undefined) };
         return { [name]: verdict(match ? undefined : `does not match ${shown}`) };
       },

@@ -1,4 +1,4 @@
-import { error, type Finding } from "../cases/rules.ts";
+import { error, type Finding, warning } from "../cases/rules.ts";
 import { type Case, isConversation } from "../core/case.ts";
 import { turnCase } from "../core/conversation.ts";
 import { messageOf } from "../core/errors.ts";
@@ -48,6 +48,7 @@ export class OnlyCheck {
   readonly #target: SuiteTarget;
   readonly #only: readonly string[];
   readonly #offers: Promise<readonly string[]>[] = [];
+  readonly #named = new Set<string>();
 
   constructor(target: SuiteTarget, only: readonly string[]) {
     this.#target = target;
@@ -55,17 +56,32 @@ export class OnlyCheck {
   }
 
   add(testCase: Case): void {
+    for (const { expect_tools = [], forbid_tools = [] } of [testCase, ...(testCase.turns ?? [])])
+      for (const name of [...expect_tools.map((call) => call.name), ...forbid_tools]) this.#named.add(name);
     const listing = this.#target.toolNames?.(questionOf(testCase, this.#target.fields));
     // Tools that cannot be listed are an error of their own.
     if (listing) this.#offers.push(listing.catch(() => this.#only));
   }
 
   async faults(): Promise<Finding[]> {
+    if (this.#offers.length === 0) return this.#unnamed();
     const offered = [...new Set((await Promise.all(this.#offers)).flat())];
-    return (this.#offers.length > 0 ? this.#only : [])
+    return this.#only
       .filter((name) => !offered.some((other) => mayBeSameTool(name, other)))
       .map((name) =>
         error(`the tools scorer's "only" lists "${name}", which the target does not have`, suggest(name, offered)),
+      );
+  }
+
+  /** Where the target does not list its tools, the cases are the only other place that spells their names. */
+  #unnamed(): Finding[] {
+    return this.#only
+      .filter((name) => ![...this.#named].some((other) => mayBeSameTool(name, other)))
+      .map((name) =>
+        warning(
+          `the tools scorer's "only" lists "${name}", which no case names; if it is misspelt, calls to that tool go unchecked`,
+          "check it against the target's tools, and name it in a case's expect_tools or forbid_tools",
+        ),
       );
   }
 }

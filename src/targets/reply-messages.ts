@@ -2,7 +2,7 @@ import { excerpt } from "../core/failed-reply.ts";
 import { isList, isObject, type Json, type JsonObject, textOf } from "../core/json.ts";
 import type { Message, RequestedCall, ToolCall } from "../core/message.ts";
 import type { Question } from "../core/target.ts";
-import { callKeys, firstOf, nestedCallKeys, readCall, withResult } from "./tool-calls.ts";
+import { callKeys, firstOf, idOf, nestedCallKeys, readCall, withResult } from "./tool-calls.ts";
 
 /** A message in any library's form, with what it says set apart from its calls and from the results that it brings. */
 export interface ReadMessage {
@@ -102,10 +102,13 @@ function callIn(part: JsonObject): JsonObject[] {
   return /tool[_-](use|call)$|^function_call$|^dynamic-tool$/.test(type) ? [part] : [];
 }
 
-function idOf(holder: JsonObject): Json | undefined {
-  // A message's `id` is its own, and no call's.
-  const own = holder.role === undefined && holder.type !== "tool" ? ["id"] : [];
-  return firstOf(holder, ["tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", ...own]);
+/** What the assistant said before the user's first word, unless the case itself has it say so. */
+export function greetingIn(
+  messages: readonly ReadMessage[],
+  { turn = 1, history = [] }: Partial<Question> = {},
+): ReadMessage[] {
+  const first = turn === 1 ? messages.findIndex(({ role }) => role === "user") : -1;
+  return messages.slice(0, Math.max(0, first)).filter(({ text }) => !history.some(({ content }) => content === text));
 }
 
 /**

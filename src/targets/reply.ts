@@ -5,9 +5,9 @@ import { withTexts } from "../core/secrets/texts.ts";
 import type { Question, TargetReply } from "../core/target.ts";
 import { some } from "../core/wording.ts";
 import { withReasoningApart } from "../text/reasoning.ts";
-import { afterQuestion, isMessage, type ReadMessage, readMessage, readTurn } from "./reply-messages.ts";
+import { afterQuestion, greetingIn, isMessage, type ReadMessage, readMessage, readTurn } from "./reply-messages.ts";
 import { sourcesIn } from "./retrieved-lists.ts";
-import { callKeys, firstOf, mergeCalls, readCalls } from "./tool-calls.ts";
+import { callKeys, firstOf, mergeCalls, readCalls, readListedCalls } from "./tool-calls.ts";
 import { callsInSpans } from "./traced-calls.ts";
 
 /** What a target said, before it is checked. */
@@ -53,7 +53,7 @@ export function readReply(reply: Json | undefined, question?: Question): TargetR
   if (!valueAt(parts.tool_calls, "0") || misnamedAnswers.some((key) => reply[key])) {
     throw new Error(lacks(reply, "answer"));
   }
-  return answerOf(parts);
+  return answerOf(parts, question);
 }
 
 /** Throws if a reply says, beside its answer, that it failed. */
@@ -85,9 +85,10 @@ export function holdsMessages(messages: Json | undefined): messages is readonly 
 }
 
 function saidAndCalled({ answer, tool_calls, messages, spans }: ReplyParts, question?: Question): TargetReply {
-  const turn = holdsMessages(messages) ? afterQuestion(exact(messages).map(readMessage), question) : [];
+  const all = holdsMessages(messages) ? exact(messages).map(readMessage) : [];
+  const turn = afterQuestion(all, question);
   const read = turn.length > 0 ? readTurn(turn) : undefined;
-  const listed = mergeCalls(readCalls(exact(tool_calls)), read?.calls);
+  const listed = mergeCalls((question?.turn ? readListedCalls : readCalls)(exact(tool_calls)), read?.calls);
   const hasCalls = Boolean(listed?.length);
   if (answer === undefined && !read && !hasCalls) {
     throw new Error("the reply has no answer, and no message of the assistant's after the question");
@@ -96,8 +97,10 @@ function saidAndCalled({ answer, tool_calls, messages, spans }: ReplyParts, ques
   const calls = mergeCalls(mergeCalls(listed, content.tool_calls), callsInSpans(spans));
   const last = read?.messages.at(-1);
   const isSaid = answer === undefined || isEmpty(content) || (last?.role === "assistant" && !last.tool_calls);
+  const alsoSaid = saidBeside(content, [...greetingIn(all, question), ...turn]);
   return {
     ...content,
+    ...(alsoSaid && { alsoSaid }),
     ...(calls && { tool_calls: calls }),
     ...(read &&
       last && { messages: isSaid ? read.messages : [...read.messages, { role: "assistant", content: content.text }] }),
@@ -112,6 +115,14 @@ function saidIn(turn: readonly ReadMessage[]): Answer {
   const said = own.map(({ text }): Answer => withReasoningApart({ text }));
   const joined = (key: "text" | "reasoning"): string => said.flatMap((one) => one[key] || []).join("\n\n");
   return { text: joined("text"), ...(joined("reasoning") && { reasoning: joined("reasoning") }) };
+}
+
+function saidBeside(answer: Answer, messages: readonly ReadMessage[]): string {
+  return messages
+    .filter(({ role }) => role === "assistant")
+    .map(({ text }) => withReasoningApart({ text }).text.trim())
+    .filter((text) => !answer.text.includes(text))
+    .join("\n\n");
 }
 
 const exact = <T>(value: T): T => withTexts(value, withoutSuffix);

@@ -150,6 +150,7 @@ describe("a reply's messages", () => {
   test("do not count again what tool_calls lists, and end with the answer", () => {
     expect(readReply({ answer: "Done.", messages: openAi.slice(0, 2), tool_calls: [book] })).toEqual({
       text: "Done.",
+      alsoSaid: "One moment.",
       tool_calls: [booked],
       messages: openAi,
     });

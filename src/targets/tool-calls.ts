@@ -21,6 +21,21 @@ export function readCalls(list: Json | undefined): ToolCall[] | undefined {
   return list.map(readCall);
 }
 
+/** The same for a turn of a conversation, whose list may repeat the calls of earlier turns. */
+export function readListedCalls(list: Json | undefined): ToolCall[] | undefined {
+  return readCalls(list)?.map((call, at) => {
+    const entry = valueAt(list, String(at));
+    const id = isObject(entry) ? idOf(entry) : undefined;
+    return { ...call, listing: id === undefined ? {} : { id: textOf(id) } };
+  });
+}
+
+export function idOf(holder: JsonObject): Json | undefined {
+  // A message's `id` is its own, and no call's.
+  const own = holder.role === undefined && holder.type !== "tool" ? ["id"] : [];
+  return firstOf(holder, ["tool_call_id", "toolCallId", "tool_use_id", "toolUseId", "call_id", ...own]);
+}
+
 export function readCall(entry: Json): ToolCall {
   const nested = isObject(entry) ? firstOf(entry, nestedCallKeys) : undefined;
   const call = isObject(entry) ? { ...entry, ...(isObject(nested) && nested) } : {};
@@ -86,6 +101,9 @@ const pairings: readonly ((stated: ToolCall, seen: ToolCall) => boolean)[] = [
   (stated, seen) => !stated.error || Boolean(seen.error),
 ];
 
+const asSeen = (call: ToolCall): ToolCall =>
+  call.listing ? { ...call, listing: { ...call.listing, isSeen: true } } : call;
+
 /** Two accounts of the same turn as one, with each call once. Where they differ, `seen` is what really ran. */
 export function mergeCalls(
   stated: readonly ToolCall[] | undefined,
@@ -106,7 +124,7 @@ export function mergeCalls(
     const partner = partners.get(call);
     const at = partner ? merged.indexOf(partner) : next;
     if (!partner) merged.splice(at, 0, call);
-    else merged[at] = { ...partner, ...call, arguments: (agree(partner, call) ? partner : call).arguments };
+    else merged[at] = { ...asSeen(partner), ...call, arguments: (agree(partner, call) ? partner : call).arguments };
     next = Math.max(next, at + 1);
   }
   return merged;

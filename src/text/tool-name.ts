@@ -1,3 +1,4 @@
+import { distance } from "fastest-levenshtein";
 import { memoised } from "../core/memo.ts";
 
 /** A name without its case or separators, first whole and then without each namespace in turn. */
@@ -20,4 +21,11 @@ const formsOf = memoised((name): readonly string[] => {
 export function mayBeSameTool(one: string, other: string): boolean {
   const holds = (longer: string, shorter: string): boolean => formsOf(longer).includes(formsOf(shorter)[0] ?? "");
   return one === other || holds(one, other) || holds(other, one);
+}
+
+/** Whether a name differs from a tool's by one letter, or by two that changed places. */
+export function mayBeSlipFor(written: string, tool: string): boolean {
+  const [one = ""] = formsOf(written);
+  const letters = (name: string): string => [...name].sort().join("");
+  return formsOf(tool).some((other) => distance(one, other) <= (letters(one) === letters(other) ? 2 : 1));
 }

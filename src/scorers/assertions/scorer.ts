@@ -58,7 +58,10 @@ export async function assertionsScorer(options: AssertionsOptions, resources: Re
     if (check.by === "todo") return failed(`still to do: ${check.todo}`);
     const decided = (holds: boolean, reason?: string): Outcome<Score> =>
       verdict(holds !== check.isNegated ? undefined : [`fails ${shown(assertion)}`, reason ?? []].flat().join(": "));
-    if (check.by === "text") return decided(check.holds(answer.text));
+    if (check.by === "text") {
+      const { text, alsoSaid } = answer;
+      return decided(check.holds(text) || (check.isNegated && alsoSaid !== undefined && check.holds(alsoSaid)));
+    }
     const { value: outcome } = await step.call<Outcome<Score>>(
       { key: textOf(assertion), timeout: step.timeout, keep: (one) => one.status === "ok" },
       async (within): Promise<Outcome<Score>> =>

@@ -93,14 +93,18 @@ function withInput(reply: JsonObject): WrittenTurn {
 
 function splitByUser(messages: readonly Json[], hasHistory: boolean): WrittenTurn[] {
   const turns: { input: string; reply: { messages: Json[] } }[] = [];
-  for (const message of messages) {
+  let lastRole: string | undefined;
+  for (const [at, message] of messages.entries()) {
     const { role, text, calls } = readMessage(message);
-    if (role === "user") turns.push({ input: text, reply: { messages: [] } });
+    lastRole = role;
+    // A greeting goes with the first turn.
+    if (role === "user")
+      turns.push({ input: text, reply: { messages: turns.length === 0 ? messages.slice(0, at) : [] } });
     else if (turns.length === 0 && calls.length > 0 && !hasHistory) {
       throw new Error("the transcript has tool calls before the user's first message, which belong to no turn");
     }
     turns.at(-1)?.reply.messages.push(message);
   }
   // A last word that got no answer, such as a simulated user's sign to stop, is no turn.
-  return turns.at(-1)?.reply.messages.length === 1 ? turns.slice(0, -1) : turns;
+  return lastRole === "user" ? turns.slice(0, -1) : turns;
 }
