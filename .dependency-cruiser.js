@@ -13,7 +13,7 @@ const layers = {
   store: ["io"],
   results: ["text", "store"],
   gates: ["text", "io", "store", "results"],
-  report: ["text", "io", "results", "gates"],
+  report: ["text", "io", "store", "results", "gates"],
   engine: belowFeatures.filter((layer) => layer !== "report"),
   features: belowFeatures,
   viewer: [...belowFeatures, "features"],

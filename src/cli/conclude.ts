@@ -1,8 +1,10 @@
-import { withoutPassword } from "../core/secrets.ts";
+import { existsSync } from "node:fs";
 import type { RunEvent } from "../engine/events.ts";
+import { invocationOf } from "../engine/options.ts";
 import type { MatrixSummary } from "../features/run/index.ts";
-import { type Summary, withReports, writeExperiment, writeReport } from "../features/runs/index.ts";
+import { readNextSteps, type Summary, withReports, writeExperiment, writeReport } from "../features/runs/index.ts";
 import type { ConcludeFlags, Monitor } from "../features/terminal.ts";
+import { describeNextStep, lacksSteps, resumeStep } from "../report/next-step.ts";
 import { inert } from "../report/screen.ts";
 import { commandLine } from "../report/shell.ts";
 import { drawSummary } from "../report/terminal.ts";
@@ -31,26 +33,13 @@ async function deliver(
   flags: ConcludeFlags,
 ): Promise<number> {
   const isMatrix = "variants" in result;
-  const [id, summaries] = isMatrix ? [result.experiment.id, result.variants] : [result.run, [result]];
+  // A run that was resumed by its file's path may be in no store.
+  const file = typeof flags.resume === "string" && existsSync(flags.resume) ? flags.resume : undefined;
+  const [id, summaries] = isMatrix ? [result.experiment.id, result.variants] : [file ?? result.run, [result]];
   const sum = (of: (summary: Summary) => number): number => summaries.reduce((total, one) => total + of(one), 0);
   const stopped = summaries.find((summary) => summary.stopped !== undefined)?.stopped;
-  const hasTimedOut = summaries.some(({ errors }) => errors.some(({ message }) => message.includes("timed out")));
-  // The run remembers its cases, repeats and models, so only how it is conducted needs saying again.
-  const { store, concurrency, timeout, outage, cache, budget } = flags;
-  const queue = flags.queue && withoutPassword(flags.queue);
-  const switches = [flags.untilDecided && "--until-decided", flags.batch && "--batch"].flatMap((flag) => flag || []);
-  const spent = sum(({ usage }) => Number(usage.cost));
-  const isSpent = stopped?.includes("higher --budget") || spent >= Number(budget);
-  const resume = commandLine([...command, "--resume", id, ...switches], {
-    store,
-    concurrency,
-    outage,
-    cache,
-    queue,
-    // The limit that stopped the run would stop it again.
-    timeout: timeout && hasTimedOut ? timeout * 2 : timeout,
-    budget: budget && isSpent ? 2 * (spent < 2 * budget ? budget : Math.ceil(spent * 100) / 100) : budget,
-  });
+  const { store } = flags;
+  const resume = resumeStep([...command, "--resume", id], { ...invocationOf(flags), store }, summaries);
   const cutShort = interrupted && stopped !== undefined;
   if (flags.json || !cutShort) {
     if (isMatrix) await output.present(result, flags.json, (await import("../features/run/index.ts")).drawMatrix);
@@ -59,17 +48,17 @@ async function deliver(
   if (cutShort) {
     const [total, pending] = [sum(({ answers }) => answers.total), sum(({ answers }) => answers.pending)];
     output.tell(
-      `Interrupted with ${total - pending} of ${total} answers done and stored. To resume:\n  ${inert(resume)}\n`,
+      `Interrupted with ${total - pending} of ${total} answers done and stored. To resume:\n  ${inert(resume.command)}\n`,
     );
     return exitCodes.interrupted;
   }
   if (output.isUnderGitHub) await (await import("./github.ts")).reportToGitHub(output, result, flags);
   const code = await writeReports(output, id, result, flags);
+  const isRescored = !isMatrix && result.rescored !== undefined;
+  const steps = summaries.some(lacksSteps) ? (isRescored ? await readNextSteps(id, flags) : [resume]) : [];
   const next = [
     stopped && flags.json && `Stopped: ${stopped}`,
-    stopped
-      ? `To resume: ${resume}`
-      : sum(({ answers }) => answers.errors) > 0 && `To try the failed steps again: ${resume}`,
+    ...steps.map(describeNextStep),
     `To browse it: ${commandLine(["view", id], { store })}`,
   ];
   const hints = next.flatMap((hint) => (hint ? [`${inert(hint)}\n`] : [])).join("");

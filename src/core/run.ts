@@ -109,6 +109,8 @@ export interface RunInfo {
   readonly notices: readonly string[];
   /** Wall time, over every invocation. */
   readonly seconds: number;
+  /** The flags of the last invocation that had work to do. */
+  readonly invocation?: Invocation;
   /** Why the last invocation ended early. */
   readonly stopped?: string;
   readonly order?: CaseOrder;
@@ -116,6 +118,19 @@ export interface RunInfo {
   readonly earlyStop?: EarlyStop;
   /** Those that it has yet to collect. Absent until it sends one. */
   readonly batches?: readonly OpenBatch[];
+}
+
+/** The options that hold for one invocation only. A resume does not inherit them, so the command to resume repeats them. */
+export interface Invocation {
+  readonly concurrency?: number;
+  readonly timeout?: number;
+  readonly outage?: number;
+  readonly cache?: string;
+  readonly budget?: number;
+  /** Without its password. */
+  readonly queue?: string;
+  readonly untilDecided?: boolean;
+  readonly batch?: boolean;
 }
 
 /** The random order in which `--until-decided` asks, and how many variants share it and the risk of a wrong decision. */

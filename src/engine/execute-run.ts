@@ -13,12 +13,13 @@ import { type BudgetGuard, budgetGuard, withAllSpent } from "./budget.ts";
 import { concealAgain } from "./conceal.ts";
 import { outageReporter } from "./events.ts";
 import { type Execution, execute } from "./execute.ts";
-import type { CallOptions, RunOptions } from "./options.ts";
+import { type CallOptions, invocationOf, type RunOptions } from "./options.ts";
 import { LocalPerformer, type Performer, type Task } from "./performer.ts";
 import type { Schedule } from "./schedule.ts";
 import { type LostWork, secondTries } from "./second-try.ts";
 import type { Session } from "./session.ts";
 import { exportTraces } from "./traces/index.ts";
+import { WallClock } from "./wall-clock.ts";
 import { countWork, type Work, workOn } from "./work.ts";
 
 export const defaultConcurrency = 8;
@@ -44,7 +45,7 @@ export async function executeRun(
   options: CallOptions,
   { isNew, isReplay, performer, rounds, schedules, budget, around = (same) => same }: ExecuteOptions = {},
 ): Promise<Summary> {
-  const began = performance.now();
+  const clock = new WallClock(run);
   const { suite, notices, emit } = session;
   const { id, plan, cases } = run.info;
   const spend = budget ?? (options.budget === undefined ? undefined : budgetGuard(options.budget, [run]));
@@ -105,8 +106,15 @@ export async function executeRun(
     return (await pass(work, false)) ?? (lost.length > 0 ? pass(secondTries(run, lost), true) : undefined);
   }
 
+  /** What a killed run must have stored. An invocation with nothing to do leaves the file as it is. */
+  function noteInvocation(): void {
+    run.update({ invocation: suite.secrets.hide(invocationOf(options)) });
+    clock.keep();
+  }
+
   /** Does the work, and after each round of batches what waited for them. */
   async function executeAll(work: Iterable<Work>): Promise<string | undefined> {
+    noteInvocation();
     let stopped = await executeTwice(work);
     while (stopped === undefined && batches && deferred.length > 0) {
       stopped = (await batches.round()) ?? (await executeTwice(secondTries(run, deferred.splice(0))));
@@ -117,6 +125,7 @@ export async function executeRun(
   const entries = schedules?.find((schedule) => schedule.entries)?.entries?.() ?? run.entries();
   let stopped: string | undefined;
   try {
+    if (run.info.batches?.length) noteInvocation();
     stopped = await batches?.catchUp();
     if (progress.done < total) stopped ??= await executeAll(workOn(plan, entries));
     await run.stored();
@@ -131,6 +140,7 @@ export async function executeRun(
     if (!(error instanceof StopRun)) throw error;
     stopped ??= messageOf(error);
   } finally {
+    clock.stop();
     batches?.close();
     cache?.close();
     await traces?.close();
@@ -140,7 +150,7 @@ export async function executeRun(
   // An invocation that changed nothing adds no time, so the summary in the file still holds.
   const kept = readWhole<Summary>(run);
   if (kept) return kept;
-  run.update({ seconds: run.info.seconds + Math.round(performance.now() - began) / 1000 });
+  clock.store();
   return keepSummary(run);
 }
 

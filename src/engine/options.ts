@@ -1,5 +1,6 @@
 import type { Environment } from "../core/resources.ts";
-import type { Overrides, Selection } from "../core/run.ts";
+import type { Invocation, Overrides, Selection } from "../core/run.ts";
+import { withoutPassword } from "../core/secrets.ts";
 import type { RunEvent, TakenStep } from "./events.ts";
 
 export interface StoreOptions {
@@ -43,4 +44,9 @@ export interface RunOptions extends CallOptions, Selection {
   readonly untilDecided?: boolean;
   /** Hands the steps to workers, through the Redis or Valkey at this URL. */
   readonly queue?: string;
+}
+
+export function invocationOf(options: Omit<RunOptions, "model" | "modelUrl">): Invocation {
+  const { concurrency, timeout, outage, cache, budget, queue, untilDecided, batch } = options;
+  return { concurrency, timeout, outage, cache, budget, queue: queue && withoutPassword(queue), untilDecided, batch };
 }

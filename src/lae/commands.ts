@@ -6,6 +6,7 @@ import { clip, count } from "../core/wording.ts";
 import { drawDoctorReport } from "../features/doctor/index.ts";
 import { number } from "../report/phrases.ts";
 import { drawLabelled, drawTable, inert, joinBlocks, oneLine, type Screen } from "../report/screen.ts";
+import type { Summary } from "../results/summary.ts";
 import type { AnalyzeOptions } from "./analyze.ts";
 import { type EvaluationOptions, evaluate } from "./evaluate.ts";
 import { hosts, judgeModel, modeOf, type NamedModel, testedModel } from "./models.ts";
@@ -42,7 +43,7 @@ export async function run(output: Output, { sync = false, chat, strict, ...flags
     joinBlocks([
       [`${oneLine(summary.model_name)} on Les Audits-Affaires`],
       ...(summary.sample_count > 0 ? drawFigures(summary, output.screen("stdout")) : []),
-      run.errors.slice(0, 3).map((group) => `${count(group.count, "failure")}: ${clip(oneLine(group.message), 400)}`),
+      describeErrors(run),
       [
         cutOff > 0 && `${count(cutOff, "answer")} reached the token cap.`,
         `Results are in ${oneLine(folder)}`,
@@ -125,4 +126,16 @@ function describeModel(find: () => NamedModel): string {
     if (error instanceof InvalidInput) return `not ready: ${error.message.replace(/\n */g, "; ")}`;
     throw error;
   }
+}
+
+const mostErrors = 3;
+
+function describeErrors({ errors, otherErrors = 0 }: Summary): string[] {
+  const rest = errors.slice(mostErrors).reduce((sum, group) => sum + group.count, otherErrors);
+  return [
+    ...errors
+      .slice(0, mostErrors)
+      .map((group) => `${count(group.count, "failure")}: ${clip(oneLine(group.message), 400)}`),
+    ...(rest > 0 ? [`${count(rest, "more failure")}: evaluation.log, beside the results, lists them all.`] : []),
+  ];
 }

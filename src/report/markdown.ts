@@ -7,8 +7,9 @@ import { type Row, rowsOf } from "../results/rows.ts";
 import type { Summary } from "../results/summary.ts";
 import { triesNote, triesTable, turnTable } from "./conversation-tables.ts";
 import { describeFailure, describeTranscript, type Room, rooms, type Section } from "./failure.ts";
+import { type NextStep, nextSteps } from "./next-step.ts";
 import * as say from "./phrases.ts";
-import { oneLine } from "./screen.ts";
+import { inert, oneLine } from "./screen.ts";
 import { marks } from "./terminal.ts";
 
 const longestQuote = 2000;
@@ -41,10 +42,12 @@ export function labelledList(items: readonly (readonly [string, string])[], long
 }
 
 /** A run's verdict and figures, without its cases. */
-export function* markdownSummary(summary: Summary): Generator<string> {
+export function* markdownSummary(summary: Summary, steps: readonly NextStep[] = []): Generator<string> {
   const { suite, run, status, gates, notices } = summary;
   yield `# ${escapeMarkdown(suite)}: ${marks[status].sign} ${status}\n\n`;
   yield `${escapeMarkdown(`Run ${run}, ${say.describeSize(summary)}: ${say.verdictOf(summary)}.`)}\n\n`;
+  for (const { purpose, command } of steps)
+    yield `${escapeMarkdown(purpose)}:\n\n    ${inert(command).replaceAll("\n", "\n    ")}\n\n`;
   if (gates.length > 0) {
     const rows = gates.map((gate) => [
       `${marks[gate.status].sign} ${gate.status}`,
@@ -86,6 +89,7 @@ export function markdownFailure(row: Row, repeats: number, room: Room = rooms.pa
 }
 
 export function* markdown(run: RunReader): Generator<string> {
-  yield* markdownSummary(summarise(run));
+  const summary = summarise(run);
+  yield* markdownSummary(summary, nextSteps(run, summary));
   for (const row of rowsOf(run)) if (row.diagnosis) yield markdownFailure(row, run.info.plan.repeats);
 }

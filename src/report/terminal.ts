@@ -1,7 +1,7 @@
 import { describePlace } from "../core/errors.ts";
 import { textOf } from "../core/json.ts";
 import { variantName } from "../core/variant.ts";
-import { count, grouped, some } from "../core/wording.ts";
+import { count, some } from "../core/wording.ts";
 import { diagnoses } from "../results/diagnosis.ts";
 import type { Status } from "../results/gate-result.ts";
 import type { Row } from "../results/rows.ts";
@@ -143,22 +143,21 @@ function drawConversation(row: Row, screen: Screen, title = "transcript"): strin
   ];
 }
 
-function drawErrors({ errors, run }: Summary, screen: Screen): string[][] {
-  const blocks = errors.slice(0, most.errors).map(({ step, message, count: times, ids, row }) => {
+function drawErrors({ errors, otherErrors = 0, run }: Summary, screen: Screen): string[][] {
+  const blocks = errors.slice(0, most.errors).map(({ step, message, count: times, cases, ids, row }) => {
     const [first = "", ...others] = message.trim().split("\n");
     // The end of a traceback says the most.
     const lines =
       others.length > most.errorLines ? [first, "…", ...others.slice(-most.errorLines)] : [first, ...others];
-    const cases = ids.length < 5 ? ids.join(", ") : some(ids, times);
-    const title = `${paint(screen, "yellow", `! ${oneLine(say.describeStep(step))}`)}  ${paint(screen, "bold", count(times, "error"))}  ${paint(screen, "dim", oneLine(cases))}`;
+    const title = `${paint(screen, "yellow", `! ${oneLine(say.describeStep(step))}`)}  ${paint(screen, "bold", count(times, "error"))}  ${paint(screen, "dim", oneLine(some(ids, cases)))}`;
     return [
       title,
       ...lines.flatMap((line) => wrap(line, screen.width - 3, 6)).map((line) => `  ${line}`),
       ...(row ? drawConversation(row, screen, times > 1 ? `transcript of ${oneLine(row.id)}` : undefined) : []),
     ];
   });
-  const rest = errors.length - most.errors;
+  const rest = errors.slice(most.errors).reduce((sum, group) => sum + group.count, otherErrors);
   return rest > 0
-    ? [...blocks, [`${grouped(rest)} or more other errors: \`bareme report ${run} --format md\` lists them all.`]]
+    ? [...blocks, [`${count(rest, "more error")}: \`bareme report ${run} --format md\` lists them all.`]]
     : blocks;
 }

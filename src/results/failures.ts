@@ -11,7 +11,9 @@ export interface ErrorGroup {
   readonly step: string;
   readonly message: string;
   count: number;
-  /** The first few cases. */
+  /** How many cases have it. */
+  cases: number;
+  /** The first few of them. */
   readonly ids: string[];
   /** The first of them, when it is a conversation: its turns show what led to the error. */
   readonly row?: Row;
@@ -25,6 +27,9 @@ export class FailureList {
   readonly diagnoses: Partial<Record<Diagnosis, number>> = {};
   readonly failures: Row[] = [];
   readonly errors: ErrorGroup[] = [];
+  /** The errors that are in no group, since there were too many kinds. */
+  otherErrors = 0;
+  readonly #lastCases = new Map<ErrorGroup, string>();
   readonly #run: RunReader;
   readonly #attempts: Attempts;
 
@@ -51,15 +56,19 @@ export class FailureList {
     const row = rowOf(this.#run, this.#attempts, attempt);
     const { id, errors } = row;
     for (const [step, message] of Object.entries(errors)) {
-      const alike = (group: ErrorGroup): boolean => group.step === step && gist(group.message) === gist(message);
-      let group = this.errors.find(alike);
+      let group = this.errors.find((one) => isInGroup(one, step, message));
       if (group === undefined) {
-        if (this.errors.length === most.groups) continue;
-        group = { step, message, count: 0, ids: [], ...(row.turns && { row: withShortResults(row) }) };
+        if (this.errors.length === most.groups) {
+          this.otherErrors++;
+          continue;
+        }
+        group = { step, message, count: 0, cases: 0, ids: [], ...(row.turns && { row: withShortResults(row) }) };
         this.errors.push(group);
       }
       group.count++;
-      if (group.ids.length < most.ids && !group.ids.includes(id)) group.ids.push(id);
+      if (this.#lastCases.get(group) === id) continue;
+      this.#lastCases.set(group, id);
+      if (++group.cases <= most.ids) group.ids.push(id);
     }
   }
 }
@@ -81,6 +90,10 @@ function withShortResults(row: Row): Row {
   };
   const short = <T extends ScoredAnswer>(one: T): T => ({ ...one, tool_calls: one.tool_calls?.map(shortCall) });
   return { ...short(row), turns: row.turns?.map(short) };
+}
+
+export function isInGroup(group: ErrorGroup, step: string, message: string): boolean {
+  return group.step === step && gist(group.message) === gist(message);
 }
 
 /** A message's opening without what names the case or the request, so that like errors fall together. */

@@ -64,7 +64,10 @@ export interface Summary {
   readonly diagnoses: Readonly<Partial<Record<Diagnosis, number>>>;
   /** The first 50 failed cases. The `jsonl` report has them all. */
   readonly failures: readonly Row[];
+  /** The first 20 kinds of error. */
   readonly errors: readonly ErrorGroup[];
+  /** How many errors are of other kinds, when any is. */
+  readonly otherErrors?: number;
   /** Cases marked `reviewed: false`. */
   readonly unreviewed: number;
   readonly target: string;
@@ -187,6 +190,7 @@ export function computeSummary(
     diagnoses: failures.diagnoses,
     failures: failures.failures,
     errors: failures.errors,
+    otherErrors: failures.otherErrors || undefined,
     unreviewed,
     target: plan.target.name,
     variant: plan.variant,

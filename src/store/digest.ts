@@ -12,9 +12,18 @@ const schema = "create table digest (page integer primary key, stamp text not nu
 
 const linesPerPage = 1000;
 
+/** Raised when summaries or lines gain a field, since two checkouts may have the same version. */
+const layout = 2;
+
 /** Changes with every step and call, with what the run says of itself, and with the version of Barème that reads it. */
 export function stampOf(run: RunFile): string {
-  return hashOf([version, run.database.value("select max(id) from steps"), run.unendedCalls().length, run.info]);
+  return hashOf([
+    version,
+    layout,
+    run.database.value("select max(id) from steps"),
+    run.unendedCalls().length,
+    run.info,
+  ]);
 }
 
 /** Takes the place of a run's digest. One that cannot be written, on a full disk say, is done without. */

@@ -97,10 +97,11 @@ function spendingOf(variants: MatrixSummary["variants"]): Facts {
 
 const mostErrors = 3;
 
-/** The commonest error of each variant, once for all those that have it. */
+/** The first error of each variant, once for all those that have it. */
 function drawErrors(variants: MatrixSummary["variants"], screen: Screen): string[][] {
   const messages = new Set(variants.flatMap(({ errors }) => errors[0]?.message ?? []));
-  return [...messages].slice(0, mostErrors).map((message) => {
+  const shown = [...messages].slice(0, mostErrors);
+  const blocks = shown.map((message) => {
     const having = variants.filter(({ errors }) => errors[0]?.message === message);
     const total = having.reduce((sum, { errors }) => sum + (errors[0]?.count ?? 0), 0);
     const names = having.map(({ variant }) => variantName(variant));
@@ -109,4 +110,14 @@ function drawErrors(variants: MatrixSummary["variants"], screen: Screen): string
       ...wrap(message, screen.width - 3, 4).map((line) => `  ${line}`),
     ];
   });
+  const unshown = variants.flatMap(({ run, errors, otherErrors = 0 }) => {
+    const rest = errors.filter(({ message }, index) => index > 0 || !shown.includes(message));
+    const size = rest.reduce((sum, group) => sum + group.count, otherErrors);
+    return size > 0 ? { run, size } : [];
+  });
+  const [first] = unshown;
+  if (first === undefined) return blocks;
+  const total = unshown.reduce((sum, { size }) => sum + size, 0);
+  const where = `${count(total, "more error")}, in ${count(unshown.length, "variant")}`;
+  return [...blocks, [`${where}: a variant's own report lists them, as in \`bareme report ${first.run}\`.`]];
 }

@@ -1,5 +1,6 @@
 import type { RunReader } from "../../core/run.ts";
 import type { StoreOptions } from "../../engine/options.ts";
+import { experimentSteps, type NextStep } from "../../report/next-step.ts";
 import { experimentNamed, withExperiment } from "../../store/experiment.ts";
 import { isExperimentId, Store } from "../../store/store.ts";
 import type { MatrixSummary } from "../run/index.ts";
@@ -13,4 +14,12 @@ export async function readExperiment(name: string, options: StoreOptions): Promi
   const sizeOf = (runs: readonly RunReader[]): number =>
     Math.max(...runs.map(({ info }) => info.plan.experiment?.size ?? 0));
   return withExperiment(store, id, (runs) => summariseMatrix(runs, sizeOf(runs)));
+}
+
+/** What to do about an experiment of which a variant has stopped or has errors. */
+export function readExperimentSteps(
+  { experiment, variants }: MatrixSummary,
+  { store }: StoreOptions,
+): Promise<NextStep[]> {
+  return withExperiment(new Store(store), experiment.id, (runs) => experimentSteps(experiment.id, runs, variants));
 }

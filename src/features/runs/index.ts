@@ -1,2 +1,10 @@
 export { listRuns } from "./list.ts";
-export { readRows, readSummary, type Summary, withReports, writeExperiment, writeReport } from "./report.ts";
+export {
+  readNextSteps,
+  readRows,
+  readSummary,
+  type Summary,
+  withReports,
+  writeExperiment,
+  writeReport,
+} from "./report.ts";

@@ -1,7 +1,7 @@
 import type { StoreOptions } from "../../engine/options.ts";
 import { runHelp, withFlags } from "../flags.ts";
 import { chosenFormat, formatOption, type OutputFlags, printAll, tellWritten } from "../report-output.ts";
-import type { Register } from "../terminal.ts";
+import type { Register, Terminal } from "../terminal.ts";
 
 export const report: Register = (program, terminal) =>
   withFlags(
@@ -20,15 +20,7 @@ export const report: Register = (program, terminal) =>
     const api = await import("./report.ts");
     const { store, out } = flags;
     const format = chosenFormat(flags);
-    if (format === undefined) {
-      const experiment = await (await import("./experiment.ts")).readExperiment(run, { store });
-      if (experiment) return terminal.present(experiment, false, (await import("../run/index.ts")).drawMatrix);
-      return terminal.present(
-        await api.readSummary(run, { store }),
-        false,
-        (await import("../../report/terminal.ts")).drawSummary,
-      );
-    }
+    if (format === undefined) return show(run, { store }, terminal);
     await terminal.withProgress(({ onEvent }) =>
       out === undefined
         ? api.streamReport(run, { store, format, onEvent }, (content) => printAll(content, terminal))
@@ -36,3 +28,23 @@ export const report: Register = (program, terminal) =>
     );
     if (out !== undefined) await tellWritten(out, flags, terminal);
   });
+
+async function show(run: string, options: StoreOptions, terminal: Terminal): Promise<void> {
+  const [{ readNextSteps, readSummary }, { readExperiment, readExperimentSteps }, { describeNextStep }, { inert }] =
+    await Promise.all([
+      import("./report.ts"),
+      import("./experiment.ts"),
+      import("../../report/next-step.ts"),
+      import("../../report/screen.ts"),
+    ]);
+  const experiment = await readExperiment(run, options);
+  if (experiment) await terminal.present(experiment, false, (await import("../run/index.ts")).drawMatrix);
+  else
+    await terminal.present(
+      await readSummary(run, options),
+      false,
+      (await import("../../report/terminal.ts")).drawSummary,
+    );
+  const steps = await (experiment ? readExperimentSteps(experiment, options) : readNextSteps(run, options));
+  for (const step of steps) await terminal.print(`${inert(describeNextStep(step))}\n`);
+}

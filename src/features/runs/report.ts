@@ -6,6 +6,7 @@ import { summarise } from "../../gates/summarise.ts";
 import { withWritable } from "../../io/writable.ts";
 import { writeAtomically } from "../../io/write.ts";
 import { formatOf, type ReportContent, type ReportFormat, renderReport } from "../../report/formats.ts";
+import { type NextStep, nextSteps } from "../../report/next-step.ts";
 import { type Row, rowsOf } from "../../results/rows.ts";
 import type { Summary } from "../../results/summary.ts";
 import { withRun } from "../../store/store.ts";
@@ -22,6 +23,11 @@ export interface ReportOptions extends StoreOptions, Pick<SuiteOptions, "onEvent
 /** The summary of a stored run, named by its id, `latest` or its file's path. */
 export function readSummary(run: string, options: StoreOptions = {}): Promise<Summary> {
   return withRun(run, options, (file) => summarise(file));
+}
+
+/** What to do about a stored run that has stopped or has errors. */
+export function readNextSteps(run: string, options: StoreOptions): Promise<NextStep[]> {
+  return withRun(run, options, (file) => nextSteps(file, summarise(file)));
 }
 
 /** A row for each case and repeat of a stored run, in the cases' order. */
