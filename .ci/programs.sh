@@ -1,6 +1,6 @@
 # Installs the programs that `npm run test:services` drives, unless they are there already.
 
-debian=(chromium fonts-ipaexfont libreoffice-calc python3 redis-server)
+debian=(chromium firefox-esr fonts-ipaexfont libreoffice-calc python3 redis-server)
 if [ "$(dpkg-query -W -f '${db:Status-Status}\n' "${debian[@]}" 2>&1 | sort -u)" != installed ]; then
   as_root=$([ "$(id -u)" = 0 ] || echo sudo)
   $as_root apt-get update -qq

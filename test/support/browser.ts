@@ -1,6 +1,21 @@
 import { existsSync } from "node:fs";
-import { type Browser, chromium } from "playwright-core";
+import { type Browser, chromium, firefox } from "playwright-core";
 import { beforeAll, describe, expect, onTestFinished } from "vitest";
+
+// Playwright turns off updates, safe browsing and most telemetry. These are the rest of Firefox's own requests.
+const offline = {
+  "app.normandy.enabled": false,
+  "browser.region.network.url": "",
+  "dom.push.connection.enabled": false,
+  "extensions.blocklist.enabled": false,
+  "extensions.systemAddon.update.enabled": false,
+  "network.captive-portal-service.enabled": false,
+  "network.dns.disabled": true,
+  "network.proxy.type": 0,
+  "network.trr.mode": 5,
+  "services.settings.server": "data:,#remote-settings-dummy/v1",
+  "toolkit.telemetry.unified": false,
+};
 
 const browsers = [
   {
@@ -8,6 +23,20 @@ const browsers = [
     variable: "BAREME_CHROMIUM",
     usual: "/usr/bin/chromium",
     launch: (executablePath) => chromium.launch({ executablePath }),
+  },
+  {
+    name: "Firefox",
+    variable: "BAREME_FIREFOX",
+    usual: "/usr/bin/firefox-esr",
+    // This channel drives a stock Firefox, over WebDriver BiDi. The variable lets `services.settings.server` apply.
+    // playwright-core stays at 1.64: later ones send `emulation.setMediaFeaturesOverride`, which Firefox 153 lacks.
+    launch: (executablePath) =>
+      firefox.launch({
+        executablePath,
+        channel: "moz-firefox",
+        firefoxUserPrefs: offline,
+        env: { ...process.env, MOZ_REMOTE_SETTINGS_DEVTOOLS: "1" },
+      }),
   },
 ];
 
