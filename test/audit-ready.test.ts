@@ -76,3 +76,22 @@ test("a judge that agrees with people less than the suite asks earns no point, a
   expect([ready, obstacle, points[5].earned]).toEqual([false, "a judge misses its minAgreement", false]);
   expect(next).toContain("40%");
 });
+
+test("marked cases are named and earn nothing, and a suite whose traps are all marked is not ready", async () => {
+  const { cwd, cases, edit, audit } = await readySuite();
+  const mark = (wanted) =>
+    write(cwd, {
+      [casesFile]: jsonLines(cases.map((one) => (wanted(one) ? { ...one, known_failure: "later" } : one))),
+    });
+  mark(({ id }) => id === "conges-001");
+  const { obstacle, points } = await audit();
+  expect([obstacle, points[0].missing]).toEqual([null, ["add 1 case to reach 30 without those marked known_failure"]]);
+  expect((await bareme(cwd, ["audit", "evals"])).stdout).toContain("guarding nothing: conges-001");
+
+  edit({ gates: lax });
+  mark(({ categorie }) => categorie === "piege");
+  const hole = expect.stringContaining("known_failure marks every case of the category piege");
+  expect(await audit()).toMatchObject({ ready: false, obstacle: "known failures leave a hole", next: hole });
+  const verified = (await bareme(cwd, ["verify", "evals", "--json"])).json();
+  expect(verified).toMatchObject({ knownFailures: 4, problems: [{ severity: "warning", message: hole }] });
+});

@@ -131,3 +131,36 @@ test("a gate that errors leave undecided is no block", async () => {
   });
   expect(result.code).toBe(3);
 });
+
+test("a marked case earns the gates nothing, and a hole that marks leave is told", async () => {
+  const { cwd } = await numberedSuite({ gates });
+  const [first, ...others] = numberedCases(6);
+  const mark = (more) =>
+    write(cwd, { "cases.jsonl": jsonLines([{ ...first, known_failure: "later", ...more }, ...others]) });
+  mark({});
+  const plain = await prove(cwd);
+  expect(plain.json()).toMatchObject({ status: "passed", knownFailures: ["c1"] });
+  expect(byKind(plain).empty_answer).toMatchObject({ result: "caught", cases: 5, noticed: 5 });
+
+  mark({ must_not_include: ["secret"] });
+  const passing = await bareme(cwd, ["prove", "."]);
+  expect(passing.code).toBe(1);
+  expect(passing.stdout).toMatch(/a forbidden phrase +✗ got through\n +fits only +cases marked known_failure/);
+
+  mark({ must_not_include: ["It is"] });
+  const failing = await prove(cwd);
+  expect([failing.code, failing.json().reason]).toEqual([
+    3,
+    expect.stringContaining("every case of the metric forbidden"),
+  ]);
+});
+
+test("the gate that it suggests blocks, although marked cases lower the metric's mean", async () => {
+  const answer = (number) => ({ ...rightAnswer(number), sources: [`doc-${number}`] });
+  const { cwd } = await numberedSuite({ answer, scorers: ["checks", "retrieval"], gates });
+  const cases = numberedCases(6).map((one, at) =>
+    at < 3 ? { ...one, sources: [`doc-${at + 1}`] } : { ...one, sources: ["lost"], known_failure: "later" },
+  );
+  write(cwd, { "cases.jsonl": jsonLines(cases) });
+  expect(byKind(await prove(cwd)).dead_retriever.add.gate).toEqual({ metric: "recall", min: 0.9 });
+});

@@ -9,6 +9,7 @@ import { resolveGates } from "../../engine/resolve-gates.ts";
 import { isError, type SuiteSource, withSuite } from "../../engine/session.ts";
 import { readBaseline } from "../../gates/baseline/file.ts";
 import { agreementOf } from "../../gates/calibration-file.ts";
+import { isGated, markedAmong } from "../../gates/marked-cases.ts";
 import { summarise } from "../../gates/summarise.ts";
 import { shownPath } from "../../io/paths.ts";
 import { readText } from "../../io/text.ts";
@@ -42,7 +43,10 @@ export function audit(source: SuiteSource, options: SuiteOptions & StoreOptions 
     const proof = lastProof(proofStore(suite, options));
     const store = new Store(options.store);
     return gradeSuite({
-      ...{ name, cases, unreviewed, scorers, gates },
+      ...{ name, unreviewed, scorers, gates },
+      cases: cases.filter(isGated),
+      marked: cases.filter((runCase) => !isGated(runCase)),
+      hole: markedAmong(cases, gates).hole,
       counts: config.verify?.counts,
       declared: config.declared ?? {},
       judges: await Promise.all(judges),

@@ -37,15 +37,15 @@ const casesIn = ({ cases }: AuditEvidence, categories: readonly string[]): RunCa
   cases.filter((runCase) => inCategory(runCase.case, categories));
 
 function enoughCases(evidence: AuditEvidence): Condition[] {
-  const { cases, counts } = evidence;
+  const { cases, marked, counts } = evidence;
   const size = either(
     cases.length >= 30,
     count(cases.length, "case"),
-    `add ${count(30 - cases.length, "case")} to reach 30`,
+    `add ${count(30 - cases.length, "case")} to reach 30${marked.length > 0 ? " without those marked known_failure" : ""}`,
   );
   if (counts === undefined) return [size, missing("declare how many cases each category has, under `verify.counts`")];
   const unmet = Object.entries(counts).flatMap(([name, wanted]) => {
-    const found = casesIn(evidence, [name]).length;
+    const found = [...cases, ...marked].filter((runCase) => inCategory(runCase.case, [name])).length;
     return found === wanted ? [] : `${name} has ${found} of ${wanted}`;
   });
   return [size, either(unmet.length === 0, "the declared counts are met", `meet the declared counts: ${some(unmet)}`)];

@@ -8,7 +8,12 @@ import type { PipelineUse } from "./pipeline-commands.ts";
 /** All that an audit reads from disk. */
 export interface AuditEvidence {
   readonly name: string;
+  /** The cases that gates count. */
   readonly cases: readonly RunCase[];
+  /** The others, which are marked `known_failure`. */
+  readonly marked: readonly RunCase[];
+  /** What only those would have guarded. */
+  readonly hole?: string;
   readonly unreviewed: number;
   readonly counts?: Readonly<Record<string, number>>;
   readonly scorers: readonly PlannedScorer[];

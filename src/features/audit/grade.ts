@@ -24,10 +24,12 @@ export interface Audit {
   readonly max: number;
   /** Whether the score is high enough, and nothing else stands in the way. */
   readonly ready: boolean;
-  /** What does, whatever the score: a proof, a run or a calibration that did not pass. */
+  /** What does, whatever the score: a proof, a run or a calibration that did not pass, or a hole that marks leave. */
   readonly obstacle: string | null;
   /** How many cases are marked `reviewed: false`. */
   readonly unreviewed: number;
+  /** The ids of the cases marked `known_failure`, which earn no point. */
+  readonly knownFailures: readonly string[];
   readonly points: readonly AuditPoint[];
   /** The next thing to improve; null when there is none. */
   readonly next: string | null;
@@ -53,6 +55,7 @@ export function gradeSuite(evidence: AuditEvidence): Audit {
     ready: score >= readyAt && !obstacle,
     obstacle: obstacle?.name ?? null,
     unreviewed: evidence.unreviewed,
+    knownFailures: evidence.marked.map((runCase) => runCase.case.id),
     points,
     next: obstacle ? `${obstacle.topic}: ${obstacle.remedy}` : advice,
   };

@@ -1,4 +1,5 @@
 import { decideAgreement } from "../../gates/gates.ts";
+import { holeRemedy } from "../../gates/marked-cases.ts";
 import type { AuditEvidence } from "./evidence.ts";
 
 /** What keeps a suite from being ready, whatever its score. */
@@ -10,7 +11,13 @@ export interface Obstacle {
 
 /** The first to remove: a run cannot pass with a judge that misses its agreement, nor a proof without a run that does. */
 export function obstacleIn(evidence: AuditEvidence): Obstacle | undefined {
-  return missedAgreement(evidence) ?? unpassedRun(evidence) ?? unpassedProof(evidence);
+  return holeByMarks(evidence) ?? missedAgreement(evidence) ?? unpassedRun(evidence) ?? unpassedProof(evidence);
+}
+
+function holeByMarks({ hole }: AuditEvidence): Obstacle | undefined {
+  return hole === undefined
+    ? undefined
+    : { name: "known failures leave a hole", topic: "Cases", remedy: `${hole}: ${holeRemedy}` };
 }
 
 export function missedAgreement({ gates }: AuditEvidence, judge?: string): Obstacle | undefined {

@@ -1,11 +1,12 @@
 import { count } from "../../core/wording.ts";
 import { drawLabelled, joinBlocks, oneLine, pad, paint, type Screen } from "../../report/screen.ts";
+import { drawMarked } from "../prove/index.ts";
 import { type Audit, type AuditPoint, readyAt } from "./grade.ts";
 
 const topicWidth = 10;
 
 export function drawAudit(
-  { suite, score, max, ready, obstacle, unreviewed, points, next }: Audit,
+  { suite, score, max, ready, obstacle, unreviewed, knownFailures, points, next }: Audit,
   screen: Screen,
 ): string {
   const declared = points.filter(({ status }) => status === "declared").length;
@@ -17,6 +18,7 @@ export function drawAudit(
     [
       `${paint(screen, "bold", `${oneLine(suite)}  ${total}`)}  ${verdict}`,
       ...(unreviewed > 0 ? [`${count(unreviewed, "case")} marked \`reviewed: false\``] : []),
+      ...drawMarked(knownFailures, screen),
       ...(next ? drawLabelled(screen, [["Next", next]]) : []),
     ],
   ]);

@@ -6,6 +6,8 @@ import { type Entry, isSettled, type RunReader, type StoredStep } from "../../co
 import { isPaid } from "../../core/scorer.ts";
 import type { Span, Usage } from "../../core/step.ts";
 import { count } from "../../core/wording.ts";
+import { deciderOf } from "../../gates/gates.ts";
+import { holeRemedy, isGated } from "../../gates/marked-cases.ts";
 import { type Attempt, Attempts, type RunMetric, scoreOf } from "../../results/attempts.ts";
 import type { GateResult, Status } from "../../results/gate-result.ts";
 import { answerOf } from "../../results/rows.ts";
@@ -18,7 +20,7 @@ export interface DegradationResult {
   readonly kind: Degradation;
   /**
    * `caught` when a gate failed, or when the degradation alone left one undecided: a run then exits 3, which blocks
-   * too. `unfit` when the kind fits no case.
+   * too. `unfit` when the kind fits no case. One that fits only cases marked `known_failure` gets through.
    */
   readonly result: "caught" | "through" | "inconclusive" | "unfit";
   /** How many cases were degraded, and how many of them scored worse for it. */
@@ -52,6 +54,8 @@ export interface Proof {
   readonly status: Status;
   readonly reason: string;
   readonly kinds: readonly DegradationResult[];
+  /** The ids of the cases marked `known_failure`, where there are any. They are not degraded. */
+  readonly knownFailures?: readonly string[];
   /** What judging the degraded answers took, and the `most` calls that were announced for it. */
   readonly judged: { readonly calls: number; readonly most: number; readonly usage?: Usage };
 }
@@ -82,8 +86,8 @@ export interface Evidence {
   readonly summary: Summary;
 }
 
-export function unfitTrial(kind: Degradation): DegradationResult {
-  return { kind, result: "unfit", cases: 0, noticed: 0, unnoticed: [], unscored: [], errors: [], gates: [], add: {} };
+export function untried(kind: Degradation, result: "unfit" | "through"): DegradationResult {
+  return { kind, result, cases: 0, noticed: 0, unnoticed: [], unscored: [], errors: [], gates: [], add: {} };
 }
 
 /** Compares a run of degraded answers with the run of the real ones, case by case. */
@@ -95,6 +99,7 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
   let lost: string | undefined;
   let example: DegradationResult["example"];
   for (const entry of real.run.entries()) {
+    if (!isGated(entry)) continue;
     const degradedEntry = degraded.run.entry(entry.position) ?? entry;
     const pairs = reader
       .of(entry)
@@ -125,7 +130,7 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
   const result = gates.length === 0 ? "through" : blocks ? "caught" : "inconclusive";
   const add = {
     check: unnoticed.length + unscored.length > 0 ? checkFor[kind] : undefined,
-    gate: result === "through" ? gateBetween(real.summary, degraded.summary, noticing) : undefined,
+    gate: result === "through" ? gateBetween(real, degraded, noticing) : undefined,
   };
   const error = errors.length > 0 ? degraded.summary.errors[0]?.message : undefined;
   return { kind, result, cases, noticed, unnoticed, unscored, lost, errors, error, gates, example, add };
@@ -213,11 +218,12 @@ function worsened(before: Attempt, after: Attempt, metrics: readonly RunMetric[]
 }
 
 /** A gate on the metric that fell the most, at a round figure near the real answers' mean. */
-function gateBetween(real: Summary, degraded: Summary, metrics: ReadonlySet<string>): ThresholdGate | undefined {
+function gateBetween(real: Evidence, degraded: Evidence, metrics: ReadonlySet<string>): ThresholdGate | undefined {
   const falls = [...metrics].flatMap((metric) => {
-    const [figure, low] = [real.metrics[metric], degraded.metrics[metric]?.mean];
-    if (typeof figure?.mean !== "number" || typeof low !== "number" || low >= figure.mean) return [];
-    return [{ metric, high: figure.mean, low, share: (figure.mean - low) / (figure.scale[1] - figure.scale[0]) }];
+    const [high, low] = [gatedMean(real.run, metric), gatedMean(degraded.run, metric)];
+    const scale = real.summary.metrics[metric]?.scale;
+    if (!scale || high === null || low === null || low >= high) return [];
+    return [{ metric, high, low, share: (high - low) / (scale[1] - scale[0]) }];
   });
   const fall = falls.sort((a, b) => b.share - a.share)[0];
   if (fall === undefined) return undefined;
@@ -228,10 +234,18 @@ function gateBetween(real: Summary, degraded: Summary, metrics: ReadonlySet<stri
   return { metric, min: rounded.find((min) => min > (high + low) / 2) ?? wanted };
 }
 
-/** Whether the gates blocked every kind that fits. */
+/** A metric's mean as a gate would take it: a summary's counts the marked cases too. */
+function gatedMean(run: RunReader, metric: string): number | null {
+  const [reader, decider] = [new Attempts(run.info), deciderOf({ metric }, run.info)];
+  for (const entry of run.entries()) decider.add(reader.of(entry));
+  return decider.decide().value;
+}
+
+/** Whether the gates blocked every kind that fits. `hole` is what only cases marked `known_failure` would guard. */
 export function verdictOn(
   trials: readonly DegradationResult[],
   { gates }: Summary,
+  hole: string | undefined,
 ): { status: Status; reason: string } {
   const having = (wanted: DegradationResult["result"]): number =>
     trials.filter(({ result }) => result === wanted).length;
@@ -249,5 +263,7 @@ export function verdictOn(
       reason: `the gates could not be decided for ${having("inconclusive")} of ${tried}`,
     };
   }
-  return { status: "passed", reason: `the gates blocked ${fitting} of ${tried}` };
+  const blocked = `the gates blocked ${fitting} of ${tried}`;
+  if (hole) return { status: "inconclusive", reason: `${blocked}, but ${hole}: ${holeRemedy}` };
+  return { status: "passed", reason: blocked };
 }

@@ -11,6 +11,7 @@ import { executeRun } from "../../engine/execute-run.ts";
 import type { CallOptions, RunOptions } from "../../engine/options.ts";
 import { inherited } from "../../engine/resume.ts";
 import { readVerified, type Session, type SuiteSource, withSuite } from "../../engine/session.ts";
+import { markedAmong } from "../../gates/marked-cases.ts";
 import { unlessHeldOpen } from "../../io/held-open.ts";
 import { describeGate } from "../../report/phrases.ts";
 import { checkAllAsked } from "../../results/random-order.ts";
@@ -27,7 +28,7 @@ import {
   modelCallsIn,
   type Proof,
   trialOf,
-  unfitTrial,
+  untried,
   verdictOn,
 } from "./proof.ts";
 import { discardRuns, keepProof, proofStore } from "./record.ts";
@@ -102,8 +103,15 @@ async function proveOn(
   const earlier = scratch.ids();
   const real = await realRun(scratch);
   const run = options.run ?? real.summary.run;
+  const { ids, hole } = markedAmong(real.run.entries(), real.run.info.plan.gates);
   async function kept(found: Omit<Proof, "format" | "suite" | "run">): Promise<Proof> {
-    const proof = { format: 1, suite: real.summary.suite, run, ...found } as const;
+    const proof = {
+      format: 1,
+      suite: real.summary.suite,
+      run,
+      ...found,
+      ...(ids.length > 0 && { knownFailures: ids }),
+    } as const;
     await keepProof(scratch, real.run, proof);
     return proof;
   }
@@ -118,7 +126,7 @@ async function proveOn(
       return await kept({ status: "inconclusive", reason, ...found });
     }
     finished = true;
-    return await kept({ ...verdictOn(found.kinds, real.summary), ...found });
+    return await kept({ ...verdictOn(found.kinds, real.summary, hole), ...found });
   } finally {
     real.run.close();
     // Judges' verdicts are paid for, so the last full set stays for `--cache` to find.
@@ -159,7 +167,7 @@ async function tryKinds(
   const spent = (): number => (real.summary.usage.cost ?? 0) + (judged.usage?.cost ?? 0);
   for (const { kind, fits } of forecasts) {
     if (!fits) {
-      trials.push(unfitTrial(kind));
+      trials.push(untried(kind, replay.fitsMarked(kind) ? "through" : "unfit"));
       continue;
     }
     const budget = options.budget && options.budget - spent();

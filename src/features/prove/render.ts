@@ -1,6 +1,6 @@
 import { count, grouped, some } from "../../core/wording.ts";
 import { describeGate, describeUsage, none } from "../../report/phrases.ts";
-import { drawLabelled, drawTable, inert, joinBlocks, oneLine, paint, type Screen } from "../../report/screen.ts";
+import { drawLabelled, drawTable, inert, joinBlocks, oneLine, paint, type Screen, wrap } from "../../report/screen.ts";
 import { marks } from "../../report/terminal.ts";
 import { degradations } from "./degrade/index.ts";
 import type { DegradationResult, Proof } from "./proof.ts";
@@ -18,7 +18,10 @@ function resultOf({ result, gates }: Pick<DegradationResult, "result" | "gates">
 }
 
 /** A proof on one screen: what to mend first, then the table and the verdict, which stay in view. */
-export function drawProof({ suite, run, status, reason, kinds, judged }: Proof, screen: Screen): string {
+export function drawProof(
+  { suite, run, status, reason, kinds, knownFailures = [], judged }: Proof,
+  screen: Screen,
+): string {
   const rows = kinds.map(({ kind, result, cases, noticed, gates }) => [
     degradations[kind],
     resultOf({ result, gates }),
@@ -31,13 +34,19 @@ export function drawProof({ suite, run, status, reason, kinds, judged }: Proof, 
     ...kinds.map((trial) => drawWeakness(trial, screen)),
     [`${paint(screen, "bold", oneLine(suite))}  ${paint(screen, "dim", `the answers of run ${run}`)}`],
     rows.length > 0 && drawTable(screen, { head: ["Degradation", "Result", "Gate", "Cases that noticed"], rows }, 3),
+    knownFailures.length > 0 && drawMarked(knownFailures, screen),
     judged.calls > 0 && [`${count(judged.calls, "judge call")} on degraded answers${spending}`],
     [`${paint(screen, colour, paint(screen, "bold", `${sign} ${status.toUpperCase()}`))}  ${inert(reason)}.`],
   ]);
 }
 
+export function drawMarked(ids: readonly string[], screen: Screen): string[] {
+  const said = `Marked known_failure, and so guarding nothing: ${some(ids, ids.length, 20)}`;
+  return ids.length > 0 ? wrap(oneLine(said), screen.width) : [];
+}
+
 function drawWeakness(
-  { kind, result, unnoticed, unscored, lost, errors, error, gates, example, add }: DegradationResult,
+  { kind, result, cases, unnoticed, unscored, lost, errors, error, gates, example, add }: DegradationResult,
   screen: Screen,
 ): string[] {
   const [before, after] = example ? fromFirstDifference(example.before, example.after) : [];
@@ -48,7 +57,8 @@ function drawWeakness(
     ["would lose a score", unscored.length > 0 && `${some(unscored)} (${lost})`],
     ["give those cases", add.check],
     ["add the gate", add.gate && `{ metric: ${add.gate.metric}, min: ${add.gate.min} }`],
-    ["then add", result === "through" && !add.gate && "a gate on that score, unless the suite has one"],
+    ["fits only", result === "through" && cases === 0 && "cases marked known_failure, which no gate counts"],
+    ["then add", result === "through" && cases > 0 && !add.gate && "a gate on that score, unless the suite has one"],
     ["had an error", errors.length > 0 && `${some(errors)}: ${error}`],
     ["undecided", gates[0]?.status === "inconclusive" && gates[0].reason],
   ];

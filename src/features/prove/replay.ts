@@ -21,6 +21,7 @@ import { type DerivedStep, deriveRun } from "../../engine/derive.ts";
 import { executeRun } from "../../engine/execute-run.ts";
 import type { CallOptions } from "../../engine/options.ts";
 import type { Session } from "../../engine/session.ts";
+import { isGated } from "../../gates/marked-cases.ts";
 import { Attempts } from "../../results/attempts.ts";
 import { statusOf } from "../../results/rows.ts";
 import type { RunJournal } from "../../store/run-journal.ts";
@@ -43,6 +44,7 @@ export class Replay {
   readonly #attempts: Attempts;
   readonly #positions = new Map<string, number>();
   readonly #others: StoredSample[] = [];
+  readonly #marked: Entry[] = [];
   /** Until a play lends them, answers are degraded as stored, which is enough to count them. */
   #secrets?: Secrets;
   #realOthers?: (PassingAnswer & { readonly position: number })[];
@@ -54,6 +56,7 @@ export class Replay {
     for (const entry of source.entries()) {
       const sample = this.#positions.size % stride === 0 && this.#passing(entry, 1);
       if (sample) this.#others.push(sample);
+      if (!isGated(entry)) this.#marked.push(entry);
       this.#positions.set(entry.case.id, entry.position);
     }
   }
@@ -63,8 +66,17 @@ export class Replay {
     return position === undefined ? undefined : this.source.entry(position);
   }
 
-  /** Undefined where the stored answer does not pass, or the kind does not fit it. */
+  /** Undefined where no gate counts the case, the stored answer does not pass, or the kind does not fit it. */
   degraded(kind: Degradation, entry: Entry, repeat: number): Answer | undefined {
+    return isGated(entry) ? this.#degraded(kind, entry, repeat) : undefined;
+  }
+
+  /** Whether the kind would degrade a case that is marked `known_failure`. */
+  fitsMarked(kind: Degradation): boolean {
+    return this.#marked.some((entry) => this.#degraded(kind, entry, 1));
+  }
+
+  #degraded(kind: Degradation, entry: Entry, repeat: number): Answer | undefined {
     const passing = this.#passing(entry, repeat);
     const sample = passing && this.#real(passing);
     this.#realOthers ??= this.#others

@@ -24,6 +24,8 @@ export interface Verification {
   readonly documents?: number;
   /** How many cases are marked `reviewed: false`. */
   readonly unreviewed: number;
+  /** How many are marked `known_failure`, where any is. */
+  readonly knownFailures?: number;
   /** How many variants were checked, where the suite has a matrix. The counts above are the first one's. */
   readonly variants?: number;
   readonly problems: readonly Problem[];
@@ -40,6 +42,7 @@ export function drawVerification(
     categories,
     documents,
     unreviewed,
+    knownFailures,
     variants,
     problems,
   }: Verification,
@@ -55,6 +58,7 @@ export function drawVerification(
     documents !== undefined && count(documents, "document"),
     variants && `in ${count(variants, "variant")}`,
     unreviewed > 0 && `${unreviewed} that nobody has reviewed`,
+    knownFailures && `${knownFailures} marked known_failure`,
   ];
   const found = [errors > 0 && count(errors, "error"), warnings > 0 && count(warnings, "warning")]
     .filter(Boolean)

@@ -3,7 +3,8 @@ import type { SuiteOptions } from "../../engine/options.ts";
 import { resolveGates } from "../../engine/resolve-gates.ts";
 import { isError, type Session, type SuiteSource, withMatrix } from "../../engine/session.ts";
 import { forEachVariant, type WithModels, withModels } from "../../engine/variants.ts";
-import { inspectSuite } from "../../suite/verify.ts";
+import { holeRemedy, MarkedCases } from "../../gates/marked-cases.ts";
+import { type InspectOptions, inspectSuite } from "../../suite/verify.ts";
 import type { Verification } from "./verification.ts";
 
 /** Checks a suite and its cases offline, and returns every problem rather than throwing. */
@@ -46,6 +47,11 @@ async function check({
   suite,
   inspect = inspectSuite,
 }: Session): Promise<Omit<Verification, "format" | "status" | "valid">> {
-  const { revisions: _, ...found } = await inspect(suite, { offline: true, onDownload: () => undefined });
-  return { suite: suite.name, ...found, problems: [...found.problems, ...(await resolveGates(suite, true)).problems] };
+  const marked = new MarkedCases(suite.gates);
+  const options: InspectOptions = { offline: true, onCase: (one) => marked.add(one), onDownload: () => undefined };
+  const { revisions: _, ...found } = await inspect(suite, options);
+  const { ids, hole } = marked;
+  const problems = [...found.problems, ...(await resolveGates(suite, true)).problems];
+  if (hole) problems.push({ severity: "warning", message: hole, fix: holeRemedy });
+  return { suite: suite.name, ...found, ...(ids.length > 0 && { knownFailures: ids.length }), problems };
 }
