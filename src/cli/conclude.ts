@@ -43,7 +43,7 @@ async function deliver(
   const cutShort = interrupted && stopped !== undefined;
   if (flags.json || !cutShort) {
     if (isMatrix) await output.present(result, flags.json, (await import("../features/run/index.ts")).drawMatrix);
-    else await output.present(result, flags.json, drawSummary);
+    else await output.present(result, flags.json, (summary, screen) => drawSummary(summary, screen, flags.allMetrics));
   }
   if (cutShort) {
     const [total, pending] = [sum(({ answers }) => answers.total), sum(({ answers }) => answers.pending)];

@@ -5,7 +5,7 @@ import { messageOf } from "../core/errors.ts";
 import type { JsonFlag } from "../features/flags.ts";
 import type { MatrixSummary } from "../features/run/index.ts";
 import type { Summary } from "../features/runs/index.ts";
-import { annotation, fitted, jobSummary, mostSummaryBytes } from "../report/github.ts";
+import { annotations, fitted, jobSummary, mostSummaryBytes } from "../report/github.ts";
 import type { Output } from "./output.ts";
 
 /** Under GitHub Actions: annotates a run's failed cases, and appends its job summary. An experiment has only the latter. */
@@ -15,14 +15,10 @@ export async function reportToGitHub(
   { json }: JsonFlag,
 ): Promise<void> {
   const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = output.process.env;
-  // A case that fails within what the gates allow is no error of the job's.
-  const level = summary.status === "failed" ? "error" : "warning";
-  const annotations = ("variants" in summary ? [] : summary.failures).map((row) =>
-    annotation(row, level, within(GITHUB_WORKSPACE || ".", row.file)),
-  );
+  const commands = "variants" in summary ? "" : annotations(summary, (file) => within(GITHUB_WORKSPACE || ".", file));
   // The runner reads commands on both streams. These are meant as such, and so go round `guardLog`.
-  if (json) Writable.prototype.write.call(output.process.stderr, annotations.join(""), "utf8");
-  else await output.print(annotations.join(""));
+  if (json) Writable.prototype.write.call(output.process.stderr, commands, "utf8");
+  else await output.print(commands);
 
   if (!GITHUB_STEP_SUMMARY) return;
   try {

@@ -118,6 +118,22 @@ export interface RunInfo {
   readonly earlyStop?: EarlyStop;
   /** Those that it has yet to collect. Absent until it sends one. */
   readonly batches?: readonly OpenBatch[];
+  /** For the first cases that regressed. They are kept here so that the run can be reported alone. */
+  readonly earlier?: readonly EarlierAnswer[];
+}
+
+/** What an earlier run holds of a case, in short. */
+export interface EarlierAnswer {
+  readonly id: string;
+  readonly run: string;
+  /** One for each turn. */
+  readonly replies: readonly EarlierReply[];
+}
+
+export interface EarlierReply {
+  readonly answer: string;
+  readonly calls?: readonly string[];
+  readonly retrieved?: readonly string[];
 }
 
 /** The options that hold for one invocation only. A resume does not inherit them, so the command to resume repeats them. */

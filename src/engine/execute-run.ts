@@ -1,3 +1,4 @@
+import { dirname } from "node:path";
 import { invalid, messageOf, StopRun } from "../core/errors.ts";
 import type { RunReader, StepResult } from "../core/run.ts";
 import { realAnswer } from "../core/sealed.ts";
@@ -151,6 +152,13 @@ export async function executeRun(
   const kept = readWhole<Summary>(run);
   if (kept) return kept;
   clock.store();
+  const summary = keepSummary(run);
+  const regressed = summary.failures.flatMap(({ change }) => (change.kind === "regressed" ? change : []));
+  if (regressed.length === 0 || isReplay) return summary;
+  const { earlierAnswers } = await import("./earlier-answers.ts");
+  const earlier = earlierAnswers(run, regressed, new Store(dirname(run.file)), suite.secrets);
+  if (earlier.length === 0) return summary;
+  run.update({ earlier });
   return keepSummary(run);
 }
 

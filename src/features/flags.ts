@@ -50,6 +50,7 @@ function shard(text: string): Selection["shard"] {
 
 const flags = {
   json: () => new Option("--json", "print one JSON document and nothing else"),
+  allMetrics: () => new Option("--all-metrics", "show every metric, not only those that lead, are gated or fail"),
   store: () => new Option("--store <dir>", "the folder of runs (default: .bareme/runs)"),
   concurrency: () =>
     new Option(

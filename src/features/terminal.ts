@@ -17,6 +17,7 @@ export interface Monitor {
 
 export interface RunFlags extends RunOptions, JsonFlag {
   readonly report?: readonly string[];
+  readonly allMetrics?: boolean;
 }
 
 export type ConcludeFlags = Omit<RunFlags, "model" | "modelUrl">;

@@ -1,11 +1,12 @@
-import { type BaselineRule, type Gate, isThreshold, type ThresholdGate } from "../core/gate.ts";
+import { type Gate, isThreshold, type ThresholdGate } from "../core/gate.ts";
 import type { RunReader } from "../core/run.ts";
 import { count, grouped } from "../core/wording.ts";
 import type { Attempt } from "../results/attempts.ts";
-import type { GateResult } from "../results/gate-result.ts";
+import type { GateDecider, GateResult } from "../results/gate-result.ts";
 import { isAsked, OrderedCases } from "../results/random-order.ts";
 import { sampleFigures } from "../results/sample-figures.ts";
 import { computeSummary, type Summary } from "../results/summary.ts";
+import type { BaselineGate } from "./baseline/gate.ts";
 import { deciderOf } from "./gates.ts";
 import { fallenCaseGate, gateReader, populationOf, SequentialGate } from "./sequential-gate.ts";
 
@@ -62,20 +63,25 @@ export function earlySummary(
     return { ...onSample, status: test.status, reason: [progress, used && onSample.reason].filter(Boolean).join("\n") };
   }
 
-  function decideBaseline(rule: BaselineRule): GateResult {
-    const gate = fallenCaseGate(rule, info);
-    for (const entry of askedCases.entries()) gate.addEntry(entry);
+  function decideBaseline(gate: BaselineGate): GateResult {
     const result = { ...gate.decide(), toAsk: 0 };
     if (result.status === "failed") return result;
     const reason = `undecided after ${grouped(asked.size)} of its ${count(info.cases, "case")}, since it passes only on all`;
     return { ...result, status: "inconclusive", regressed: [], reason };
   }
 
-  const deciders = info.plan.gates.map((gate) =>
-    "minAgreement" in gate
-      ? deciderOf(gate, info)
-      : { add: () => undefined, decide: () => ("baseline" in gate ? decideBaseline(gate) : decideThreshold(gate)) },
-  );
+  const deciders = info.plan.gates.map((gate): GateDecider => {
+    if ("minAgreement" in gate) return deciderOf(gate, info);
+    if (isThreshold(gate))
+      return { ...onAllCases.get(gate), add: () => undefined, decide: () => decideThreshold(gate) };
+    const fallen = fallenCaseGate(gate, info);
+    return {
+      add: (attempts) => fallen.add(attempts),
+      decide: () => decideBaseline(fallen),
+      blocking: (result) => fallen.blocking(result),
+      compare: (result) => fallen.compare(result),
+    };
+  });
   const { metrics, turns, passK, latency, firstToken } = sampleFigures(...sampleOf(everyCase));
   return {
     ...computeSummary(askedCases, deciders, onCase),

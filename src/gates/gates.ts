@@ -10,26 +10,18 @@ import {
   triesOf,
 } from "../core/gate.ts";
 import type { Plan, RunInfo, Step } from "../core/run.ts";
-import { isUsersOwn } from "../core/scorer.ts";
+import { isUsersOwn, type Metric } from "../core/scorer.ts";
 import { matcher } from "../core/where.ts";
 import { count, some } from "../core/wording.ts";
 import { type Attempt, metricsOf, type RunMetric, sourcesOf } from "../results/attempts.ts";
 import { type Bounds, Tally } from "../results/figure.ts";
-import { type AgreementResult, type GateDecider, type Status, withKnownFailures } from "../results/gate-result.ts";
+import { type AgreementResult, type GateDecider, withKnownFailures } from "../results/gate-result.ts";
 import { LatencyTally } from "../results/latency.ts";
 import { ChanceTally } from "../results/pass-k.ts";
 import { meanOf, Sample } from "../results/statistics.ts";
 import { knownFailureOf } from "../text/known-failure.ts";
 import { BaselineGate } from "./baseline/gate.ts";
-
-/** Sums of tenths are inexact, and 27 of 30 must meet 0.9. */
-export const slack = 1e-9;
-
-/** A gate passes if it holds wherever the value may lie, and fails if it holds nowhere. */
-function statusOf({ min = -Infinity, max = Infinity }: ThresholdGate, lowest: number, highest: number): Status {
-  if (lowest >= min - slack && highest <= max + slack) return "passed";
-  return highest < min - slack || lowest > max + slack ? "failed" : "inconclusive";
-}
+import { Shortfalls, statusOf } from "./shortfalls.ts";
 
 export function deciderOf(gate: Gate, info: RunInfo): GateDecider {
   if ("baseline" in gate) return new BaselineGate(gate, info);
@@ -46,7 +38,8 @@ export function decideAgreement({ metric, minAgreement, measured }: AgreementGat
     errors: 0,
   };
   if (measured && measured.labelled >= fewestLabels) {
-    return { ...result, status: statusOf({ metric, min: minAgreement }, measured.agreement, measured.agreement) };
+    const { agreement } = measured;
+    return { ...result, status: statusOf({ metric, min: minAgreement }, { lowest: agreement, highest: agreement }) };
   }
   const evidence = measured ? `only ${count(measured.labelled, "case")}` : "no case";
   const reason = `this judge, as it stands, was compared with people on ${evidence}; \`bareme calibrate\` needs ${fewestLabels} or more`;
@@ -57,7 +50,7 @@ function thresholdDecider(gate: ThresholdGate, info: RunInfo): GateDecider {
   const concerns = matcher(gate.where);
   const decider = isLatency(gate.metric)
     ? latencyDecider(gate, gate.metric, info.plan)
-    : scoreDecider(gate, metricsOf(info));
+    : scoreDecider(gate, metricsOf(info), info.plan);
   let marked = 0;
   return {
     ...decider,
@@ -71,11 +64,13 @@ function thresholdDecider(gate: ThresholdGate, info: RunInfo): GateDecider {
   };
 }
 
-function scoreDecider(gate: ThresholdGate, metrics: readonly RunMetric[]): GateDecider {
+function scoreDecider(gate: ThresholdGate, metrics: readonly RunMetric[], { selection }: Plan): GateDecider {
   const tries = triesOf(gate.metric);
   const name = tries ? passMetric.name : gate.metric;
   const { scale = [0, 1] } = declaredMetric(name, metrics) ?? {};
-  const tally = new Tally({ name, kind: "score", scale });
+  const metric: Metric = { name, kind: "score", scale };
+  const tally = new Tally(metric);
+  const shortfalls = new Shortfalls(gate, metric, (attempts) => caseBounds(gate.metric, scale, attempts));
   const chances = tries && new ChanceTally(tries.kind, tries.k);
   const own = sourcesOf(name, metrics).filter(({ scorer }) => scorer && isUsersOwn(scorer));
   const skipping = new Set<string>();
@@ -84,6 +79,7 @@ function scoreDecider(gate: ThresholdGate, metrics: readonly RunMetric[]): GateD
     add(attempts) {
       tally.add(attempts);
       chances?.add(attempts);
+      shortfalls.add(attempts);
       for (const { marks } of own.length > 0 ? attempts : []) {
         const silent = own.filter(({ name }) => marks[name]?.status === "skipped");
         for (const { name } of silent) skipping.add(name);
@@ -94,20 +90,30 @@ function scoreDecider(gate: ThresholdGate, metrics: readonly RunMetric[]): GateD
       const { bounds } = chances ?? tally;
       const { mean, scored, errors, pending, missing } = tally.figure;
       const value = chances ? chances.mean : mean;
-      const status = bounds ? statusOf(gate, bounds.lowest, bounds.highest) : "inconclusive";
+      const status = bounds ? statusOf(gate, bounds) : "inconclusive";
       const range = [bounds?.lowest, bounds?.highest].map((bound) => Number(bound?.toFixed(3))).join(" to ");
       const cause =
         lacking(errors, pending, missing, "score") ||
         (chances?.isShort ? "too few repeats" : "failed members of the panel");
       const reasons = [
-        bounds === undefined && "no case of this run has such a score",
+        bounds === undefined &&
+          `no case of this run has such a score${selection.only || selection.limit ? ", as it took only some of the suite's cases" : ""}`,
         bounds && bounds.lowest !== bounds.highest && `with ${cause}, the value could be anything from ${range}`,
         skipped > 0 && `${some([...skipping])} skipped ${count(skipped, "answer")}`,
       ];
       const reason = reasons.filter(Boolean).join("\n") || undefined;
       return { ...gate, value, status, scored, errors, missing, skipped, reason };
     },
+    blocking: ({ status }, isOld) => shortfalls.blocking(status, tally.figure.cases, isOld),
   };
+}
+
+/** One case's value for a gate, with missing evidence at the worst and at the best. Absent if it was skipped. */
+export function caseBounds(name: string, scale: Metric["scale"], attempts: readonly Attempt[]): Bounds | undefined {
+  const tries = triesOf(name);
+  const tally = tries ? new ChanceTally(tries.kind, tries.k) : new Tally({ name, scale, kind: "rate" });
+  tally.add(attempts);
+  return tally.bounds;
 }
 
 function latencyDecider(gate: ThresholdGate, metric: keyof typeof latencyMetrics, plan: Plan): GateDecider {
@@ -116,10 +122,14 @@ function latencyDecider(gate: ThresholdGate, metric: keyof typeof latencyMetrics
   const [tally, soonest, latest] = [new LatencyTally(time), new Sample(), new Sample()];
   const of = (sample: Sample): number =>
     statistic === "mean" ? sample.mean : sample.quantile(quantileShares[statistic]);
+  const unanswered: string[] = [];
   let missing = 0;
   return {
+    blocking: ({ status }) => (status === "inconclusive" ? unanswered : []),
     add(attempts) {
       tally.add(attempts);
+      const failed = attempts.find(({ answered }) => answered?.error !== undefined);
+      if (failed) unanswered.push(failed.entry.case.id);
       const times = timeBounds(attempts, time, plan);
       if (times === undefined) return;
       missing += times.missing;
@@ -135,7 +145,7 @@ function latencyDecider(gate: ThresholdGate, metric: keyof typeof latencyMetrics
           status: "inconclusive",
           reason: `no answer was ${isWhole ? "timed" : "streamed"} in this run`,
         };
-      const status = statusOf(gate, of(soonest), of(latest));
+      const status = statusOf(gate, { lowest: of(soonest), highest: of(latest) });
       const cause = lacking(errors, pending, missing, isWhole ? "time" : "time to first token");
       // A target that fails is often quick about it, and its speed is then no comfort.
       const doubted = status === "passed" && errors + pending > 0;

@@ -1,6 +1,6 @@
 import { MeanAbove } from "../results/confidence-sequence.ts";
 import type { Bounds } from "../results/figure.ts";
-import { slack } from "./gates.ts";
+import { slack } from "./shortfalls.ts";
 
 /** A variant of a matrix, as its rivals see it. */
 export interface Rival {

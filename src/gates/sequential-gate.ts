@@ -11,12 +11,12 @@ import type { RunCase, RunInfo } from "../core/run.ts";
 import { matcher } from "../core/where.ts";
 import { type Attempt, Attempts, appliesTo, metricsOf, type RunMetric } from "../results/attempts.ts";
 import { MeanAbove } from "../results/confidence-sequence.ts";
-import { type Bounds, Tally } from "../results/figure.ts";
+import type { Bounds } from "../results/figure.ts";
 import type { Status } from "../results/gate-result.ts";
-import { ChanceTally } from "../results/pass-k.ts";
 import { knownFailureOf } from "../text/known-failure.ts";
 import { BaselineGate } from "./baseline/gate.ts";
-import { quantileShares, slack, timeBounds } from "./gates.ts";
+import { caseBounds, quantileShares, timeBounds } from "./gates.ts";
+import { slack } from "./shortfalls.ts";
 
 /** The chance that anything which `--until-decided` says of a run, or of a whole matrix, is wrong. */
 export const totalRisk = 0.01;
@@ -39,10 +39,7 @@ const scoredMetric = (name: string): string => (triesOf(name) ? passMetric.name 
 
 /** A case's score as a share of the scale, with missing evidence at the bottom and at the top. Absent if it was skipped. */
 export function shareBounds(name: string, scale: RunMetric["scale"], attempts: readonly Attempt[]): Bounds | undefined {
-  const tries = triesOf(name);
-  const tally = tries ? new ChanceTally(tries.kind, tries.k) : new Tally({ name, scale, kind: "rate" });
-  tally.add(attempts);
-  const { bounds } = tally;
+  const bounds = caseBounds(name, scale, attempts);
   return bounds && { lowest: shareOf(bounds.lowest, scale), highest: shareOf(bounds.highest, scale) };
 }
 

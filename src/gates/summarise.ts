@@ -24,9 +24,13 @@ export function summarise(run: RunReader, onLine?: (line: CaseLine) => void): Su
   const onCase = onLine && ((attempts: readonly Attempt[]) => onLine(lineOf(run, metrics, attempts)));
   const early = info.order && hasStoppedEarly(run) && earlySummary(run, info.order.seed, onCase);
   if (early) return early;
-  // A shard holds only part of the evidence: gates are decided once the shards are merged.
-  const deciders = info.plan.selection.shard ? [] : info.plan.gates.map((gate) => deciderOf(gate, info));
-  return computeSummary(run, deciders, onCase);
+  // A shard decides no gate, and needs its baseline only to tell what changed.
+  const gates = info.plan.gates.filter((gate) => "baseline" in gate || !info.plan.selection.shard);
+  return computeSummary(
+    run,
+    gates.map((gate) => deciderOf(gate, info)),
+    onCase,
+  );
 }
 
 /** Summarises a run anew, and keeps the result as its digest. */

@@ -1,7 +1,9 @@
 import { type ExpectedCall, showQuestion, showReferences } from "../core/case.ts";
 import { textOf } from "../core/json.ts";
 import type { Message } from "../core/message.ts";
+import type { EarlierReply } from "../core/run.ts";
 import { clip, count, grouped, some } from "../core/wording.ts";
+import type { ReviewedRow } from "../results/reviewed-rows.ts";
 import type { Row, ScoredAnswer } from "../results/rows.ts";
 import { documentOf } from "../text/source.ts";
 import { type CallExpectation, isUnmet, type ReviewedCall } from "./calls.ts";
@@ -15,6 +17,8 @@ import {
   type TranscriptTurn,
   transcriptOf,
 } from "./transcript.ts";
+
+type ShownRow = Row & Partial<ReviewedRow>;
 
 /** Labelled texts, under a title when they are a part of a conversation. */
 export interface Section {
@@ -44,21 +48,44 @@ const signs: Record<TurnState, string> = {
 export const titleOf = ({ state, number }: TranscriptTurn): string => `${signs[state]} turn ${number}`;
 
 /** What was asked, what was expected, what came and why it fails. Of a conversation, only the parts at fault. */
-export function describeFailure(row: Row, room: Room): Section[] {
+export function describeFailure(row: ShownRow, room: Room): Section[] {
+  const replies = row.earlier?.replies;
   if (row.turns === undefined) {
-    return [{ facts: [...historyFacts(row, room), ...answerFacts("question", row, findingsOf(row), row, room)] }];
+    const facts = answerFacts("question", row, findingsOf(row), row, room, replies?.[0]);
+    return [{ facts: [...historyFacts(row, room), ...facts] }];
   }
   const transcript = transcriptOf(row);
   const { turns, failing, whole } = transcript;
-  const shown = failing.slice(0, room.failing);
-  const others = failing.slice(room.failing).map(({ number }) => number);
+  // A turn's grade may fall and still pass.
+  const fallen = turns.filter(({ number }) => `turn ${number}` === row.change?.part);
+  const shown = [...new Set([...fallen, ...failing.slice(0, room.failing)])];
+  // A simulated user says something else each time, so only the endings can be set side by side.
+  const isScripted = row.goal === undefined;
+  const others = failing.filter((turn) => !shown.includes(turn)).map(({ number }) => number);
   const wholeFails = whyFacts(whole).length > 0 || (failing.length === 0 && row.status === "scored");
   return [
-    ...shown.map((turn) => ({ title: `${titleOf(turn)} of ${turns.length}`, facts: turnFacts(turn, row, room) })),
+    ...shown.map((turn) => ({
+      title: `${titleOf(turn)} of ${turns.length}`,
+      facts: turnFacts(turn, row, room, isScripted ? replies?.[turn.number - 1] : undefined),
+    })),
     ...(others.length > 0 ? [{ title: `✗ also ${listTurns(others)}`, facts: [] }] : []),
     ...(wholeFails ? [wholeSection(whole, row, room)] : []),
+    ...(replies && (wholeFails || !isScripted || shown.length === 0) ? [endings(replies, row)] : []),
     ...errorSections(transcript),
   ];
+}
+
+function endings(replies: readonly EarlierReply[], { answer }: Row): Section {
+  const last = { answer: replies.at(-1)?.answer ?? "", calls: replies.flatMap(({ calls = [] }) => calls) };
+  return { title: "the last answer", facts: [...earlierFacts(last), ["answer", textOf(answer) || "(empty)"]] };
+}
+
+function earlierFacts({ answer, calls = [], retrieved }: EarlierReply, withRetrieved = false): Facts {
+  return factsOf([
+    ["before", answer || "(empty)"],
+    ["", calls.length > 0 && `after calling ${calls.join("; ")}`],
+    ["", withRetrieved && retrieved && `after retrieving ${some(retrieved) || "nothing"}`],
+  ]);
 }
 
 function listTurns(numbers: readonly number[]): string {
@@ -129,10 +156,18 @@ function describeMessage(message: Message): string {
   return `${message.role === "tool" ? `result of ${message.name}` : message.role}: ${parts.filter(Boolean).join("; ")}`;
 }
 
-const turnFacts = (turn: TranscriptTurn, row: Row, room: Room): Facts =>
-  answerFacts("user", turn.result, turn, row, room);
+const turnFacts = (turn: TranscriptTurn, row: Row, room: Room, earlier?: EarlierReply): Facts =>
+  answerFacts("user", turn.result, turn, row, room, earlier);
 
-function answerFacts(asker: string, result: ScoredAnswer, findings: TranscriptFindings, row: Row, room: Room): Facts {
+function answerFacts(
+  asker: string,
+  result: ScoredAnswer,
+  findings: TranscriptFindings,
+  row: ShownRow,
+  room: Room,
+  earlier?: EarlierReply,
+): Facts {
+  const retrieval = retrievalFacts(result, row);
   const isAnswered = result !== row || row.answer_hash !== null;
   const cutOff = result !== row && result.finish === "length" ? " (cut off)" : "";
   const lacking = result === row ? [] : (result.missing ?? []);
@@ -140,9 +175,10 @@ function answerFacts(asker: string, result: ScoredAnswer, findings: TranscriptFi
     [asker, showQuestion(textOf(result.input), result.expected.choices)],
     ...expectedFacts(findings, room),
     ...factsOf([["", result !== row && findings.expected.reference !== undefined && findings.expected.criterion]]),
+    ...(earlier ? earlierFacts(earlier, retrieval.length > 0) : []),
     ...callFacts(findings.calls, room),
     ...factsOf([["answer", isAnswered && (textOf(result.answer) || "(empty)") + cutOff]]),
-    ...retrievalFacts(result, row),
+    ...retrieval,
     ...whyFacts(findings),
     ...lacking.map((metric): Facts[number] => ["no score", `${metric}: ${result.skipped[metric]}`]),
   ];
@@ -219,10 +255,11 @@ function callFacts(calls: readonly ReviewedCall[], room: Room, withTurn = false)
 
 export const namesOf = (calls: readonly ReviewedCall[]): string => some([...new Set(calls.map(({ name }) => name))]);
 
-function retrievalFacts({ sources, reasons, expected }: ScoredAnswer, { diagnosis, turns }: Row): Facts {
+function retrievalFacts({ sources, reasons, expected }: ScoredAnswer, { diagnosis, turns, change }: ShownRow): Facts {
   if (turns && expected.sources.length + expected.must_include.length === 0) return [];
   const retrieved = [...new Set(sources?.map((source) => documentOf(source) ?? "?"))];
-  if (diagnosis === "retrieval_missed") return [["retrieved", some(retrieved) || "nothing"]];
+  if (diagnosis === "retrieval_missed" || (change?.kind === "regressed" && change.metric === "recall"))
+    return [["retrieved", some(retrieved) || "nothing"]];
   const metrics = diagnosis === "wrong_passage" ? retrievalMetrics : [];
   return factsOf(metrics.map((metric) => ["retrieved", reasons[metric] && `${metric}: ${reasons[metric]}`]));
 }

@@ -1,38 +1,37 @@
-import { clip, count } from "../core/wording.ts";
-import { diagnoses } from "../results/diagnosis.ts";
+import { bearsOnAnswers } from "../core/gate.ts";
+import { clip, count, grouped } from "../core/wording.ts";
 import type { Row } from "../results/rows.ts";
 import type { Summary } from "../results/summary.ts";
-import { failedCases } from "../results/summary.ts";
+import { casesOfKind, countNews, describeCase, describeFix, isNews, lockCommand, lockIntro } from "./change.ts";
 import { describeFailure, plainText, rooms } from "./failure.ts";
-import { escapeMarkdown, markdownFailure, markdownSummary } from "./markdown.ts";
-import { describeStep } from "./phrases.ts";
+import { markdownFailure } from "./markdown.ts";
+import { markdownReport } from "./markdown-report.ts";
+import { describeGate, gateValue, verdictOf } from "./phrases.ts";
 import { oneLine } from "./screen.ts";
 
 /** GitHub drops the whole of a step's summary when it is larger than this. */
 export const mostSummaryBytes = 1024 * 1024;
 
+const mostGains = 20;
 const cutNote = "The rest does not fit here. `bareme report RUN --format md` has it all.\n\n";
 
 /** A run's verdict, figures, errors and failed cases, as far as they fit in `room` bytes. */
 export function jobSummary(summary: Summary, room: number): string {
   const { failures, errors, repeats } = summary;
-  const unlisted = failedCases(summary) - failures.length;
+  const news = failures.filter(isNews);
+  const unlisted = countNews(summary) - news.length;
   // One conversation may be the first of several groups, or a failure too.
   const withErrors = new Map(errors.flatMap(({ row }) => (row?.diagnosis === "error" ? [[row.id, row]] : [])));
   // One long conversation must not take the room of the failures after it.
   const failure = (row: Row): string => {
     const full = markdownFailure(row, repeats);
-    return Buffer.byteLength(full) < room / (failures.length + withErrors.size + 1)
+    return Buffer.byteLength(full) < room / (news.length + withErrors.size + 1)
       ? full
       : markdownFailure(row, repeats, rooms.screen);
   };
   const blocks = [
-    ...markdownSummary(summary),
-    ...errors.map(({ step, message, count: times }) => {
-      return `- ${escapeMarkdown(`${describeStep(step)}, ${count(times, "error")}: ${clip(message, 500)}`)}\n\n`;
-    }),
-    ...failures.map(failure),
-    ...[...withErrors.values()].map(failure),
+    ...markdownReport(summary, news.values(), failure),
+    ...(withErrors.size > 0 ? ["## Conversations with an error\n\n", ...[...withErrors.values()].map(failure)] : []),
     ...(unlisted > 0 ? [`The run's reports hold ${count(unlisted, "more failed case")}.\n\n`] : []),
   ];
   return fitted(blocks, room);
@@ -51,12 +50,58 @@ export function fitted(blocks: readonly string[], room: number): string {
 
 const escaped = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
 
-/** The workflow command that marks a failed case. `file` is relative to the workspace, where the case is in it. */
-export function annotation(row: Row, level: "error" | "warning", file: string | undefined): string {
-  const title = oneLine(`${row.id}: ${diagnoses[row.diagnosis ?? "wrong"]}`);
-  const properties = Object.entries({ file, line: file && row.line, title })
+interface Annotation {
+  readonly level: "error" | "warning" | "notice";
+  readonly title: string;
+  readonly text: string;
+  readonly file?: string;
+  readonly line?: number;
+}
+
+/**
+ * The workflow commands that mark a run's cases. Only what blocks is an error, and an old failure gets no mark.
+ * `pathOf` gives a file's path in the repository, if it has one.
+ */
+export function annotations(summary: Summary, pathOf: (file: string) => string | undefined): string {
+  const cases = summary.failures.filter(isNews).map(
+    (row): Annotation => ({
+      level: row.blocks ? "error" : "warning",
+      title: `${row.id}: ${describeCase(row.change)}`,
+      text: plainText(describeFailure(row, rooms.screen), (value) => oneLine(clip(value, 500))),
+      file: pathOf(row.file),
+      line: row.line,
+    }),
+  );
+  return [...cases, ...obstacles(summary), ...gains(summary)].map(workflowCommand).join("");
+}
+
+/** What blocks besides the cases that are marked. */
+function obstacles(summary: Summary): Annotation[] {
+  const { status, gates, failures, stopped } = summary;
+  if (status === "passed") return [];
+  const isShown = failures.some(({ blocks }) => blocks);
+  const open = gates.filter(
+    (gate) => gate.status !== "passed" && !(isShown && gate.status === "failed" && bearsOnAnswers(gate)),
+  );
+  if (stopped || (open.length === 0 && !isShown)) return [{ level: "error", title: status, text: verdictOf(summary) }];
+  return open.map((gate) => ({
+    level: "error",
+    title: `${gate.status}: ${describeGate(gate)}`,
+    text: [gateValue(gate, summary), ...(gate.reason?.split("\n") ?? [])].map(oneLine).join("\n"),
+  }));
+}
+
+function gains(summary: Summary): Annotation[] {
+  const [fixed, command] = [casesOfKind(summary, "fixed"), lockCommand(summary)];
+  if (fixed.length === 0) return [];
+  const lines = fixed.slice(0, mostGains).map((one) => `${one.id}: ${describeFix(one)}`);
+  const text = [...lines, ...(command ? [`${lockIntro}: ${command}`] : [])].map(oneLine).join("\n");
+  return [{ level: "notice", title: `${grouped(fixed.length)} fixed`, text }];
+}
+
+function workflowCommand({ level, title, text, file, line }: Annotation): string {
+  const properties = Object.entries({ file, line: file && line, title: oneLine(title) })
     .filter(([, value]) => value !== undefined)
     .map(([name, value]) => `${name}=${escaped(String(value), /[%\r\n:,]/g)}`);
-  const text = plainText(describeFailure(row, rooms.screen), (value) => oneLine(clip(value, 500)));
   return `::${level} ${properties.join(",")}::${escaped(text, /[%\r\n]/g)}\n`;
 }

@@ -1,9 +1,10 @@
 import type { RunReader } from "../core/run.ts";
 import { clip } from "../core/wording.ts";
 import { summarise } from "../gates/summarise.ts";
-import { diagnoses } from "../results/diagnosis.ts";
-import { countStatuses, type Row, rowsOf } from "../results/rows.ts";
+import type { ChangedCase } from "../results/change.ts";
+import { type Row, type RowState, rowStates, rowsOf } from "../results/rows.ts";
 import type { Summary } from "../results/summary.ts";
+import { describeCase, describeKnown } from "./change.ts";
 import { describeFailure, describeTranscript, plainText, rooms } from "./failure.ts";
 import * as say from "./phrases.ts";
 import { inert } from "./screen.ts";
@@ -31,12 +32,7 @@ export function tag(name: string, attributes: JunitAttributes): string {
   return `<${name}${pairs.map(([key, value]) => ` ${key}="${escapeXml(String(value)).replaceAll("\n", "&#10;")}"`).join("")}`;
 }
 
-export function testCase(
-  attributes: JunitAttributes,
-  result?: "failure" | "error" | "skipped",
-  message?: string,
-  text = "",
-): string {
+export function testCase(attributes: JunitAttributes, result?: Element, message?: string, text = ""): string {
   const inner = result && `${tag(result, { message })}>${escapeXml(text)}</${result}>`;
   return `    ${tag("testcase", attributes)}${inner ? `>\n      ${inner}\n    </testcase>` : "/>"}\n`;
 }
@@ -66,7 +62,8 @@ export function* junit(run: RunReader): Generator<string> {
     asked: earlyStop && `${say.describeAsked(summary)}: it stopped ${say.describeEarlyStop(earlyStop)}`,
   }).flatMap(([name, value]) => (value ? `${tag("property", { name, value })}/>` : []));
   if (properties.length > 0) yield `    <properties>${properties.join("")}</properties>\n`;
-  for (const row of rowsOf(run)) yield caseTest(row, summary);
+  const [elementOf, changes] = [elementsOf(summary), new Map(summary.change.cases.map((one) => [one.id, one]))];
+  for (const row of rowsOf(run)) yield caseTest(row, elementOf(row), changes.get(row.id), run, summary);
   yield "  </testsuite>\n";
   if (gates.length > 0) {
     yield `  ${tag("testsuite", { name: `${suite} gates`, ...gated })}>\n`;
@@ -80,7 +77,31 @@ export function* junit(run: RunReader): Generator<string> {
   yield "</testsuites>\n";
 }
 
-function caseTest(row: Row, { suite, repeats }: Summary): string {
+type Element = "failure" | "error" | "skipped";
+
+/** What a row is to JUnit. Only what blocks is a failure or an error: any other is skipped, with what went wrong. */
+function elementsOf({ change, repeats }: Summary): (row: RowState) => Element | undefined {
+  const blocking = new Set(change.blocking);
+  // A grade or recall may regress in a row that has no pass rule to fail.
+  const fallen = new Map(
+    change.cases.flatMap(({ id, kind, repeat }) => (kind === "regressed" ? [[id, Math.min(repeat, repeats)]] : [])),
+  );
+  return ({ id, repeat, status, missing }) => {
+    if (status === "pending") return "skipped";
+    const isFailure = status === "failed" || fallen.get(id) === repeat;
+    if (!isFailure && status !== "error" && !missing) return undefined;
+    return !blocking.has(id) ? "skipped" : isFailure ? "failure" : "error";
+  };
+}
+
+function caseTest(
+  row: Row,
+  element: Element | undefined,
+  change: ChangedCase | undefined,
+  run: RunReader,
+  summary: Summary,
+): string {
+  const { suite, repeats } = summary;
   const { id, repeat, category, latency, file, line, status, diagnosis, turns } = row;
   const name = repeats > 1 ? `${id} (repeat ${repeat})` : id;
   const attributes = {
@@ -91,26 +112,34 @@ function caseTest(row: Row, { suite, repeats }: Summary): string {
     file,
     line,
   };
-  if (status === "pending") return testCase(attributes, "skipped", "the run stopped before this case");
-  if (status !== "failed" && status !== "error") {
-    const lacking = row.missing?.map((metric) => `${metric}: ${row.skipped[metric]}`).join("; ");
-    return lacking ? testCase(attributes, "skipped", lacking) : testCase(attributes);
+  if (element === undefined) return testCase(attributes);
+  if (status === "pending") return testCase(attributes, element, "the run stopped before this case");
+  if (status !== "failed" && status !== "error" && change?.kind !== "regressed") {
+    return testCase(attributes, element, row.missing?.map((metric) => `${metric}: ${row.skipped[metric]}`).join("; "));
   }
+  const earlier = change?.kind === "regressed" ? run.info.earlier?.find((one) => one.id === id) : undefined;
   const sections = [
-    ...describeFailure(row, rooms.page),
+    ...describeFailure({ ...row, change, earlier }, rooms.page),
     ...(turns ? [{ title: "Transcript", facts: [] }, ...describeTranscript(row, rooms.page)] : []),
   ];
   const text = plainText(sections, (value) => clip(value, turns ? 2000 : 10_000));
-  if (status === "error") return testCase(attributes, "error", clip(Object.values(row.errors).join("; "), 300), text);
-  return testCase(attributes, "failure", diagnoses[diagnosis ?? "wrong"], text);
+  const own: ChangedCase = { id, repeat, kind: "failing", ...change, diagnosis: diagnosis ?? undefined };
+  const fault = status === "error" ? clip(Object.values(row.errors).join("; "), 300) : describeCase(own);
+  if (element !== "skipped") return testCase(attributes, element, fault, text);
+  return testCase(
+    attributes,
+    element,
+    own.kind === "known" ? describeKnown(own, summary) : `does not block: ${fault}`,
+    text,
+  );
 }
 
-function caseCounts(run: RunReader, { answers }: Summary): TestCounts {
-  const counts = countStatuses(run);
-  return {
-    tests: answers.total,
-    failures: counts.failed,
-    errors: counts.error,
-    skipped: counts.pending + counts.missing,
-  };
+function caseCounts(run: RunReader, summary: Summary): TestCounts {
+  const elementOf = elementsOf(summary);
+  const counts = { failure: 0, error: 0, skipped: 0 };
+  for (const state of rowStates(run)) {
+    const element = elementOf(state);
+    if (element) counts[element]++;
+  }
+  return { tests: summary.answers.total, failures: counts.failure, errors: counts.error, skipped: counts.skipped };
 }

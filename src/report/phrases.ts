@@ -9,7 +9,7 @@ import type { Figure } from "../results/figure.ts";
 import type { GateResult } from "../results/gate-result.ts";
 import type { PassK } from "../results/pass-k.ts";
 import { roughBelow } from "../results/statistics.ts";
-import { applied, type Figures, type Summary } from "../results/summary.ts";
+import { applied, type Figures, isGated, type Summary } from "../results/summary.ts";
 import { interval, none, number } from "./numerals.ts";
 
 export { interval, none, number };
@@ -93,6 +93,32 @@ export function shownMetrics({ metrics, unscored }: Summary): [string, Figure][]
   return Object.entries(metrics).filter(([name, figure]) => applied(figure) || Object.hasOwn(unscored, name));
 }
 
+/** What to read first: the headline, and what is gated, fails or lacks scores. Without gates, the key metrics too. */
+export function leadMetrics(summary: Summary): string[] {
+  const { headline, gates, failedMetrics, unscored } = summary;
+  const gated = gates.flatMap((gate) =>
+    "baseline" in gate ? gate.metrics : triesOf(gate.metric) ? "pass" : gate.metric,
+  );
+  const lead = new Set([
+    headline,
+    ...(isGated(summary) ? gated : keyMetrics(summary)),
+    ...failedMetrics,
+    ...Object.keys(unscored),
+  ]);
+  const errors = summary.metrics[headline ?? "pass"]?.errors ?? 0;
+  return shownMetrics(summary).flatMap(([name, figure]) => (lead.has(name) || figure.errors > errors ? name : []));
+}
+
+/** The metrics whose names are too alike to explain themselves. */
+const meanings: Readonly<Record<string, string>> = {
+  refusal: "refusal is a check: the answer declines if its case expects that, and only then. Higher is better.",
+  refused: "refused is no check: it is the share of answers that decline, rightly or not.",
+};
+
+export function metricNotes(names: readonly string[]): string[] {
+  return Object.entries(meanings).flatMap(([name, meaning]) => (names.includes(name) ? meaning : []));
+}
+
 /** The metrics worth a column beside each category: the headline, then those that are not part of it. */
 export function keyMetrics(summary: Summary): string[] {
   const detail = /^(contains|forbidden|citation|precision|mrr|ndcg|map)$|\.(?!strict$|lenient$|invented$)/;
@@ -168,7 +194,10 @@ function outcomeOf(summary: Summary): string {
         : "no case passes";
   }
   if (selection.shard) return "this shard is complete; gates are decided by `bareme merge`";
-  if (gates.length === 0) return "every step ended without error, and the run has no gate";
+  if (!isGated(summary)) {
+    const lack = gates.length > 0 ? "the suite has a gate only on its judge" : "the suite has no gate";
+    return `nothing was gated, since ${lack}`;
+  }
   const held = ["the gate holds", "both gates hold"][gates.length - 1] ?? `all ${gates.length} gates hold`;
   return answers.errors > 0 ? `${held}, although ${withErrors}` : held;
 }
@@ -176,10 +205,7 @@ function outcomeOf(summary: Summary): string {
 export function describeDiagnoses({ diagnoses: counts }: Summary): string[] {
   return Object.entries(counts)
     .sort(([, a], [, b]) => b - a)
-    .map(
-      ([diagnosis, cases]) =>
-        `${grouped(cases)} ${diagnosis === "error" ? "with an error" : diagnoses[diagnosis as Diagnosis]}`,
-    );
+    .map(([diagnosis, cases]) => `${diagnoses[diagnosis as Diagnosis]} (${count(cases, "case")})`);
 }
 
 export const cutShortNote = "ended at maxTurns, before the simulated user had finished";
@@ -272,21 +298,25 @@ export interface Table {
 
 export const roughNote = "~ marks a rough interval, on fewer than 30 cases.";
 
-export function metricTable(summary: Summary): Table {
+export function metricTable(summary: Summary, names: readonly string[]): Table {
   const unfinished = summary.answers.pending > 0;
   return {
     head: ["Metric", "Mean", "95% interval", "Scored", "Errors", "Skipped", ...(unfinished ? ["To do"] : [])],
-    rows: shownMetrics(summary).map(([name, figure]) => [
-      name,
-      number(figure.mean, figure.scale),
-      markedInterval(figure),
-      ...[figure.scored, figure.errors, figure.skipped, ...(unfinished ? [figure.pending] : [])].map(grouped),
-    ]),
+    rows: shownMetrics(summary)
+      .filter(([name]) => names.includes(name))
+      .map(([name, figure]) => [
+        name,
+        number(figure.mean, figure.scale),
+        markedInterval(figure),
+        ...[figure.scored, figure.errors, figure.skipped, ...(unfinished ? [figure.pending] : [])].map(grouped),
+      ]),
   };
 }
 
-export function categoryTable(summary: Summary, most = Infinity): Table | undefined {
-  return groupTable("Category", keyMetrics(summary).slice(0, most), Object.entries(summary.categories));
+/** With a column for each of `names` that is a key metric. */
+export function categoryTable(summary: Summary, names: readonly string[], most = Infinity): Table | undefined {
+  const columns = keyMetrics(summary).filter((name) => names.includes(name));
+  return groupTable("Category", columns.slice(0, most), Object.entries(summary.categories));
 }
 
 /** The first metric in full, then the others with the count that each rests on. */

@@ -5,7 +5,7 @@ import { metricsOf, type RunMetric } from "../results/attempts.ts";
 import { scoreColumns } from "../results/case-scores.ts";
 import { correlationsOf } from "../results/correlation.ts";
 import type { Figure } from "../results/figure.ts";
-import { applied, type Summary } from "../results/summary.ts";
+import { applied, type Summary, verdictIn } from "../results/summary.ts";
 import { banner, type Chart } from "./charts/chart.ts";
 import { distributionChart } from "./charts/distributions.ts";
 import { heatmapChart } from "./charts/heatmap.ts";
@@ -24,7 +24,7 @@ export function png(run: RunReader, notify: (message: string) => void): Uint8Arr
   const summary = summarise(run);
   const unreviewed = summary.unreviewed > 0 ? ` (${grouped(summary.unreviewed)} that nobody has reviewed)` : "";
   const head = banner(
-    { title: `${summary.suite}: ${summary.status}` },
+    { title: `${summary.suite}: ${verdictIn(summary)}` },
     `Run ${summary.run}, ${say.describeSize(summary)}${unreviewed}: ${say.verdictOf(summary)}.`,
   );
   return pngBytes([head, ...plotsOf(run, summary).values()], notify);

@@ -1,12 +1,22 @@
 import { describePlace } from "../core/errors.ts";
 import { textOf } from "../core/json.ts";
 import { variantName } from "../core/variant.ts";
-import { count, some } from "../core/wording.ts";
-import { diagnoses } from "../results/diagnosis.ts";
-import type { Status } from "../results/gate-result.ts";
+import { count, grouped, some } from "../core/wording.ts";
+import type { ChangedCase, ChangeKind } from "../results/change.ts";
 import type { Row } from "../results/rows.ts";
-import type { Summary } from "../results/summary.ts";
-import { failedCases } from "../results/summary.ts";
+import { failedCases, isGated, type Summary, type Verdict, verdictIn } from "../results/summary.ts";
+import {
+  casesOfKind,
+  changeCounts,
+  countNews,
+  describeCase,
+  describeChange,
+  describeFix,
+  describeKnown,
+  isNews,
+  lockCommand,
+  lockIntro,
+} from "./change.ts";
 import { triesNote, triesTable, turnTable } from "./conversation-tables.ts";
 import {
   describeFailure,
@@ -38,31 +48,44 @@ export const marks = {
   passed: { sign: "✓", colour: "green" },
   failed: { sign: "✗", colour: "red" },
   inconclusive: { sign: "?", colour: "yellow" },
-} as const satisfies Record<Status, object>;
+  finished: { sign: "•", colour: "cyan" },
+} as const satisfies Record<Verdict, object>;
 
-const most = { failures: 10, errors: 5, errorLines: 12, categories: 30, turns: 6, tries: 4 };
+export function drawMark(verdict: Verdict, screen: Screen): string {
+  const { sign, colour } = marks[verdict];
+  return paint(screen, colour, paint(screen, "bold", `${sign} ${verdict.toUpperCase()}`));
+}
 
-/** A run on one screen. Failures come first, so that the figures and the verdict are what stays in view. */
-export function drawSummary(summary: Summary, screen: Screen): string {
+const most = { failures: 10, lines: 10, errors: 5, errorLines: 12, categories: 30, turns: 6, tries: 4 };
+
+/** A run on one screen. It opens on the change, and ends on the figures and the verdict, which stay in view. */
+export function drawSummary(summary: Summary, screen: Screen, allMetrics = false): string {
   const { suite, run, status, seconds, variant } = summary;
-  const metrics = say.metricTable(summary);
+  const all = say.shownMetrics(summary).map(([name]) => name);
+  const names = allMetrics ? all : say.leadMetrics(summary);
+  const metrics = say.metricTable(summary, names);
   const columns = Math.max(1, Math.floor((screen.width - 50) / 13));
-  const categories = say.categoryTable(summary, columns);
+  const categories = say.categoryTable(summary, names, columns);
   const turns = turnTable(summary, most.turns, columns);
   const tries = triesTable(summary, most.tries);
   const tables = [metrics, categories, turns, tries].filter((table) => table !== undefined);
   const rough = tables.some(({ rows }) => rows.some((row) => row[2]?.startsWith("~")));
   const unlisted = (categories?.rows.length ?? 0) - most.categories;
-  const { sign, colour } = marks[status];
-  // A baseline that was measured without a gate may record any failure, so nothing is said to have passed.
+  const more = all.length > names.length && `--all-metrics shows ${count(all.length - names.length, "more metric")}.`;
+  const notes = [...say.metricNotes(names), ...(more ? [more] : [])].flatMap((note) => wrap(note, screen.width));
+  const change = describeChange(summary);
+  // A baseline that was measured without a gate may record any failure, and says what it wrote in place of a verdict.
   const hasVerdict = !("written" in summary && status === "passed" && summary.gates.length === 0);
   return joinBlocks([
+    change !== undefined && [paint(screen, "bold", oneLine(change))],
     ...drawFailures(summary, screen),
     ...drawErrors(summary, screen),
+    drawFixed(summary, screen),
+    drawKnown(summary, screen),
     [
       `${paint(screen, "bold", oneLine(variant ? `${suite} (${variantName(variant)})` : suite))}  ${oneLine(say.describeSize(summary))} in ${say.duration(seconds)}  ${paint(screen, "dim", `run ${run}`)}`,
     ],
-    drawTable(screen, metrics),
+    [...drawTable(screen, metrics), ...notes.map((note) => paint(screen, "dim", note))],
     categories && [
       ...drawTable(screen, { ...categories, rows: categories.rows.slice(0, most.categories) }),
       ...(unlisted > 0 ? [`and ${count(unlisted, "more category", "more categories")}`] : []),
@@ -72,10 +95,14 @@ export function drawSummary(summary: Summary, screen: Screen): string {
     rough && [paint(screen, "dim", say.roughNote)],
     drawLabelled(screen, [...say.describeFacts(summary), ...causes(summary)]),
     drawGates(summary, screen),
-    hasVerdict && [
-      `${paint(screen, colour, paint(screen, "bold", `${sign} ${status.toUpperCase()}`))}  ${inert(say.verdictOf(summary))}.`,
-    ],
+    hasVerdict && [`${drawMark(verdictIn(summary), screen)}  ${inert(say.verdictOf(summary))}.${countsAgain(summary)}`],
   ]);
+}
+
+/** The opening line has often scrolled away by the end. */
+function countsAgain(summary: Summary): string {
+  const counts = changeCounts(summary).map(([, text]) => text);
+  return summary.change.baseline === undefined || counts.length === 0 ? "" : ` ${counts.join(", ")}.`;
 }
 
 function causes(summary: Summary): [string, string][] {
@@ -85,9 +112,10 @@ function causes(summary: Summary): [string, string][] {
 function drawGates(summary: Summary, screen: Screen): string[] {
   const rules = summary.gates.map((gate) => oneLine(say.describeGate(gate)));
   const width = Math.max(...rules.map(widthOf));
+  const widest = Math.max(...summary.gates.map(({ status }) => status.length));
   return summary.gates.flatMap((gate, index) => {
     const { sign, colour } = marks[gate.status];
-    const line = `${paint(screen, colour, `${sign} ${pad(gate.status, 6)}`)}  ${pad(rules[index] ?? "", width)}  ${say.gateValue(gate, summary)}`;
+    const line = `${paint(screen, colour, `${sign} ${pad(gate.status, widest)}`)}  ${pad(rules[index] ?? "", width)}  ${say.gateValue(gate, summary)}`;
     return [
       line,
       ...(gate.reason ?? "")
@@ -99,13 +127,14 @@ function drawGates(summary: Summary, screen: Screen): string[] {
 }
 
 function drawFailures(summary: Summary, screen: Screen): string[][] {
-  const shown = summary.failures.slice(0, most.failures);
-  const rest = failedCases(summary) - shown.length;
+  const shown = summary.failures.filter(isNews).slice(0, most.failures);
+  const rest = countNews(summary) - shown.length;
   const blocks = shown.map((row) => {
-    const where = [row.category, summary.repeats > 1 && `repeat ${row.repeat}`, describePlace(row)]
+    const where = [row.category, (summary.repeats > 1 || row.repeat > 1) && `repeat ${row.repeat}`, describePlace(row)]
       .filter(Boolean)
       .join(", ");
-    const title = `${paint(screen, "red", `✗ ${oneLine(row.id)}`)}  ${paint(screen, "bold", diagnoses[row.diagnosis ?? "wrong"])}`;
+    const colour = row.blocks || !isGated(summary) ? "red" : "yellow";
+    const title = `${paint(screen, colour, `✗ ${oneLine(row.id)}`)}  ${paint(screen, "bold", oneLine(describeCase(row.change)))}`;
     return [
       `${title}  ${paint(screen, "dim", oneLine(where))}`,
       ...describeFailure(row, rooms.screen).flatMap((section) => drawSection(section, screen)),
@@ -115,6 +144,35 @@ function drawFailures(summary: Summary, screen: Screen): string[][] {
   return rest > 0
     ? [...blocks, [`${count(rest, "more failed case")}: \`bareme report ${summary.run} --format md\` lists them all.`]]
     : blocks;
+}
+
+function drawFixed(summary: Summary, screen: Screen): string[] {
+  const command = lockCommand(summary);
+  return [
+    ...drawLines(casesOfKind(summary, "fixed"), "fixed", screen, (one) => ["✓", `fixed: ${describeFix(one)}`]),
+    ...(command ? [`  ${lockIntro}: ${inert(command)}`] : []),
+  ];
+}
+
+function drawKnown(summary: Summary, screen: Screen): string[] {
+  const shown = new Set(summary.failures.filter(isNews).map(({ id }) => id));
+  const known = casesOfKind(summary, "known").filter(({ id }) => !shown.has(id));
+  return drawLines(known, "known", screen, (one) => ["·", describeKnown(one, summary)]);
+}
+
+/** A line for each of the first few cases. */
+function drawLines(
+  cases: readonly ChangedCase[],
+  kind: ChangeKind,
+  screen: Screen,
+  describe: (one: ChangedCase) => [sign: string, text: string],
+): string[] {
+  const lines = cases.slice(0, most.lines).map((one): [string, string] => {
+    const [sign, text] = describe(one);
+    return [`${sign} ${one.id}`, text];
+  });
+  const rest = cases.length - lines.length;
+  return [...drawLabelled(screen, lines, 0, 3), ...(rest > 0 ? [`  and ${grouped(rest)} more ${kind}`] : [])];
 }
 
 function drawSection({ title, facts }: Section, screen: Screen): string[] {

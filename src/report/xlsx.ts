@@ -3,7 +3,7 @@ import { summarise } from "../gates/summarise.ts";
 import { type HardCase, hardestCases } from "../results/case-scores.ts";
 import type { Figure } from "../results/figure.ts";
 import type { PassK } from "../results/pass-k.ts";
-import { applied, type Summary } from "../results/summary.ts";
+import { applied, type Summary, verdictIn } from "../results/summary.ts";
 import { caseGrid, type GridColumn, gridOf, storyColumns } from "./csv.ts";
 import { describeFailure, plainText, rooms } from "./failure.ts";
 import * as say from "./phrases.ts";
@@ -90,13 +90,13 @@ function hardestGrid(run: RunReader, summary: Summary): CellGrid {
 }
 
 function factGrid(summary: Summary): CellGrid {
-  const { suite, run, created, status, gates, notices } = summary;
+  const { suite, run, created, gates, notices } = summary;
   const rows = [
     ["Suite", suite],
     ["Run", run],
     ["Started", created],
     ["Size", say.describeSize(summary)],
-    ["Status", `${status}: ${say.verdictOf(summary)}`],
+    ["Status", `${verdictIn(summary)}: ${say.verdictOf(summary)}`],
     ...gates.map((gate) => [
       `Gate ${say.describeGate(gate)}`,
       `${gate.status} at ${say.gateValue(gate, summary)}${gate.reason ? `: ${gate.reason}` : ""}`,

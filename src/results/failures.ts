@@ -19,13 +19,31 @@ export interface ErrorGroup {
   readonly row?: Row;
 }
 
-const most = { failures: 50, groups: 20, ids: 5 };
+/** Why a case failed, and at which repeat. */
+export interface Cause {
+  readonly diagnosis: Diagnosis;
+  readonly repeat: number;
+}
 
-/** Gathers what went wrong: a count of every diagnosis, and the first failures and errors in full. */
+/** That of the first failed repeat, or else of the first with an error. */
+export function causeOf(run: RunReader, { metrics }: Attempts, attempts: readonly Attempt[]): Cause | undefined {
+  let error: Cause | undefined;
+  for (const attempt of attempts) {
+    const diagnosis = diagnose(attempt, metrics, () => answerOf(run, attempt));
+    if (diagnosis === "error") error ??= { diagnosis, repeat: attempt.repeat };
+    else if (diagnosis) return { diagnosis, repeat: attempt.repeat };
+  }
+  return error;
+}
+
+const most = { groups: 20, ids: 5 };
+
+/** Gathers what went wrong: a count of every diagnosis, the metrics at fault, and the first errors in full. */
 export class FailureList {
   /** Each failed case counts once, by its first failed repeat. */
   readonly diagnoses: Partial<Record<Diagnosis, number>> = {};
-  readonly failures: Row[] = [];
+  /** The metrics whose pass rule some answer failed. */
+  readonly metrics = new Set<string>();
   readonly errors: ErrorGroup[] = [];
   /** The errors that are in no group, since there were too many kinds. */
   otherErrors = 0;
@@ -38,18 +56,17 @@ export class FailureList {
     this.#attempts = attempts;
   }
 
-  add(attempts: readonly Attempt[]): void {
-    let found: Diagnosis | undefined;
-    for (const attempt of attempts) {
-      if (attempt.errored) this.#addErrors(attempt);
-      if (found !== undefined && found !== "error") continue;
-      const diagnosis = diagnose(attempt, this.#attempts.metrics, () => answerOf(this.#run, attempt));
-      found = diagnosis ?? found;
-      if (diagnosis && diagnosis !== "error" && this.failures.length < most.failures) {
-        this.failures.push(withShortResults(rowOf(this.#run, this.#attempts, attempt)));
-      }
+  add(attempts: readonly Attempt[]): Cause | undefined {
+    for (const attempt of attempts) if (attempt.errored) this.#addErrors(attempt);
+    const cause = causeOf(this.#run, this.#attempts, attempts);
+    if (cause === undefined) return undefined;
+    this.diagnoses[cause.diagnosis] = (this.diagnoses[cause.diagnosis] ?? 0) + 1;
+    for (const { name, decides } of this.#attempts.metrics) {
+      const fails = ({ marks: { [name]: mark } }: Attempt): boolean =>
+        mark?.status === "ok" && mark.value.pass === false;
+      if (decides && attempts.some(fails)) this.metrics.add(name);
     }
-    if (found) this.diagnoses[found] = (this.diagnoses[found] ?? 0) + 1;
+    return cause;
   }
 
   #addErrors(attempt: Attempt): void {
@@ -77,7 +94,7 @@ export class FailureList {
 const resultRoom = { shared: 20_000, least: 100, most: 2000 };
 
 /** A tool may return megabytes, and a summary is printed whole. */
-function withShortResults(row: Row): Row {
+export function withShortResults<Whole extends Row>(row: Whole): Whole {
   const calls = (row.turns ?? [row]).reduce((sum, { tool_calls }) => sum + (tool_calls?.length ?? 0), 0);
   const room = Math.floor(Math.min(Math.max(resultRoom.shared / calls, resultRoom.least), resultRoom.most));
   const shortCall = (call: RowCall): RowCall => {

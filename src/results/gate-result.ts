@@ -65,4 +65,30 @@ export function withKnownFailures<Result extends GateOutcome>(result: Result, kn
 export interface GateDecider {
   add(attempts: readonly Attempt[]): void;
   decide(): GateResult;
+  /** The ids of the cases that keep it from passing, once it has not. `isOld` tells those that are known to fail. */
+  blocking?(result: GateResult, isOld: (id: string) => boolean): string[];
+  compare?(result: GateResult): BaselineComparison;
+}
+
+/** What a case did on one metric, beside its baseline. */
+export interface Move {
+  readonly kind: "regressed" | "new" | "unstable" | "fixed" | "known";
+  readonly metric?: string;
+  /** Set when a part of a conversation moved, such as "turn 2". */
+  readonly part?: string;
+  /** The mean of its scores, then and now. */
+  readonly before?: number;
+  readonly now?: number;
+  /** The repeat that did worst. */
+  readonly repeat?: number;
+}
+
+export interface BaselineComparison {
+  readonly baseline: string;
+  /** By id, the cases that did anything but pass as before. */
+  readonly cases: ReadonlyMap<string, { readonly position: number; readonly move: Move }>;
+  /** The ids of all that had scores to be set against. */
+  readonly compared: ReadonlySet<string>;
+  /** The arguments of the command that measures these cases again, unless this run is that measurement. */
+  lock(ids: readonly string[]): string[] | undefined;
 }

@@ -198,16 +198,21 @@ export function statusOf({ marks: { pass }, errored, pending }: Attempt): Row["s
   return pass?.status === "ok" ? "passed" : "scored";
 }
 
-/** How many of a run's rows have each status, and how many of those that did not fail lack a score. */
-export function countStatuses(run: RunReader): Record<Row["status"] | "missing", number> {
+export type RowState = Pick<Row, "id" | "repeat" | "status" | "missing">;
+
+/** That much of each row, which needs no answer to be read. */
+export function* rowStates(run: RunReader): Generator<RowState> {
   const attempts = new Attempts(run.info);
-  const counts = { passed: 0, scored: 0, failed: 0, error: 0, pending: 0, missing: 0 };
   for (const entry of reportedEntries(run)) {
     for (const attempt of attempts.of(entry)) {
-      const status = statusOf(attempt);
-      counts[status]++;
-      if ((status === "passed" || status === "scored") && missingIn(attempt).length > 0) counts.missing++;
+      const missing = missingIn(attempt);
+      const { id } = entry.case;
+      yield {
+        id,
+        repeat: attempt.repeat,
+        status: statusOf(attempt),
+        missing: missing.length > 0 ? missing : undefined,
+      };
     }
   }
-  return counts;
 }

@@ -4,6 +4,7 @@ import type { JsonObject } from "../core/json.ts";
 import type { EarlyStop, RunReader, Selection } from "../core/run.ts";
 import { booleanOf } from "../text/cells.ts";
 import { type Attempt, Attempts, type RunMetric, scoresOf } from "./attempts.ts";
+import { type Change, ChangeTally, type DecidedGate } from "./change.ts";
 import type { Diagnosis } from "./diagnosis.ts";
 import { type ErrorGroup, FailureList } from "./failures.ts";
 import { type Figure, Tally } from "./figure.ts";
@@ -11,7 +12,7 @@ import type { GateDecider, GateResult, Status } from "./gate-result.ts";
 import { type Latency, LatencyTally } from "./latency.ts";
 import { type PassK, PassKTally } from "./pass-k.ts";
 import { isAsked } from "./random-order.ts";
-import type { Row } from "./rows.ts";
+import { firstFailures, type ReviewedRow } from "./reviewed-rows.ts";
 import { type Spending, SpendingTally } from "./spending.ts";
 import { headlineMetric, type Variation, variationOf } from "./stability.ts";
 import { meanOf } from "./statistics.ts";
@@ -62,8 +63,11 @@ export interface Summary {
   readonly reused: { readonly answers: number; readonly scorings: number };
   /** How many cases failed for each cause. */
   readonly diagnoses: Readonly<Partial<Record<Diagnosis, number>>>;
-  /** The first 50 failed cases. The `jsonl` report has them all. */
-  readonly failures: readonly Row[];
+  /** The metrics whose pass rule some answer failed. */
+  readonly failedMetrics: readonly string[];
+  readonly change: Change;
+  /** Up to 50 cases that failed or regressed: regressions first, then what else blocks. The `jsonl` report has them all. */
+  readonly failures: readonly ReviewedRow[];
   /** The first 20 kinds of error. */
   readonly errors: readonly ErrorGroup[];
   /** How many errors are of other kinds, when any is. */
@@ -124,12 +128,13 @@ export function computeSummary(
   const latency = new LatencyTally();
   const firstToken = new LatencyTally("firstToken");
   const failures = new FailureList(run, reader);
+  const changes = new ChangeTally(plan);
   const disputes = new Disputes(metrics);
   const unscored = new Unscored(metrics);
   const spending = new SpendingTally(plan, run.unendedCalls());
   const passK = new PassKTally(plan.repeats);
   const turns: MetricTallies[] = [];
-  const tallies = [overall, passK, latency, firstToken, failures, disputes, unscored, ...deciders];
+  const tallies = [overall, passK, latency, firstToken, disputes, unscored, ...deciders];
   const variations: Variation[] = [];
   const answers = { total: cases * plan.repeats, errors: 0, pending: 0, empty: 0, cutOff: 0, filtered: 0 };
   let [asked, unreviewed, cutShort] = [0, 0, 0];
@@ -137,6 +142,7 @@ export function computeSummary(
   for (const entry of run.entries()) {
     const attempts = reader.of(entry);
     for (const tally of tallies) tally.add(attempts);
+    changes.add(attempts, failures.add(attempts));
     if (isAsked(entry)) asked++;
     spending.add(entry);
     onCase?.(attempts);
@@ -160,7 +166,10 @@ export function computeSummary(
   }
 
   const { figures } = overall;
-  const gates = deciders.map((decider) => decider.decide());
+  const decided = deciders.map((decider): DecidedGate => [decider, decider.decide()]);
+  // A shard holds only part of the evidence: gates are decided once the shards are merged.
+  const gates = plan.selection.shard ? [] : decided.map(([, result]) => result);
+  const sorted = changes.conclude(decided, !isGated({ gates }));
   const asksAgain = !plan.answersFrom && gates.some((gate) => "toAsk" in gate && gate.toAsk > 0);
   return {
     format: 1,
@@ -188,7 +197,9 @@ export function computeSummary(
     cutShort: cutShort || undefined,
     reused: spending.reused,
     diagnoses: failures.diagnoses,
-    failures: failures.failures,
+    failedMetrics: [...failures.metrics],
+    change: sorted.change,
+    failures: firstFailures(run, sorted),
     errors: failures.errors,
     otherErrors: failures.otherErrors || undefined,
     unreviewed,
@@ -229,11 +240,22 @@ export function failedCases({ diagnoses: { error: _, ...counts } }: Summary): nu
   return Object.values(counts).reduce((sum, cases) => sum + cases, 0);
 }
 
+/** Whether any gate bears on the run. A judge's agreement says nothing of its steps. */
+export function isGated({ gates }: Pick<Summary, "gates">): boolean {
+  return gates.some((gate) => !("minAgreement" in gate));
+}
+
+/** What a reader is told in place of the status: a run that nothing gates has not passed, only finished. */
+export type Verdict = Status | "finished";
+
+export function verdictIn(summary: Pick<Summary, "status" | "gates">): Verdict {
+  return summary.status === "passed" && !isGated(summary) ? "finished" : summary.status;
+}
+
 function statusOf(gates: readonly GateResult[], answers: Summary["answers"]): Status {
   if (answers.pending > 0) return "inconclusive";
   if (gates.some((gate) => gate.status === "failed")) return "failed";
-  // A judge's agreement says nothing of this run's steps, so it cannot excuse their errors.
-  const unguarded = answers.errors > 0 && gates.every((gate) => "minAgreement" in gate);
+  const unguarded = answers.errors > 0 && !isGated({ gates });
   const undecided = unguarded || gates.some((gate) => gate.status === "inconclusive");
   return undecided ? "inconclusive" : "passed";
 }

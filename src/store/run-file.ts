@@ -47,6 +47,16 @@ export class RunFile implements RunReader {
     return this.#page(position, 1).find((entry) => entry.position === position);
   }
 
+  /** By id, those of these cases that the run has. */
+  entriesOf(ids: readonly string[]): Map<string, Entry> {
+    const isWanted = "data ->> '$.case.id' in (select value from json_each(?))";
+    const positions = this.read<number[]>(
+      `select json_group_array(position) from cases where ${isWanted}`,
+      JSON.stringify(ids),
+    );
+    return new Map(positions?.flatMap((position) => this.#page(position, 1)).map((entry) => [entry.case.id, entry]));
+  }
+
   detail({ id }: Pick<StoredStep, "id">): StepDetail {
     return unpacked(this.read<StoredDetail>("select data from details where step = ?", id) ?? { spans: [] });
   }

@@ -9,6 +9,8 @@ const stateStyles = {
   passed: ["good", "check"],
   failed: ["bad", "cross"],
   inconclusive: ["doubt", "question"],
+  finished: ["plain", "dot"],
+  known: ["plain", "cross"],
   error: ["doubt", "alert"],
   unstable: ["doubt", "wave"],
   running: ["busy", "spin"],

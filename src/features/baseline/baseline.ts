@@ -24,10 +24,11 @@ import { shownPath } from "../../io/paths.ts";
 import { readText } from "../../io/text.ts";
 import { withWritable } from "../../io/writable.ts";
 import { writeAtomically } from "../../io/write.ts";
-import { metricsOf } from "../../results/attempts.ts";
+import { Attempts, metricsOf } from "../../results/attempts.ts";
 import type { Summary } from "../../results/summary.ts";
 import type { Suite } from "../../suite/load.ts";
 import { inspectSuite } from "../../suite/verify.ts";
+import { knownFailureOf } from "../../text/known-failure.ts";
 import { runWith } from "../run/index.ts";
 import { withGeneratedPart } from "./generated-part.ts";
 import { baselineOf, metricsKept } from "./measure.ts";
@@ -113,12 +114,16 @@ function filesOf({ gates, folder, isPreset }: Suite): { named: string; data: str
 }
 
 async function conclude(
-  summary: Summary,
+  given: Summary,
   run: RunReader,
   suite: Suite,
   earlier: Baseline | undefined,
 ): Promise<BaselineSummary> {
-  if (summary.stopped || summary.answers.errors > 0) return { ...summary, status: "inconclusive", written: [] };
+  if (given.stopped || (given.answers.errors > 0 && hasUnmarkedError(run)))
+    return { ...given, status: "inconclusive", written: [] };
+  const summary: Summary = given.gates.every(({ status }) => status === "passed")
+    ? { ...given, status: "passed" }
+    : given;
   const { baseline: next, changes } = await measure(summary, run, suite, earlier);
   const check = summary.gates.find((gate) => "baseline" in gate);
   if (check && check.status !== "passed") return { ...summary, changes, written: [] };
@@ -139,6 +144,15 @@ async function conclude(
   if (lead && !protectsNothing(next, lead)) return { ...summary, changes: told, written };
   const status = summary.status === "passed" ? "inconclusive" : summary.status;
   return { ...summary, status, changes: told, written, protectsNothing: true };
+}
+
+/** A case that is known to crash must not keep the others from being measured. */
+function hasUnmarkedError(run: RunReader): boolean {
+  const attempts = new Attempts(run.info);
+  for (const entry of run.entries()) {
+    if (knownFailureOf(entry.case) === undefined && attempts.of(entry).some(({ errored }) => errored)) return true;
+  }
+  return false;
 }
 
 async function measure(

@@ -10,7 +10,7 @@ export const baseline: Register = (program, terminal) =>
       .argument("<suite>", suiteHelp)
       .option("--accept", "replace the baseline even if cases have regressed since")
       .option("--resume [run]", "continue this run, or the suite's latest"),
-    ["repeats", "limit", "only", "batch", ...callFlags, ...overrideFlags, "report", "store", "json"],
+    ["repeats", "limit", "only", "batch", ...callFlags, ...overrideFlags, "report", "allMetrics", "store", "json"],
     "bareme baseline suite.yaml",
     "bareme baseline suite.yaml --accept --only id=case-002",
   ).action(async (suite: string, flags: RunFlags & BaselineOptions) => {

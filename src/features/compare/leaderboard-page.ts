@@ -2,6 +2,7 @@ import { expenseAxis, linearAxis, type ScorePlot, type ScorePoint } from "../../
 import { duration, type Facts } from "../../report/phrases.ts";
 import type { ExpenseKind } from "../../results/expense.ts";
 import type { Effect } from "../../results/factor-effects.ts";
+import type { Verdict } from "../../results/summary.ts";
 import type { Leaderboard, LeaderboardEntry } from "./leaderboard.ts";
 import * as say from "./leaderboard-phrases.ts";
 import { leaderboardVerdict } from "./leaderboard-verdict.ts";
@@ -26,7 +27,8 @@ export interface LeaderboardPage
 }
 
 export interface LeaderboardRow
-  extends Pick<LeaderboardEntry, "run" | "label" | "status" | "mean" | "low" | "high" | "errors" | "asked"> {
+  extends Pick<LeaderboardEntry, "run" | "label" | "mean" | "low" | "high" | "errors" | "asked"> {
+  readonly status: Verdict;
   readonly ranks: string;
   readonly lead: string;
   readonly chance: string;
@@ -45,9 +47,9 @@ export function leaderboardPage(board: Leaderboard): LeaderboardPage {
     isRanked: board.notComparable === null,
     sentences: leaderboardVerdict(board),
     rows: leaderboard.map((entry) => {
-      const { run, label, status, mean, low, high, errors, asked, lead, latency } = entry;
+      const { run, label, mean, low, high, errors, asked, lead, latency } = entry;
       return {
-        ...{ run, label, status, mean, low, high, errors, asked },
+        ...{ run, label, status: say.shownStatus(entry), mean, low, high, errors, asked },
         ranks: say.describeRanks(entry),
         lead: say.describeLead(entry),
         chance: lead ? `adjusted p ${pValue(lead.adjustedP)}` : "",

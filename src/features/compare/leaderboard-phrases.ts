@@ -11,6 +11,7 @@ import {
   type Table,
 } from "../../report/phrases.ts";
 import type { Effect } from "../../results/factor-effects.ts";
+import type { Verdict } from "../../results/summary.ts";
 import type { Leaderboard, LeaderboardEntry } from "./leaderboard.ts";
 import { describeMismatches, describeUnstable, pValue } from "./phrases.ts";
 
@@ -50,7 +51,7 @@ export function leaderboardTable(board: Leaderboard): Table {
       isRanked && ["Rank", describeRanks],
       nameColumn(board),
       ["Run", ({ run }) => run],
-      ["Status", ({ status }) => status],
+      ["Status", shownStatus],
       isRanked && ["Against next", describeLead],
       [headline, ({ mean }) => number(mean, scale)],
       ["95% interval", ({ low, high }) => `${rough && low !== null ? "~" : ""}${interval({ low, high, scale })}`],
@@ -141,6 +142,11 @@ export const expenseNote =
   "Cost and mean latency are those of the target's answers. Unbeaten: no other is as good on all counts and detectably better on one.";
 
 /** Why a run did not pass: what stopped it, its gates, or else how it ended. */
+/** A run without a gate has passed nothing. */
+export function shownStatus({ status, gates }: Pick<LeaderboardEntry, "status" | "gates">): Verdict {
+  return status === "passed" && gates.length === 0 ? "finished" : status;
+}
+
 export function describeStatus({ gates, reason, status, stopped, earlyStop }: LeaderboardEntry): string {
   if (status === "inconclusive" && stopped !== undefined) return stopped.replace(/\.$/, "");
   const own = gates

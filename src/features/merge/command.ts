@@ -8,7 +8,7 @@ export const merge: Register = (program, terminal) =>
       .description("join the shards of a run into a new run, and decide its gates")
       .argument("<run...>", "each shard's id or file, or a folder to search for them")
       .option("--suite <suite>", "ask this suite's target and judges for whatever the gates still lack"),
-    [...callFlags, "cases", "modelUrl", "judgeUrl", "report", "store", "json"],
+    [...callFlags, "cases", "modelUrl", "judgeUrl", "report", "allMetrics", "store", "json"],
     "bareme merge shards --suite suite.yaml --report results.xml",
   ).action(async (runs: string[], flags: RunFlags & { suite?: string }) => {
     const [{ merge, suiteOfShards }, { commandLine }, { inert }] = await Promise.all([

@@ -64,7 +64,7 @@ export function suiteOfShards(runs: readonly string[], options: StoreOptions): P
   );
 }
 
-function joinInfo(shards: Shards): Pick<RunInfo, "plan" | "parts" | "notices" | "seconds" | "stopped"> {
+function joinInfo(shards: Shards): Pick<RunInfo, "plan" | "parts" | "notices" | "seconds" | "stopped" | "earlier"> {
   const infos = shards.map(({ info }) => info);
   const { plan } = shards[0].info;
   const { shard: _, ...selection } = plan.selection;
@@ -79,6 +79,7 @@ function joinInfo(shards: Shards): Pick<RunInfo, "plan" | "parts" | "notices" | 
     // Shards run side by side.
     seconds: Math.max(...infos.map(({ seconds }) => seconds)),
     stopped: some(unfinished) || undefined,
+    earlier: infos.flatMap(({ earlier = [] }) => earlier),
   };
 }
 

@@ -22,6 +22,7 @@ export const run: Register = (program, terminal) =>
       ...callFlags,
       ...matrixFlags,
       "report",
+      "allMetrics",
       "store",
       "json",
     ],

@@ -3,7 +3,8 @@ import { variantName } from "../../core/variant.ts";
 import { count, grouped, some } from "../../core/wording.ts";
 import { describeSize, describeUsage, type Facts, none } from "../../report/phrases.ts";
 import { drawLabelled, drawTable, inert, joinBlocks, oneLine, paint, type Screen, wrap } from "../../report/screen.ts";
-import { marks } from "../../report/terminal.ts";
+import { drawMark } from "../../report/terminal.ts";
+import { isGated, verdictIn } from "../../results/summary.ts";
 import { drawLeaderboard } from "../compare/index.ts";
 import type { Forecast } from "./dry-run.ts";
 import type { MatrixSummary } from "./matrix-summary.ts";
@@ -61,14 +62,13 @@ export function drawForecast(
 /** Which variant to ship, with each one's status and the gates that did not pass, then the verdict of them all. */
 export function drawMatrix(result: MatrixSummary, screen: Screen): string {
   const { status, experiment, variants } = result;
-  const { sign, colour } = marks[status];
-  const tally = (["failed", "inconclusive", "passed"] as const).flatMap((one) => {
-    const size = variants.filter((variant) => variant.status === one).length;
+  const tally = (["failed", "inconclusive", "passed", "finished"] as const).flatMap((one) => {
+    const size = variants.filter((variant) => verdictIn(variant) === one).length;
     return size > 0 ? `${size} ${one}` : [];
   });
-  const gateless = variants.some(({ gates }) => gates.length > 0) ? "" : ", with no gate";
+  const gateless = variants.some(isGated) ? "" : ", and nothing was gated";
   const verdict = `Of ${count(variants.length, "variant")}, ${tally.join(", ")}${gateless}.`;
-  const mark = paint(screen, colour, paint(screen, "bold", `${sign} ${status.toUpperCase()}`));
+  const mark = drawMark(verdictIn({ status, gates: variants.flatMap(({ gates }) => gates) }), screen);
   return joinBlocks([
     ...drawErrors(variants, screen),
     [drawLeaderboard(result, screen).trimEnd()],

@@ -23,11 +23,11 @@ export const runs: Register = (program, terminal) =>
       const names = listings.map(({ variant, models }) => (variant ? variantName(variant) : models.join(", ")));
       const isNamed = names.some(Boolean);
       const rows = listings.map(
-        ({ run, suite, status, state, cases, asked, repeats, headline, figure, errors }, index) => [
+        ({ run, suite, status, gated, state, cases, asked, repeats, headline, figure, errors }, index) => [
           run,
           suite,
           ...(isNamed ? [names[index] || say.none] : []),
-          state === "finished" ? status : state,
+          state === "finished" && (gated || status !== "passed") ? status : state,
           headline ?? say.none,
           say.number(figure?.mean, figure?.scale),
           figure ? say.interval(figure) : say.none,

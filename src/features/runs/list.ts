@@ -2,7 +2,7 @@ import type { JsonObject } from "../../core/json.ts";
 import type { StoreOptions, SuiteOptions } from "../../engine/options.ts";
 import { summarise } from "../../gates/summarise.ts";
 import type { Figure } from "../../results/figure.ts";
-import type { Summary } from "../../results/summary.ts";
+import { isGated, type Summary } from "../../results/summary.ts";
 import { isBeingWritten } from "../../store/lock.ts";
 import { Store } from "../../store/store.ts";
 
@@ -10,6 +10,8 @@ import { Store } from "../../store/store.ts";
 export interface RunListing
   extends Pick<Summary, "run" | "suite" | "status" | "cases" | "asked" | "repeats" | "created" | "headline"> {
   readonly file: string;
+  /** Without a gate, the status `passed` says only that no step failed. */
+  readonly gated: boolean;
   /** `running` while a process writes it; `unfinished` when it can be resumed. */
   readonly state: "finished" | "running" | "unfinished";
   /** The ids of the models that its target calls. */
@@ -41,6 +43,7 @@ export async function listRuns(
       run,
       suite,
       status,
+      gated: isGated(summary),
       state,
       cases,
       ...(summary.earlyStop && { asked: summary.asked }),

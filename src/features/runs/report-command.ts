@@ -14,13 +14,13 @@ export const report: Register = (program, terminal) =>
         "--out <path>",
         "the file to write, or a folder for a file per plot; without it, text goes to standard output",
       ),
-    ["store", "json"],
+    ["allMetrics", "store", "json"],
     "bareme report latest --format junit --out results.xml",
-  ).action(async (run: string, flags: StoreOptions & OutputFlags) => {
+  ).action(async (run: string, flags: StoreOptions & OutputFlags & { allMetrics?: boolean }) => {
     const api = await import("./report.ts");
     const { store, out } = flags;
     const format = chosenFormat(flags);
-    if (format === undefined) return show(run, { store }, terminal);
+    if (format === undefined) return show(run, { store }, flags.allMetrics, terminal);
     await terminal.withProgress(({ onEvent }) =>
       out === undefined
         ? api.streamReport(run, { store, format, onEvent }, (content) => printAll(content, terminal))
@@ -29,7 +29,12 @@ export const report: Register = (program, terminal) =>
     if (out !== undefined) await tellWritten(out, flags, terminal);
   });
 
-async function show(run: string, options: StoreOptions, terminal: Terminal): Promise<void> {
+async function show(
+  run: string,
+  options: StoreOptions,
+  allMetrics: boolean | undefined,
+  terminal: Terminal,
+): Promise<void> {
   const [{ readNextSteps, readSummary }, { readExperiment, readExperimentSteps }, { describeNextStep }, { inert }] =
     await Promise.all([
       import("./report.ts"),
@@ -39,12 +44,12 @@ async function show(run: string, options: StoreOptions, terminal: Terminal): Pro
     ]);
   const experiment = await readExperiment(run, options);
   if (experiment) await terminal.present(experiment, false, (await import("../run/index.ts")).drawMatrix);
-  else
-    await terminal.present(
-      await readSummary(run, options),
-      false,
-      (await import("../../report/terminal.ts")).drawSummary,
+  else {
+    const { drawSummary } = await import("../../report/terminal.ts");
+    await terminal.present(await readSummary(run, options), false, (one, screen) =>
+      drawSummary(one, screen, allMetrics),
     );
+  }
   const steps = await (experiment ? readExperimentSteps(experiment, options) : readNextSteps(run, options));
   for (const step of steps) await terminal.print(`${inert(describeNextStep(step))}\n`);
 }

@@ -158,7 +158,7 @@ const withParts = ({ trials, parts = [] }: Series): Trial[] => [...trials, ...pa
 
 const isUnknown = (mark: Trial["now"][number]): mark is "error" | "missing" => mark === "error" || mark === "missing";
 
-function hasFallen({ before, now }: Trial, watched: Watched, forError: number): boolean {
+export function hasFallen({ before, now }: Trial, watched: Watched, forError: number): boolean {
   const worst = Math.min(...before, watched.scale[1]);
   return (
     now.length > 0 &&

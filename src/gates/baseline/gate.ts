@@ -1,14 +1,22 @@
 import type { BaselineRule } from "../../core/gate.ts";
 import type { Entry, Plan, RunInfo } from "../../core/run.ts";
 import { type Attempt, Attempts } from "../../results/attempts.ts";
-import { type BaselineResult, type GateDecider, withKnownFailures } from "../../results/gate-result.ts";
+import {
+  type BaselineComparison,
+  type BaselineResult,
+  type GateDecider,
+  type GateResult,
+  withKnownFailures,
+} from "../../results/gate-result.ts";
 import { meanOf, orNull } from "../../results/statistics.ts";
 import { knownFailureOf } from "../../text/known-failure.ts";
 import { type AskedCase, askedCase, type CaseResult } from "./asked.ts";
 import { decide, type GateDecision, isFall, type Series, type Trial, type Watched } from "./decision.ts";
 import { explain, type Gaps } from "./explain.ts";
 import { CaseMatcher, type Match } from "./matching.ts";
+import { measureCommand } from "./measure-command.ts";
 import { type Coverage, coverageOf, outlastsChange, protectsNothing, userChanged, userName } from "./metrics.ts";
+import { movesOf } from "./moves.ts";
 import { sizeOf, storedParts } from "./turns.ts";
 
 /** Sets a run's cases against a baseline's. */
@@ -92,6 +100,29 @@ export class BaselineGate implements GateDecider {
     return withKnownFailures({ ...result, reason: explain(result, context) }, this.#marked.size);
   }
 
+  blocking(result: GateResult): string[] {
+    const moved = [...this.compare(result).cases].filter(([id]) => this.#asked.has(id));
+    const series = this.#series();
+    return [
+      ...moved.flatMap(([id, { move }]) => (move.kind === "regressed" || move.kind === "new" ? id : [])),
+      ...(result.status === "inconclusive" ? [...this.#gaps(series).erring, ...this.#decide(series).doubted] : []),
+    ];
+  }
+
+  compare(result: GateResult): BaselineComparison {
+    const series = this.#series([...this.#asked.values(), ...this.#marked.values()]);
+    const moves = movesOf(series, result as BaselineResult);
+    for (const id of this.#gaps(series).failing)
+      if (moves.get(id)?.kind !== "regressed") moves.set(id, { kind: "new" });
+    const positionOf = (id: string): number => (this.#marked.get(id) ?? this.#case(id)).position;
+    return {
+      baseline: this.#rule.baseline,
+      cases: new Map([...moves].map(([id, move]) => [id, { position: positionOf(id), move }])),
+      compared: new Set(series.flatMap(({ trials }) => trials.map(({ id }) => id))),
+      lock: (ids) => (this.#rule.replacing ? undefined : measureCommand(this.#plan, ids)),
+    };
+  }
+
   get #isSelection(): boolean {
     return Object.keys(this.#plan.selection).length > 0;
   }
@@ -109,12 +140,12 @@ export class BaselineGate implements GateDecider {
   }
 
   /** An edit excuses no drop in a case's grades, nor lets one into a new baseline. Only its old `pass` is void. */
-  #series(): Series[] {
+  #series(cases: readonly AskedCase[] = [...this.#asked.values()]): Series[] {
     const { content, replacing } = this.#rule;
     return this.#coverage.watched.map((watched) => {
       const holdsAfterEdit = replacing || (this.#isStrict && watched.metric !== "pass");
       const [trials, parts]: [Trial[], Trial[]] = [[], []];
-      for (const asked of this.#isWorthless ? [] : this.#asked.values()) {
+      for (const asked of this.#isWorthless ? [] : cases) {
         const [match, result] = [this.#match(asked), asked.results[watched.metric] as CaseResult];
         const { now, due } = result;
         if (!match || (match.edited && !holdsAfterEdit)) continue;

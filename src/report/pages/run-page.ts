@@ -4,11 +4,11 @@ import { count, grouped } from "../../core/wording.ts";
 import { type Diagnosis, diagnoses } from "../../results/diagnosis.ts";
 import type { Figure } from "../../results/figure.ts";
 import type { Status } from "../../results/gate-result.ts";
-import type { Summary } from "../../results/summary.ts";
+import { type Summary, type Verdict, verdictIn } from "../../results/summary.ts";
 import { scoredTurns, triesTable } from "../conversation-tables.ts";
 import * as say from "../phrases.ts";
 
-type RunState = Status | "running" | "unfinished";
+type RunState = Verdict | "running" | "unfinished";
 
 /** A run in one line. */
 export interface RunLine
@@ -52,8 +52,7 @@ export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | 
 const most = { categories: 200, columns: 5 };
 
 export function runLine(summary: Summary, plan: Plan, running: boolean): RunLine {
-  const { run, suite, created, cases, repeats, usage, answers, headline, metrics, stopped, status, models, target } =
-    summary;
+  const { run, suite, created, cases, repeats, usage, answers, headline, metrics, stopped, models, target } = summary;
   return {
     run,
     suite,
@@ -62,7 +61,7 @@ export function runLine(summary: Summary, plan: Plan, running: boolean): RunLine
     repeats,
     usage,
     answers,
-    state: running ? "running" : stopped ? "unfinished" : status,
+    state: running ? "running" : stopped ? "unfinished" : verdictIn(summary),
     size: say.describeSize(summary),
     asked: summary.earlyStop && summary.asked,
     partial: summary.earlyStop !== undefined || Object.values(summary.selection).some(Boolean),
