@@ -94,9 +94,9 @@ test("the viewer gives a turn with its transcript, and saves its label for that 
   const [{ id, repeat, answer_hash, turn, transcript }] = answers;
   expect([turn, transcript.map(({ content }) => content)]).toEqual([2, ["good", "Re good", "bad", "Re bad"]]);
   for (const score of [1, 0]) {
-    const body = JSON.stringify({ run, metric: "judge", id, repeat, answer_hash, score });
+    const body = JSON.stringify({ run, metric: "judge", id, repeat, answer_hash, score, rater: "A" });
     expect((await send("/api/label", { method: "PUT", headers: { origin }, body })).status).toBe(200);
   }
   expect(parseLines(readFileSync(join(cwd, file), "utf8"))).toMatchObject([{ turn: 2, score: 0 }]);
-  expect((await get("batch", { run })).answers[0].given).toBe(0);
+  expect((await get("batch", { run, rater: "A" })).answers[0].given).toBe(0);
 });

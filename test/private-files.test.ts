@@ -67,7 +67,7 @@ describe.skipIf(process.platform === "win32")("whatever the umask", () => {
     const { get, send, origin } = await openViewer(cwd);
     const { answers, file } = await get("batch", { run });
     for (const { id, repeat, answer_hash } of answers.slice(0, 2)) {
-      const body = JSON.stringify({ run, metric: "quality", id, repeat, answer_hash, score: 5 });
+      const body = JSON.stringify({ run, metric: "quality", id, repeat, answer_hash, score: 5, rater: "A" });
       await send("/api/label", { method: "PUT", headers: { origin }, body });
       expect(modeOf(cwd, file)).toBe("600");
       chmodSync(join(cwd, file), 0o644);

@@ -10,11 +10,11 @@ test("every route but the empty document needs the token of this very viewer", a
   const { cwd, a, b: run } = await twoRuns();
   const [{ origin, token, get }, other] = await Promise.all([openViewer(cwd), openViewer(cwd)]);
   const [{ id, repeat, answer_hash }] = (await get("batch", { run })).answers;
-  const label = JSON.stringify({ run, metric: "quality", id, repeat, answer_hash, score: 5 });
+  const label = JSON.stringify({ run, metric: "quality", id, repeat, answer_hash, score: 5, rater: "A" });
   const routes = viewerApp(undefined, "", undefined).routes.filter(({ path }) => !["/", "/*"].includes(path));
   expect(routes.length).toBeGreaterThan(8);
   async function statuses(headers, params = {}, asked = routes) {
-    const query = new URLSearchParams({ run, id, a, b: run, ...params });
+    const query = new URLSearchParams({ run, id, a, b: run, rater: "A", ...params });
     const ask = ({ method, path }) =>
       fetch(`${origin}${path}?${query}`, {
         method,

@@ -102,7 +102,10 @@ test("the viewer refuses a foreign host and another origin's writes, and serves 
     expect(await status("/api/runs", { headers: { host } })).toBe(403);
   }
   const [{ id, repeat, answer_hash }] = (await get("batch", { run })).answers;
-  const label = { method: "PUT", body: JSON.stringify({ run, metric: "pass", id, repeat, answer_hash, score: 1 }) };
+  const label = {
+    method: "PUT",
+    body: JSON.stringify({ run, metric: "pass", id, repeat, answer_hash, score: 1, rater: "A" }),
+  };
   for (const headers of [
     {},
     { origin: "null" },

@@ -21,6 +21,10 @@ export function viewerApp(catalog: RunCatalog, token: string, notify: (message: 
     await labelling.save(await context.req.json().catch(() => undefined));
     return context.json({});
   });
+  app.put("/api/claim", async (context) => {
+    await labelling.claim(await context.req.json().catch(() => undefined));
+    return context.json({});
+  });
   app.notFound((context) => context.json({ message: "there is nothing at this address" }, 404));
   app.onError((error, context) => {
     if (error instanceof InvalidInput) return context.json({ message: error.message }, 400);

@@ -11,6 +11,7 @@ import {
   gradingScaleOf,
   judgedMetrics,
   judgedParts,
+  type LabelledFigures,
   metricToCalibrate,
   type SampledAnswer,
   sampleAnswers,
@@ -18,8 +19,10 @@ import {
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
 import { commandLine } from "../report/shell.ts";
 import { Attempts, metricsOf, type RunMetric } from "../results/attempts.ts";
-import { labelsFileOf, labelsIn, sameRaterAndAnswer, saveLabel } from "./labels-file.ts";
+import { claimUnnamed, isLabelOf, labelsFileOf, labelsIn, saveLabel } from "./labels-file.ts";
+import { type Legend, legendOf } from "./legend.ts";
 import { Memo } from "./memo.ts";
+import { isName, longestName, ratersOf, spellingIn } from "./raters.ts";
 import type { OpenRun, RunCatalog } from "./run-catalog.ts";
 
 export interface LabelQuery {
@@ -30,12 +33,26 @@ export interface LabelQuery {
   readonly size?: string;
 }
 
+export interface AgreementQuery extends Pick<LabelQuery, "metric" | "rater"> {
+  /** Asks for the corrected score even while it rests on answers that the rater has yet to label. */
+  readonly overall?: string;
+}
+
+/** The judge against people, on the answers that one rater has labelled. */
+export type AgreementPage = LabelledFigures & Partial<Pick<Calibration, "corrected">>;
+
 /** Answers to grade, with nothing of what any scorer made of them. */
 export interface LabelBatch extends Paging {
   readonly suite: string;
   readonly metric: string;
   readonly metrics: readonly string[];
   readonly grades: readonly Grade[];
+  readonly legend: Legend;
+  /** The rater who was named, as the file spells them. */
+  readonly rater?: string;
+  /** Who has labels in the file, and how many of its labels name nobody. */
+  readonly raters: readonly string[];
+  readonly unnamed: number;
   /** Each with the rater's earlier grade, if any. */
   readonly answers: readonly (BlindAnswer & { readonly given?: number })[];
   readonly file: string;
@@ -43,16 +60,21 @@ export interface LabelBatch extends Paging {
   readonly command: string;
 }
 
-const labelSchema = z.strictObject({
+const claimSchema = z.object({
   run: z.string(),
   metric: z.string(),
+  rater: z.string().max(longestName).refine(isName, "a name needs a letter or a digit"),
+});
+
+const labelSchema = z.strictObject({
+  ...claimSchema.shape,
   id: z.string(),
   score: z.number(),
   repeat: z.int().positive(),
-  rater: z.string().trim().max(100).optional(),
   answer_hash: z.string(),
 });
 
+export type Claim = z.infer<typeof claimSchema>;
 export type GivenLabel = z.infer<typeof labelSchema>;
 
 const sizes = { usual: 20, most: 200 };
@@ -65,7 +87,7 @@ export class Labelling {
     this.#catalog = catalog;
   }
 
-  async batch(run: OpenRun, { metric: wanted, rater, page, size }: LabelQuery): Promise<LabelBatch> {
+  async batch(run: OpenRun, { metric: wanted, rater: name = "", page, size }: LabelQuery): Promise<LabelBatch> {
     const { info, file: runFile } = run.file;
     const metric = metricOf(info, wanted);
     const grading = gradingScaleOf(metric);
@@ -78,37 +100,64 @@ export class Labelling {
       Math.min(Math.floor(Math.abs(Number(size))) || sizes.usual, sizes.most),
     );
     const { labels } = await labelsIn(file);
+    const rater = isName(name) ? spellingIn(labels, name) : undefined;
     const answers = [...blindAnswers(run.file, shown)].map((answer) => {
-      const label = labels.find((one) => sameRaterAndAnswer(one, { ...answer, rater }));
+      const label = rater === undefined ? undefined : labels.findLast((one) => isLabelOf(one, { ...answer, rater }));
       return { ...answer, given: label && grading.read(label.score) };
     });
-    const metrics = [...new Set([...judgedMetrics(info), metric].map(({ name }) => name))];
-    const grades = gradesOf(grading, []);
-    const command = commandLine(["calibrate", runFile], { labels: file, metric: metric.name });
-    return { ...paging, suite: info.plan.suite, metric: metric.name, metrics, grades, answers, file, command };
+    return {
+      ...paging,
+      suite: info.plan.suite,
+      metric: metric.name,
+      metrics: [...new Set([...judgedMetrics(info), metric].map(({ name }) => name))],
+      grades: gradesOf(grading, []),
+      legend: legendOf(metric, grading),
+      rater,
+      raters: ratersOf(labels),
+      unnamed: labels.filter((label) => label.rater === undefined).length,
+      answers,
+      file,
+      command: commandLine(["calibrate", runFile], { labels: file, metric: metric.name }),
+    };
   }
 
-  async agreement({ file: run }: OpenRun, wanted?: string): Promise<Calibration> {
-    const { name } = metricOf(run.info, wanted);
-    return calibrateRun(run, await labelsIn(labelsFileOf(run.file, name)), name);
+  async agreement({ file: run }: OpenRun, { metric, rater = "", overall }: AgreementQuery): Promise<AgreementPage> {
+    if (!isName(rater)) throw invalid("agreement is shown to a rater, on the answers that they have labelled");
+    const { name } = metricOf(run.info, metric);
+    const set = await labelsIn(labelsFileOf(run.file, name));
+    const { corrected, ...figures } = calibrateRun(run, set, name, spellingIn(set.labels, rater));
+    // The judge's mean over the run gives away its grades of the other answers, when they are few or alike.
+    return figures.unlabelled === 0 || overall ? { ...figures, corrected } : figures;
   }
 
   /** Saves only what `calibrate` will take: a score on the scale, for an answer that the run holds. */
   save(body: unknown): Promise<void> {
-    const parsed = labelSchema.safeParse(body);
-    if (!parsed.success) throw invalid(`this is not a label: ${z.prettifyError(parsed.error)}`);
-    const { run: name, metric: wanted, ...label } = parsed.data;
+    const { run: name, metric: wanted, id, score, repeat, rater, answer_hash } = parse(labelSchema, body, "label");
     return this.#catalog.with(name, (run) => {
       const metric = metricOf(run.file.info, wanted);
       const { read, choices } = gradingScaleOf(metric);
-      if (read(label.score) === undefined) throw invalid(`a score of ${metric.name} is ${choices}`);
-      const attempt = new Attempts(run.file.info).at(this.#catalog.entry(run, label.id), label.repeat);
-      const part = judgedParts(attempt, metric.name).find(({ hash }) => hash === label.answer_hash);
+      if (read(score) === undefined) throw invalid(`a score of ${metric.name} is ${choices}`);
+      const attempt = new Attempts(run.file.info).at(this.#catalog.entry(run, id), repeat);
+      const part = judgedParts(attempt, metric.name).find(({ hash }) => hash === answer_hash);
       if (part === undefined) throw invalid("this run has no such answer");
-      const saved = { ...label, turn: part.turn, rater: label.rater || undefined };
-      return saveLabel(labelsFileOf(run.file.file, metric.name), saved);
+      const label = { id, score, repeat, rater, answer_hash, turn: part.turn };
+      return saveLabel(labelsFileOf(run.file.file, metric.name), label);
     });
   }
+
+  /** Puts a rater's name on the labels that have none. */
+  claim(body: unknown): Promise<void> {
+    const { run, metric, rater } = parse(claimSchema, body, "claim");
+    return this.#catalog.with(run, ({ file }) =>
+      claimUnnamed(labelsFileOf(file.file, metricOf(file.info, metric).name), rater),
+    );
+  }
+}
+
+function parse<T>(schema: z.ZodType<T>, body: unknown, noun: string): T {
+  const parsed = schema.safeParse(body);
+  if (!parsed.success) throw invalid(`this is not a ${noun}: ${z.prettifyError(parsed.error)}`);
+  return parsed.data;
 }
 
 /** The metric named, else the first judge's, else `pass`. */

@@ -1,10 +1,14 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { format, parse } from "node:path";
+import { invalid } from "../core/errors.ts";
+import { isObject, jsonIn } from "../core/json.ts";
 import { nameKey } from "../core/names.ts";
 import type { Label, LabelSet } from "../features/calibrate/index.ts";
 import { readLabels } from "../features/calibrate/index.ts";
 import { writeAtomically } from "../io/write.ts";
+import { withFileLock } from "./file-lock.ts";
+import { spellingIn } from "./raters.ts";
 
 /** Beside the run. A row does not name its metric, so each metric has a file. */
 export function labelsFileOf(runFile: string, metric: string): string {
@@ -16,26 +20,57 @@ export async function labelsIn(file: string): Promise<LabelSet> {
   return existsSync(file) ? readLabels(file, () => undefined) : { labels: [], blank: 0 };
 }
 
-/** Whether two labels are one rater's on one answer. */
-export function sameRaterAndAnswer(one: Omit<Label, "score">, other: Omit<Label, "score">): boolean {
-  const key = ({ id, repeat = 1, turn, rater = "" }: Omit<Label, "score">): string =>
-    JSON.stringify([id, repeat, turn, nameKey(rater)]);
-  return key(one) === key(other);
+type Subject = Omit<Label, "score">;
+
+/** Whether a label is this rater's on this answer. One that was written for an earlier answer to the case is not. */
+export function isLabelOf(label: Subject, { id, repeat = 1, turn, rater = "", answer_hash }: Subject): boolean {
+  if (label.id !== id || (label.repeat ?? 1) !== repeat || nameKey(label.rater ?? "") !== nameKey(rater)) return false;
+  if (!label.answer_hash || !answer_hash) return label.turn === turn;
+  return label.answer_hash.toLowerCase() === answer_hash.toLowerCase();
 }
 
-let lastSave: Promise<unknown> = Promise.resolve();
+/** Adds a label in place of the rater's earlier one. */
+export function saveLabel(file: string, given: Label & { readonly rater: string }): Promise<void> {
+  return rewrite(file, (lines, labels) => {
+    const label = { ...given, rater: spellingIn(labels, given.rater) };
+    const kept = lines.filter((line) => !(line.label && isLabelOf(line.label, label)));
+    return [...kept, { text: JSON.stringify(label) }];
+  });
+}
 
-/** Adds a label in place of the rater's earlier one, and keeps every other line as it is. Saves run one at a time. */
-export function saveLabel(file: string, label: Label): Promise<void> {
-  async function save(): Promise<void> {
-    const replaced = (await labelsIn(file)).labels
-      .filter((other) => sameRaterAndAnswer(label, other))
-      .map(({ line }) => line);
-    const lines = existsSync(file) ? (await readFile(file, "utf8")).split("\n") : [];
-    const kept = lines.filter((text, index) => text.trim() !== "" && !replaced.includes(index + 1));
-    await writeAtomically(file, [...kept, JSON.stringify(label), ""].join("\n"), { isPrivate: true });
-  }
-  const saved = lastSave.then(save, save);
-  lastSave = saved;
-  return saved;
+/** Gives the labels without a name to a rater. Where that makes two on one answer, the later one stands. */
+export function claimUnnamed(file: string, name: string): Promise<void> {
+  return rewrite(file, (lines, labels) => {
+    const rater = spellingIn(labels, name);
+    const signed = lines.map(({ text, label }): Line => {
+      if (label === undefined || label.rater !== undefined) return { text, label };
+      return { text: JSON.stringify({ ...JSON.parse(text), rater }), label: { ...label, rater } };
+    });
+    return signed.filter(({ label }, index) => {
+      const isOwn = label && nameKey(label.rater ?? "") === nameKey(rater);
+      return !(isOwn && signed.slice(index + 1).some((later) => later.label && isLabelOf(later.label, label)));
+    });
+  });
+}
+
+interface Line {
+  readonly text: string;
+  readonly label?: Label;
+}
+
+/** Reads the file and replaces it whole under one lock, so that neither another viewer nor a crash loses a line. */
+function rewrite(file: string, change: (lines: readonly Line[], labels: readonly Label[]) => Line[]): Promise<void> {
+  return withFileLock(file, async () => {
+    const { labels } = await labelsIn(file);
+    const byLine = new Map(labels.map((label) => [label.line, label]));
+    const lines = (existsSync(file) ? await readFile(file, "utf8") : "")
+      .split("\n")
+      .map((text, index): Line => ({ text: text.trim(), label: byLine.get(index + 1) }))
+      .filter(({ text }) => text !== "");
+    if (lines.filter(({ text, label }) => label && isObject(jsonIn(text))).length !== labels.length) {
+      throw invalid("does not hold one label a line", { file, fix: "write it as JSON Lines, or move it away" });
+    }
+    const content = change(lines, labels).map(({ text }) => `${text}\n`);
+    await writeAtomically(file, content, { isPrivate: true });
+  });
 }

@@ -1,4 +1,3 @@
-import type { Calibration } from "../features/calibrate/index.ts";
 import { type CaseList, caseList, type Neighbours, neighboursOf } from "../report/pages/case-list.ts";
 import { type CasePage, casePage } from "../report/pages/case-page.ts";
 import { type RunPage, runPage } from "../report/pages/run-page.ts";
@@ -6,7 +5,7 @@ import { type CaseQuery, type CaseSelection, selectCases } from "../results/case
 import { ComparePages, type CompareQuery } from "./compare.ts";
 import { type TranscribedPage, withTranscripts } from "./compared-transcripts.ts";
 import { type ExperimentPage, ExperimentPages, type ExperimentQuery } from "./experiment.ts";
-import type { LabelBatch, Labelling, LabelQuery } from "./labelling.ts";
+import type { AgreementPage, AgreementQuery, LabelBatch, Labelling, LabelQuery } from "./labelling.ts";
 import type { OpenRun, RunCatalog, RunsPage } from "./run-catalog.ts";
 import { type SearchResult, textsOf } from "./search.ts";
 
@@ -26,7 +25,7 @@ export interface Views {
   compare(params: CompareQuery & { a?: string; b?: string }): MaybePromise<TranscribedPage>;
   experiment(params: ExperimentQuery): MaybePromise<ExperimentPage>;
   batch(params: RunParam & LabelQuery): MaybePromise<LabelBatch>;
-  agreement(params: RunParam & { metric?: string }): MaybePromise<Calibration>;
+  agreement(params: RunParam & AgreementQuery): MaybePromise<AgreementPage>;
 }
 
 export function viewsOf(catalog: RunCatalog, labelling: Labelling): Views {
@@ -56,6 +55,6 @@ export function viewsOf(catalog: RunCatalog, labelling: Labelling): Views {
       ),
     experiment: (query) => experiments.page(query),
     batch: ({ run, ...query }) => catalog.with(run, (open) => labelling.batch(open, query)),
-    agreement: ({ run, metric }) => catalog.with(run, (open) => labelling.agreement(open, metric)),
+    agreement: ({ run, ...query }) => catalog.with(run, (open) => labelling.agreement(open, query)),
   };
 }

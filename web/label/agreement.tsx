@@ -1,5 +1,7 @@
 import type { JSX } from "preact";
-import type { Calibration } from "../../src/features/calibrate/calibration.ts";
+import { useState } from "preact/hooks";
+import { count } from "../../src/core/wording.ts";
+import type { LabelledFigures } from "../../src/features/calibrate/calibration.ts";
 import * as say from "../../src/features/calibrate/phrases.ts";
 import { useView } from "../data.ts";
 import { formatScore } from "../format.ts";
@@ -10,10 +12,19 @@ import { Excerpt } from "../parts/text.tsx";
 import { links } from "../route.ts";
 import { Confusion } from "./confusion.tsx";
 
-export function Agreement({ run, metric, more }: { run: string; metric: string; more?: string }): JSX.Element {
+interface AgreementProps {
+  readonly run: string;
+  readonly metric: string;
+  readonly rater: string;
+  /** The address of the next batch. */
+  readonly more?: string;
+}
+
+export function Agreement({ run, metric, rater, more }: AgreementProps): JSX.Element {
+  const [overall, setOverall] = useState<string>();
   return (
-    <Loaded view={useView("agreement", { run, metric }, { fresh: true })}>
-      {(calibration) => (
+    <Loaded view={useView("agreement", { run, metric, rater, overall }, { fresh: true })}>
+      {({ corrected, ...calibration }) => (
         <>
           <section class="card conclusion" aria-label="Agreement">
             <div class="row spread">
@@ -27,6 +38,9 @@ export function Agreement({ run, metric, more }: { run: string; metric: string; 
             {say.calibrationVerdict(calibration).map((sentence) => (
               <p key={sentence}>{sentence}</p>
             ))}
+            {calibration.unlabelled > 0 && (
+              <p class="quiet">Only the answers that you have labelled count here, so that the rest stay blind.</p>
+            )}
           </section>
           <div class="pair">
             <Card title="Measures">
@@ -38,7 +52,19 @@ export function Agreement({ run, metric, more }: { run: string; metric: string; 
           </div>
           <div class="pair">
             <Card title="Corrected score">
-              <FiguresTable {...say.correctedTable(calibration)} />
+              {corrected ? (
+                <FiguresTable {...say.correctedTable({ ...calibration, corrected })} />
+              ) : (
+                <div class="withheld">
+                  <p>
+                    It shows the judge's mean over the run, with {count(calibration.unlabelled, "case")} that you have
+                    yet to label. Look once you have stopped labelling.
+                  </p>
+                  <button type="button" class="button" onClick={() => setOverall("yes")}>
+                    Show the corrected score
+                  </button>
+                </div>
+              )}
               <footer>{say.correctedNote}</footer>
             </Card>
             <Card title="Biases">
@@ -52,7 +78,7 @@ export function Agreement({ run, metric, more }: { run: string; metric: string; 
   );
 }
 
-function Disagreements({ run, disagreements, scale }: Calibration): JSX.Element {
+function Disagreements({ run, disagreements, scale }: LabelledFigures): JSX.Element {
   return (
     <Card title="Widest disagreements">
       <div class="scroller">

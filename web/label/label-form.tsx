@@ -1,143 +1,176 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
-import { messageOf } from "../../src/core/errors.ts";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { Grade } from "../../src/features/calibrate/grades.ts";
-import type { BlindAnswer } from "../../src/features/calibrate/sample.ts";
-import { joined } from "../../src/report/pages/segments.ts";
-import { turnsIn } from "../../src/report/pages/turn-view.ts";
 import type { GivenLabel, LabelBatch } from "../../src/viewer/labelling.ts";
-import { request } from "../data.ts";
-import { capitalised } from "../format.ts";
 import { useKeys } from "../keys.ts";
-import { Badge } from "../parts/badge.tsx";
-import { Hints } from "../parts/layout.tsx";
-import { Expected, Pane } from "../parts/panes.tsx";
-import { Notice } from "../parts/states.tsx";
-import { AnswerText, Text } from "../parts/text.tsx";
-import { Transcript } from "../transcript/transcript.tsx";
+import { Icon } from "../parts/icon.tsx";
+import { Card, Hints } from "../parts/layout.tsx";
+import { Sentence } from "../parts/states.tsx";
+import { Text } from "../parts/text.tsx";
 import { Agreement } from "./agreement.tsx";
+import { BlindAnswerCard } from "./blind-answer.tsx";
+import { GradeButtons, keysOf } from "./grade-buttons.tsx";
+import type { PendingGrade, Saving } from "./saving.ts";
+import { useSettling } from "./settling.ts";
 
 interface LabelFormProps {
   readonly run: string;
   readonly rater: string;
   readonly batch: LabelBatch;
+  readonly saving: Saving;
   /** The address of the next batch. */
   readonly more?: string;
 }
 
-/** A grade's key is its own digit where it can be: 0 and 1 for fail and pass, 1 to 5 on such a scale. */
-function keysOf(grades: readonly Grade[]): string[] {
-  const digits = grades.every(({ value }) => /^\d$/.test(String(value)));
-  const first = grades.length > 9 && grades[0]?.value === 0 ? 0 : 1;
-  return grades.map(({ value }, index) => (digits ? value : first + index).toString(36));
+/** Whose label on which answer. */
+const subjectOf = ({ run, metric, rater, id, repeat, answer_hash }: Omit<GivenLabel, "score">): string =>
+  JSON.stringify([run, metric, rater, id, repeat, answer_hash]);
+
+/** The next answer without a grade, going round. It is -1 once the batch is done. */
+function nextToGrade(given: readonly (number | undefined)[], after: number): number {
+  const next = given.indexOf(undefined, after + 1);
+  return next >= 0 ? next : given.indexOf(undefined);
 }
 
 /** One rater going through one batch. The judge stays hidden until every answer has a grade. */
-export function LabelForm({ run, rater, batch: { metric, grades, answers }, more }: LabelFormProps): JSX.Element {
-  const [given, setGiven] = useState(answers.map((answer) => answer.given));
-  const [at, setAt] = useState(given.indexOf(undefined));
-  const [saving, setSaving] = useState(false);
-  const [error, setError] = useState<string>();
-  const answer = answers[at];
-  const keys = keysOf(grades);
+export function LabelForm({ run, rater, batch, saving, more }: LabelFormProps): JSX.Element {
+  const { metric, grades, legend, answers } = batch;
+  const subjects = answers.map((answer) => subjectOf({ ...answer, run, metric, rater }));
+  const [saved, setSaved] = useState<Readonly<Record<string, number>>>({});
+  const given = subjects.map((subject, index) => saved[subject] ?? answers[index]?.given);
+  const { unsaved, busy } = saving;
+  const unsavedAt = unsaved ? subjects.indexOf(subjectOf(unsaved.label)) : -1;
+  const [at, setAt] = useState(unsavedAt >= 0 ? unsavedAt : nextToGrade(given, -1));
+  const [lastAt, setLastAt] = useState<number>();
+  const [answer, shown = "agreement"] = [answers[at], subjects[at]];
+  const { settled, admit } = useSettling(shown);
+  // Only one unsaved grade is kept, so it must be dealt with before another answer is graded.
+  const isFree = !busy && (unsaved === undefined || unsavedAt === at);
+  const nameOf = (score?: number): string => grades.find(({ value }) => value === score)?.name ?? String(score);
 
-  async function give(score: number): Promise<void> {
-    if (answer === undefined || saving) return;
-    const { id, repeat, answer_hash } = answer;
-    const label: GivenLabel = { run, metric, id, score, repeat, rater, answer_hash };
-    setSaving(true);
-    try {
-      await request("label", { method: "PUT", body: JSON.stringify(label) });
-      const now = given.with(at, score);
-      setGiven(now);
-      setAt(at + 1 < answers.length ? at + 1 : now.indexOf(undefined));
-      setError(undefined);
-    } catch (failure) {
-      setError(`this grade was not saved: ${messageOf(failure)}`);
-    }
-    setSaving(false);
+  async function save(grade: PendingGrade): Promise<void> {
+    const subject = subjectOf(grade.label);
+    const index = subjects.indexOf(subject);
+    if (!(await saving.save(grade)) || index < 0) return;
+    setSaved({ ...saved, [subject]: grade.label.score });
+    setLastAt(index);
+    setAt(nextToGrade(given.with(index, grade.label.score), index));
   }
 
-  useKeys({
-    ...Object.fromEntries(grades.map(({ value }, index) => [keys[index], () => give(value)])),
-    ArrowLeft: () => setAt(answer ? Math.max(0, at - 1) : answers.length - 1),
-    ArrowRight: () => answer && setAt(at + 1 < answers.length ? at + 1 : given.indexOf(undefined)),
-  });
+  function give({ value: score, name }: Grade): void {
+    if (!answer || !isFree || !admit()) return;
+    const { id, repeat, answer_hash } = answer;
+    void save({ label: { run, metric, rater, id, repeat, answer_hash, score }, name });
+  }
 
+  function open(index: number): void {
+    if (!busy) setAt(index);
+  }
+  const previous = (): void => open(answer ? Math.max(0, at - 1) : answers.length - 1);
+  const next = (): void => open(answer && at + 1 < answers.length ? at + 1 : nextToGrade(given, -1));
+  useKeys({ ArrowLeft: previous, ArrowRight: next });
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+  }, [shown]);
+
+  const keys = keysOf(grades);
+  const failure = unsaved && <Unsaved {...unsaved} onRetry={() => save(unsaved)} onDiscard={saving.discard} />;
   return (
     <>
       <div class="progress">
-        <ol aria-hidden="true">
-          {given.map((score, index) => (
-            <li key={index} class={index === at ? "current" : score === undefined ? "" : "done"} />
-          ))}
+        <ol aria-label="Answers">
+          {given.map((score, index) => {
+            const title = `Answer ${index + 1}: ${score === undefined ? "no grade" : nameOf(score)}`;
+            return (
+              <li key={index} class={score === undefined ? undefined : "done"} aria-current={index === at}>
+                <button type="button" tabIndex={-1} title={title} onClick={() => open(index)} />
+              </li>
+            );
+          })}
         </ol>
         <span role="status">{answer ? `Answer ${at + 1} of ${answers.length}` : "This batch is done"}</span>
+        {!answer && (
+          <button type="button" class="link" onClick={previous}>
+            Go back to your grades
+          </button>
+        )}
       </div>
-      {error && <Notice alert text={error} />}
       {answer === undefined ? (
-        <Agreement run={run} metric={metric} more={more} />
+        <div class="stack" inert={!settled}>
+          {failure}
+          <Agreement key={JSON.stringify(saved)} run={run} metric={metric} rater={rater} more={more} />
+        </div>
       ) : (
         <>
-          <BlindAnswerCard key={at} answer={answer} />
-          <div class="card grading">
-            <div class="row">
-              {grades.map(({ value, name }, index) => (
-                <button
-                  key={value}
-                  type="button"
-                  class="button"
-                  aria-pressed={given[at] === value}
-                  aria-keyshortcuts={keys[index]}
-                  onClick={() => give(value)}
-                >
-                  {capitalised(name)}
-                  {name !== keys[index] && <kbd>{keys[index]}</kbd>}
-                </button>
-              ))}
+          <BlindAnswerCard key={shown} answer={answer} />
+          {legend.instructions && (
+            <Card title="What the judge was told">
+              <div class="instructions">
+                <Text text={legend.instructions} />
+              </div>
+            </Card>
+          )}
+          <section class="card grading" aria-label="Your grade">
+            {failure}
+            <p class="scale">{legend.scale}</p>
+            <GradeButtons grades={grades} given={given[at]} ready={settled && isFree} onGive={give} />
+            <div class="moves">
+              <button
+                type="button"
+                class="ghost"
+                aria-label="Previous answer"
+                aria-disabled={at === 0}
+                onClick={previous}
+              >
+                <Icon name="left" />
+              </button>
+              <p>
+                As <bdi>{rater}</bdi>
+                {busy && " · Saving…"}
+                {!busy && lastAt !== undefined && lastAt !== at && (
+                  <>
+                    {` · Answer ${lastAt + 1} saved as ${nameOf(given[lastAt])} `}
+                    <button type="button" class="link" onClick={() => open(lastAt)}>
+                      Correct it
+                    </button>
+                  </>
+                )}
+              </p>
+              <Hints hints={{ [`${keys[0]}–${keys.at(-1)}`]: "grade", "← →": "move" }} />
+              <button type="button" class="ghost" aria-label="Next answer" onClick={next}>
+                <Icon name="right" />
+              </button>
             </div>
-            <Hints hints={{ [`${keys[0]}–${keys.at(-1)}`]: "grade", "← →": "move" }} />
-          </div>
+          </section>
         </>
       )}
     </>
   );
 }
 
-function BlindAnswerCard({ answer }: { answer: BlindAnswer }): JSX.Element {
-  const expected = (
-    <Expected {...answer}>
-      {answer.retrieved && (
-        <details>
-          <summary>Retrieved passages</summary>
-          <Text text={answer.retrieved} />
-        </details>
-      )}
-    </Expected>
-  );
-  if (answer.transcript) {
-    const turns = turnsIn(answer.transcript);
-    // The answer of a whole conversation is all that the assistant said.
-    const isWhole = !joined(turns.at(-1)?.answer ?? []).includes(answer.answer);
-    return (
-      <div class="card panes sheet">
-        {expected}
-        <Pane title="Transcript">
-          <Badge state="scored">{isWhole ? "Grade the whole conversation" : "Grade the last answer"}</Badge>
-          <Transcript turns={turns} open={isWhole ? turns : turns.slice(-3)} />
-        </Pane>
-      </div>
-    );
-  }
+interface UnsavedProps extends PendingGrade {
+  readonly onRetry: () => void;
+  readonly onDiscard: () => void;
+}
+
+function Unsaved({ label, name, error = "the page was left first", onRetry, onDiscard }: UnsavedProps): JSX.Element {
   return (
-    <div class="card panes sheet">
-      <Pane title="Question">
-        <Text text={answer.input} />
-      </Pane>
-      {expected}
-      <Pane title="Answer">
-        <AnswerText text={[{ text: answer.answer }]} />
-      </Pane>
+    <div class="notice unsaved" role="alert">
+      <Icon name="alert" />
+      <p>
+        <strong>
+          Not saved: {name} on {label.metric} for <bdi>{label.id}</bdi>, by <bdi>{label.rater}</bdi>.
+        </strong>{" "}
+        <Sentence text={error} />
+      </p>
+      <div class="row">
+        <button type="button" class="button" onClick={({ detail }) => detail < 2 && onRetry()}>
+          Try again
+        </button>
+        <button type="button" class="button" onClick={({ detail }) => detail < 2 && onDiscard()}>
+          Discard
+        </button>
+      </div>
     </div>
   );
 }

@@ -50,14 +50,19 @@ export function calibrate(
   });
 }
 
-/** With several files, a row that names no rater takes its file's name as the rater. */
+/**
+ * With several files, a row that names no rater takes its file's name as the rater, unless the file has a named label
+ * for the same case: both may be one person's.
+ */
 async function readAllLabels(sources: readonly (string | Label)[], { onEvent }: CalibrateOptions): Promise<LabelSet> {
   let labels = sources.filter((source) => typeof source !== "string");
   let blank = 0;
   for (const file of sources.filter((source) => typeof source === "string")) {
     const read = await readLabels(file, (message) => onEvent?.({ type: "notice", message }));
-    const rater = sources.length > 1 ? file : undefined;
-    labels = labels.concat(read.labels.map((label) => ({ ...label, rater: label.rater ?? rater })));
+    const named = new Set(read.labels.filter(({ rater }) => rater !== undefined).map(({ id }) => id));
+    const raterOf = ({ id, rater }: Label): string | undefined =>
+      rater ?? (sources.length > 1 && !named.has(id) ? file : undefined);
+    labels = labels.concat(read.labels.map((label) => ({ ...label, rater: raterOf(label) })));
     blank += read.blank;
   }
   return { labels, blank };

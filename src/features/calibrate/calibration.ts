@@ -59,6 +59,8 @@ export interface Calibration
     readonly verdict: "longer" | "shorter" | "neither";
   };
   readonly raters: number;
+  /** How many labels name no rater where others do. They may be one of theirs, so they make no further rater. */
+  readonly unnamed: number;
   /** How well people agree with each other, on the cases that several labelled. */
   readonly ceiling: (RaterAgreement & { readonly cases: number }) | null;
   /** The ten largest. */
@@ -66,16 +68,27 @@ export interface Calibration
   readonly corrected: Corrected;
 }
 
+/** The figures that rest on the labelled answers alone. */
+export type LabelledFigures = Omit<Calibration, "corrected">;
+
 const mostDisagreements = 10;
 const longestText = 600;
 const wantedMargin = 0.1;
 
-/** Compares a metric, by default the run's only judge, with people's labels. Wrong labels throw `InvalidInput`. */
-export function calibrateRun(run: RunReader, { labels, blank }: LabelSet, wanted?: string): Calibration {
+/**
+ * Compares a metric, by default the run's only judge, with people's labels: with `seenBy`, only on the answers that this
+ * rater has labelled. Wrong labels throw `InvalidInput`.
+ */
+export function calibrateRun(
+  run: RunReader,
+  { labels, blank }: LabelSet,
+  wanted?: string,
+  seenBy?: string,
+): Calibration {
   checkAllAsked(run);
   const metric = metricToCalibrate(run.info, wanted);
   const grading = gradingScaleOf(metric, labels);
-  const match = matchLabels(run, metric.name, grading, labels);
+  const match = matchLabels(run, metric.name, grading, labels, seenBy);
   const { cases, unlabelled, stale, unscored, assumedFirst } = match;
   if (cases.length === 0) throw nothingToCompare(match, blank, metric.name);
 
@@ -88,8 +101,8 @@ export function calibrateRun(run: RunReader, { labels, blank }: LabelSet, wanted
     return cases.map((own) => own.flatMap(pairsIn).map(([a, b]): GradePair => [snap(a), snap(b)]));
   };
   const withJudge = graded(({ ratings, judge }) => ratings.map((rating) => [rating, judge]));
-  const amongPeople = graded(({ ratings }) =>
-    ratings.flatMap((rating, index) => ratings.slice(index + 1).map((other): GradePair => [rating, other])),
+  const amongPeople = graded(({ named }) =>
+    named.flatMap((rating, index) => named.slice(index + 1).map((other): GradePair => [rating, other])),
   ).filter((pairs) => pairs.length > 0);
 
   const { agreement, kappa, quadraticKappa } = raterAgreement(withJudge, values);
@@ -128,7 +141,8 @@ export function calibrateRun(run: RunReader, { labels, blank }: LabelSet, wanted
     confusion: { grades, counts: confusionOf(withJudge.flat(), values) },
     leniency: leniencyOf(means, grading.scale),
     length: lengthBiasOf(answers, cases.length),
-    raters: match.raters.length,
+    raters: Math.max(1, match.raters.length),
+    unnamed: match.raters.length > 0 ? given.length - answers.flatMap(({ named }) => named).length : 0,
     ceiling: amongPeople.length > 0 ? { cases: amongPeople.length, ...raterAgreement(amongPeople, values) } : null,
     disagreements: answers
       .filter((one) => nearestGrade(grades, one.judge) !== nearestGrade(grades, one.people))

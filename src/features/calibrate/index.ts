@@ -1,6 +1,6 @@
 export { calibrate, writeLabelSheet } from "./calibrate.ts";
-export { type Calibration, calibrateRun } from "./calibration.ts";
-export { type Grade, gradesOf, gradingScaleOf, judgedMetrics, metricToCalibrate } from "./grades.ts";
+export { type Calibration, calibrateRun, type LabelledFigures } from "./calibration.ts";
+export { type Grade, type GradingScale, gradesOf, gradingScaleOf, judgedMetrics, metricToCalibrate } from "./grades.ts";
 export { judgedParts } from "./judged-parts.ts";
 export type { Label, LabelSet } from "./labels.ts";
 export { readLabels } from "./labels.ts";

@@ -27,7 +27,7 @@ export async function labelSheet(
   const filled = new Set<string>();
   for (const answer of blindAnswers(run, draws))
     for (const name of ["turn", "transcript", ...context] as const) if (answer[name]) filled.add(name);
-  const given = (name: Exclude<keyof BlindAnswer, "transcript">): GridColumn<BlindAnswer> => [
+  const given = (name: Exclude<keyof BlindAnswer, "transcript" | "whole">): GridColumn<BlindAnswer> => [
     name,
     (answer) => answer[name],
   ];

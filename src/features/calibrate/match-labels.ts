@@ -19,7 +19,9 @@ export interface RatedAnswer {
   readonly judge: number;
   /** One for each rater, in the order of their names. */
   readonly ratings: readonly number[];
-  /** Their mean. */
+  /** Those that name their rater. One that does not may be the same person's again. */
+  readonly named: readonly number[];
+  /** The mean of the ratings. */
   readonly people: number;
   /** The answer's length, in characters. */
   readonly length: number;
@@ -30,6 +32,7 @@ export interface MatchedLabels {
   readonly cases: readonly (readonly RatedAnswer[])[];
   /** The judge's score on each of the other cases: the mean of its verdicts, any of which could have been drawn. */
   readonly unlabelled: readonly number[];
+  /** Those who are named. */
   readonly raters: readonly string[];
   /** The ids of cases with a label for an answer that this run does not have. */
   readonly stale: readonly string[];
@@ -43,12 +46,16 @@ type Rating = Label & { readonly value: number };
 
 const mostProblems = 50;
 
-/** Gives each label to the answer that it was written for. Throws with every label that is wrong. */
+/**
+ * Gives each label to the answer that it was written for. Throws with every label that is wrong. With `seenBy`, an
+ * answer that this rater has not labelled counts as labelled by nobody.
+ */
 export function matchLabels(
   run: RunReader,
   metric: string,
   grading: GradingScale,
   labels: readonly Label[],
+  seenBy?: string,
 ): MatchedLabels {
   const problems: Problem[] = [];
   const reject = ({ file, line, id }: Label, message: string, fix: string): void =>
@@ -94,7 +101,7 @@ export function matchLabels(
   }
 
   function rate(attempt: Attempt, { turn, score }: JudgedPart, given: readonly Rating[]): RatedAnswer[] {
-    if (given.length === 0) return [];
+    if (!given.some(({ rater = "" }) => seenBy === undefined || nameKey(rater) === nameKey(seenBy))) return [];
     const [{ entry, repeat }, judge] = [attempt, grading.judged(score)];
     const byRater = new Map<string, Rating>();
     for (const rating of given) {
@@ -106,13 +113,13 @@ export function matchLabels(
       byRater.set(nameKey(rating.rater ?? ""), rating);
     }
     const names = [...byRater.keys()].sort();
-    for (const name of names) raters.add(name);
-    const ratings = names.flatMap((name) => byRater.get(name)?.value ?? []);
+    const valuesOf = (keys: readonly string[]): number[] => keys.flatMap((name) => byRater.get(name)?.value ?? []);
+    const [ratings, named] = [valuesOf(names), valuesOf(names.filter(Boolean))];
+    for (const name of names) if (name) raters.add(name);
     const answer = answerOf(run, attempt);
     const length = answer ? shownPart(entry.case, answer, turn).answer.text.length : 0;
-    return [
-      { id: entry.case.id, position: entry.position, repeat, turn, judge, ratings, people: meanOf(ratings), length },
-    ];
+    const people = meanOf(ratings);
+    return [{ id: entry.case.id, position: entry.position, repeat, turn, judge, ratings, named, people, length }];
   }
 
   for (const entry of run.entries()) {

@@ -4,7 +4,7 @@ import { describeChance, signed, signedInterval } from "../../report/numerals.ts
 import { type Facts, factsOf, interval, none, number, type Table } from "../../report/phrases.ts";
 import { type Interval, roughBelow } from "../../results/statistics.ts";
 import type { Statistic } from "./agreement.ts";
-import type { Calibration } from "./calibration.ts";
+import type { Calibration, LabelledFigures } from "./calibration.ts";
 import type { Mean } from "./corrected-score.ts";
 
 const measures = {
@@ -19,13 +19,13 @@ const measures = {
 const range = (bounds: Interval | null): string => (bounds ? interval({ ...bounds, scale: [0, 1] }) : none);
 const percent = (share: number): string => `${Number((share * 100).toFixed(1))}%`;
 
-export function describeLabels({ labelled, unlabelled, labels, raters }: Calibration): string {
+export function describeLabels({ labelled, unlabelled, labels, raters }: LabelledFigures): string {
   const by = raters > 1 ? ` by ${count(raters, "rater")}` : "";
   return `${count(labels, "label")}${by} on ${grouped(labelled)} of ${count(labelled + unlabelled, "scored case")}`;
 }
 
 /** The judge against people and, where several labelled the same answers, people against each other. */
-export function measureTable(calibration: Calibration): Table {
+export function measureTable(calibration: LabelledFigures): Table {
   const { ceiling, confusion, intervals } = calibration;
   const amongPeople: Partial<Record<keyof typeof measures, Statistic>> = ceiling ?? {};
   const keys = Object.keys(measures) as (keyof typeof measures)[];
@@ -41,7 +41,7 @@ export function measureTable(calibration: Calibration): Table {
   };
 }
 
-export function confusionTable({ confusion: { grades, counts } }: Calibration): Table {
+export function confusionTable({ confusion: { grades, counts } }: LabelledFigures): Table {
   return {
     head: ["People ↓  Judge →", ...grades.map(({ name }) => name)],
     rows: grades.map(({ name }, row) => [name, ...(counts[row] ?? []).map(grouped)]),
@@ -69,8 +69,8 @@ export const correctedNote =
   "Corrected estimates what people would give over all the cases. It holds only if the labelled ones were drawn at random.";
 
 /** The judge's biases, then the labels that were not used as they stand. */
-export function describeCalibration(calibration: Calibration): Facts {
-  const { leniency, length, scale, ceiling, blank, stale, unscored, assumedFirst } = calibration;
+export function describeCalibration(calibration: LabelledFigures): Facts {
+  const { leniency, length, scale, ceiling, blank, stale, unscored, assumedFirst, unnamed } = calibration;
   const leaning = { lenient: "the judge is lenient", harsh: "the judge is harsh", neither: "none detectable" };
   const gap = `${signed(leniency.difference, scale)} against people (${signedInterval(leniency, scale)}, ${describeChance(leniency.p)})`;
   const favour =
@@ -90,6 +90,11 @@ export function describeCalibration(calibration: Calibration): Facts {
         ? `raters agree with each other ${percent(ceiling.agreement.value)} of the time, on ${count(ceiling.cases, "case")}`
         : "unknown, as no answer has two raters",
     ],
+    [
+      "No name",
+      unnamed > 0 &&
+        `${count(unnamed, "label")} may be a named rater's, and the ceiling leaves such labels out: fill in "rater"`,
+    ],
     ["Left out", blank > 0 && `${count(blank, "blank row")}`],
     ["Left out", leftOut(stale, "labelled for a different answer")],
     ["Left out", leftOut(unscored, "that the judge did not score")],
@@ -97,7 +102,7 @@ export function describeCalibration(calibration: Calibration): Facts {
   ]);
 }
 
-export function calibrationVerdict(calibration: Calibration): string[] {
+export function calibrationVerdict(calibration: LabelledFigures): string[] {
   const { agreement, intervals, kappa, labelled, tooFew, rough, labelsNeeded } = calibration;
   const { low, high } = intervals.agreement;
   const share = `The judge gives a person's grade ${percent(agreement)} of the time (${percent(low)} to ${percent(high)}).`;

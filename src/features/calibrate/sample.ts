@@ -14,8 +14,10 @@ import { hashOfPart, judgedParts, shownPart } from "./judged-parts.ts";
 export interface BlindAnswer {
   readonly id: string;
   readonly repeat: number;
-  /** Set when one turn of a conversation is to be graded. Without it, a conversation is graded as a whole. */
+  /** Set when one turn of a conversation is to be graded. */
   readonly turn?: number;
+  /** Set when a conversation is to be graded as a whole, with what its simulated user was after. */
+  readonly whole?: { readonly goal?: string };
   /** Every message and call up to the end of the answer, where there are more than a question and its answer. */
   readonly transcript?: readonly Message[];
   readonly input: string;
@@ -80,6 +82,7 @@ export function* blindAnswers(run: RunReader, sample: Iterable<SampledAnswer>): 
     const sources = [answer.sources ?? [], ...Object.values(answer.lists ?? {})].flat();
     const retrieved = [...new Set(sources.flatMap((source) => textOfSource(source) || []))].join("\n\n") || undefined;
     const asked = { id, repeat, input: showQuestion(textOf(input), choices), reference, criterion, expect_refusal };
-    yield { ...asked, turn, transcript, retrieved, answer: answer.text, answer_hash: hashOfPart(hash, turn) };
+    const whole = stored.turns && turn === undefined ? { goal: entry.case.goal } : undefined;
+    yield { ...asked, turn, whole, transcript, retrieved, answer: answer.text, answer_hash: hashOfPart(hash, turn) };
   }
 }
