@@ -4,12 +4,13 @@ import { messageOf } from "../src/core/errors.ts";
 import { CaseView } from "./case/case-view.tsx";
 import { CompareView } from "./compare/compare-view.tsx";
 import { ComparedReport } from "./compare/report-view.tsx";
-import { compared, embedded } from "./embedded.ts";
+import { compared } from "./embedded.ts";
 import { ExperimentView } from "./experiment/experiment-view.tsx";
 import { LabelView } from "./label/label-view.tsx";
+import { Latest, namesLatest } from "./latest.tsx";
 import { NavBar } from "./parts/navbar.tsx";
 import { Failure } from "./parts/states.tsx";
-import { type PageRoute, useRoute } from "./route.ts";
+import { lastMove, type PageRoute, pageKey, useRoute } from "./route.ts";
 import { RunView } from "./run/run-view.tsx";
 import { RunsView } from "./runs/runs-view.tsx";
 
@@ -18,7 +19,7 @@ export function App(): JSX.Element {
   return (
     <>
       <NavBar route={route} />
-      <Main key={JSON.stringify(route.path)} route={route} />
+      <Main key={pageKey(route)} route={route} />
     </>
   );
 }
@@ -28,19 +29,21 @@ function Main({ route }: { route: PageRoute }): JSX.Element {
   const main = useRef<HTMLElement>(null);
   const [fault] = useErrorBoundary();
   useLayoutEffect(() => {
+    // The page has placed the reader itself.
+    if (main.current?.contains(document.activeElement)) return;
     main.current?.focus({ preventScroll: true });
-    // The browser restores the scroll position of a history entry that was seen before.
-    if (!history.state) scrollTo(0, 0);
+    if (!lastMove().isRevisit) scrollTo(0, 0);
   }, []);
-  useLayoutEffect(() => history.replaceState("seen", ""), [route]);
+  const page = <Page {...route} />;
+  const content = namesLatest(route) && !compared ? <Latest route={route}>{page}</Latest> : page;
   return (
     <main ref={main} tabIndex={-1}>
-      {fault ? <Failure message={messageOf(fault)} /> : <Page {...route} />}
+      {fault ? <Failure message={messageOf(fault)} /> : content}
     </main>
   );
 }
 
-function Page({ path: [section, run = embedded?.run.run, part, id], params }: PageRoute): JSX.Element {
+function Page({ path: [section, run, part, id], params }: PageRoute): JSX.Element {
   if (compared) return <ComparedReport page={compared} />;
   if (section === "experiments" && run !== undefined) return <ExperimentView id={run} params={params} />;
   if (section === "compare") return <CompareView params={params} />;

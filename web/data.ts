@@ -1,5 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
 import { messageOf } from "../src/core/errors.ts";
+import type { RunPage } from "../src/report/pages/run-page.ts";
 import type { Views } from "../src/viewer/views.ts";
 import { embedded, embeddedViews } from "./embedded.ts";
 import { queryOf } from "./route.ts";
@@ -83,6 +84,16 @@ export function useView<Name extends keyof Views>(
 
   if (state.key === key) return { ...state, stale: false };
   return { data: (recent.get(key) as ViewData<Name> | undefined) ?? state.data, stale: !recent.has(key) };
+}
+
+/** A run that has ended may yet be resumed, so it is always followed. */
+export function useRun(run: string): Loading<RunPage> {
+  return useView("run", { run }, { after: ({ state }) => (state === "running" ? 700 : 3000) });
+}
+
+/** Changes whenever the run's cases may have. */
+export function revisionOf({ state, seconds, answers }: RunPage): string {
+  return String([state, seconds, answers.pending, answers.errors]);
 }
 
 function remember(key: string, data: unknown): void {

@@ -22,7 +22,7 @@ export const compared = carried<ComparedPage>("compared");
 export const isReport = Boolean(embedded ?? compared);
 
 /** The viewer's views, served from an HTML report's own data. */
-export function embeddedViews({ run, metrics, cases }: Embedded): Partial<Views> {
+export function embeddedViews({ run, metrics, groups, cases }: Embedded): Partial<Views> {
   const pages = new Map(cases.map(({ page }) => [page.id, page]));
 
   function pageOf(id: string): CasePage {
@@ -34,9 +34,10 @@ export function embeddedViews({ run, metrics, cases }: Embedded): Partial<Views>
   function textsOf({ id, shown }: CaseLine): CaseTexts {
     const { question, goal = "", persona = "", history = [], attempts } = pageOf(id);
     const asked = attempts.filter(({ reasked }) => !reasked);
-    const turns = asked.find(({ repeat }) => repeat === shown?.repeat)?.conversation?.turns;
+    const listed = asked.find(({ repeat }) => repeat === shown?.repeat) ?? asked[0];
+    const turns = listed?.conversation?.turns;
     const failing = shown?.failing ? turns?.[shown.failing - 1] : undefined;
-    const { answer } = failing ?? turns?.at(-1) ?? asked.find((attempt) => attempt.answer) ?? {};
+    const { answer } = failing ?? turns?.at(-1) ?? listed ?? {};
     const said = [
       ...history,
       ...asked.flatMap((attempt): readonly TurnView[] => attempt.conversation?.turns ?? [attempt]),
@@ -51,10 +52,11 @@ export function embeddedViews({ run, metrics, cases }: Embedded): Partial<Views>
   function select({ search, ...query }: CaseQuery): CaseSelection {
     const holds = searchFor(search ?? "");
     const lines = cases.map(({ line }) => line).filter((line) => !search || holds(searchable(line.id, textsOf(line))));
-    return selectCases({ metrics, lines: lines.sort((a, b) => a.position - b.position) }, query);
+    return selectCases({ metrics, lines: lines.sort((a, b) => a.position - b.position), groups: () => groups }, query);
   }
 
   return {
+    latest: () => ({ id: run.run }),
     run: () => run,
     cases: ({ page, ...query }) => caseList(select(query), page, (lines) => lines.map(textsOf)),
     neighbours: ({ id = "", ...query }) => neighboursOf(select(query), id),

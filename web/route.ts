@@ -1,4 +1,5 @@
-import { useEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
+import { embedded } from "./embedded.ts";
 
 export type Params = Readonly<Record<string, string | undefined>>;
 
@@ -8,12 +9,14 @@ export interface PageRoute {
   readonly params: Params;
 }
 
+export const pageKey = ({ path }: PageRoute): string => JSON.stringify(path);
+
 export function queryOf(params: object): string {
   const query = new URLSearchParams(Object.entries(params).filter(([, value]) => value)).toString();
   return query && `?${query}`;
 }
 
-const href = (path: readonly string[], params: Params = {}): string =>
+export const href = (path: readonly string[], params: Params = {}): string =>
   `#/${path.map(encodeURIComponent).join("/")}${queryOf(params)}`;
 
 export const links = {
@@ -39,16 +42,37 @@ function currentRoute(): PageRoute {
   // Unlike decodeURIComponent, this does not throw on an address that was cut short.
   const decode = (part: string): string =>
     new URLSearchParams(`=${part.replace(/[+&]/g, encodeURIComponent)}`).get("") ?? "";
+  const parts = path.split("/").filter(Boolean).map(decode);
+  // A report opens on its run, and that must be the same page as the one that its filters lead to.
+  const isStart = parts.length === 0 || String(parts) === "runs";
   return {
-    path: path.split("/").filter(Boolean).map(decode),
+    path: embedded && isStart ? ["runs", embedded.run.run] : parts,
     params: Object.fromEntries(new URLSearchParams(query.join("?"))),
   };
 }
 
+interface Move {
+  readonly from?: PageRoute;
+  /** Whether it was by Back or Forward, after which the browser restores the scroll position. */
+  readonly isRevisit: boolean;
+}
+
+let move: Move = { isRevisit: history.state !== null };
+
+/** How the reader came to this page. A change of its parameters is no move. */
+export const lastMove = (): Move => move;
+
 export function useRoute(): PageRoute {
   const [route, setRoute] = useState(currentRoute);
-  useEffect(() => {
-    const follow = (): void => setRoute(currentRoute());
+  useLayoutEffect(() => {
+    let shown = route;
+    function follow(): void {
+      const next = currentRoute();
+      if (pageKey(next) !== pageKey(shown)) move = { from: shown, isRevisit: history.state !== null };
+      history.replaceState("seen", "");
+      shown = next;
+      setRoute(next);
+    }
     follow();
     addEventListener("hashchange", follow);
     return () => removeEventListener("hashchange", follow);

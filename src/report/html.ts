@@ -2,7 +2,9 @@ import type { Entry, RunReader } from "../core/run.ts";
 import { count, grouped } from "../core/wording.ts";
 import { summarise } from "../gates/summarise.ts";
 import type { CaseLine } from "../results/case-lines.ts";
-import { selectCases } from "../results/case-query.ts";
+import { type CaseGroups, selectCases } from "../results/case-query.ts";
+import { nextSteps } from "./next-step.ts";
+import { caseGroups } from "./pages/case-groups.ts";
 import { type CasePage, casePage } from "./pages/case-page.ts";
 import { pageDocument } from "./pages/document.ts";
 import { type RunPage, runPage } from "./pages/run-page.ts";
@@ -11,6 +13,7 @@ import { type RunPage, runPage } from "./pages/run-page.ts";
 export interface Embedded {
   readonly run: RunPage;
   readonly metrics: readonly string[];
+  readonly groups: CaseGroups;
   readonly cases: readonly { readonly line: CaseLine; readonly page: CasePage }[];
 }
 
@@ -24,7 +27,9 @@ export function* html(run: RunReader, notify: (message: string) => void, room = 
   const metrics = Object.keys(summary.metrics);
   const { opening, closing } = pageDocument("'none'");
   yield `${opening}<script type="application/json" id="embedded">`;
-  yield `{"run":${scriptSafeJson(runPage(summary, run.info.plan, false))},"metrics":${scriptSafeJson(metrics)},"cases":[`;
+  const page = runPage(summary, run.info.plan, false, nextSteps(run, summary));
+  yield `{"run":${scriptSafeJson(page)},"metrics":${scriptSafeJson(metrics)},`;
+  yield `"groups":${scriptSafeJson(caseGroups(run, summary))},"cases":[`;
   let kept = 0;
   for (const line of selectCases({ metrics, lines }, { sort: "status" }).lines) {
     const json = scriptSafeJson({ line, page: casePage(run, run.entry(line.position) as Entry) });

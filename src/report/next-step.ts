@@ -32,7 +32,7 @@ export function nextSteps(run: RunReader, summary: Summary): NextStep[] {
   const unanswered = failed.reduce((sum, { count }) => sum + count, 0);
   const lacksScores = summary.answers.pending > 0 || summary.answers.errors > unanswered;
   // A resume scores what it can, and only then is it known whether answers are lacking too.
-  return lacksScores ? [resumeRun(run, summary)] : askAndRescore(run);
+  return lacksScores ? [resumeRun(run, summary)] : askAndRescore(run, summary);
 }
 
 /** The same for the runs of an experiment, which are resumed together. */
@@ -108,7 +108,7 @@ function resumeStored(run: RunFile, named: readonly string[], summaries: readonl
 }
 
 /** A rescored run never asks the target, so its answers are mended in the run that gave them, which is scored again. */
-function askAndRescore(run: RunFile): NextStep[] {
+function askAndRescore(run: RunFile, { latency }: Summary): NextStep[] {
   const { plan } = run.info;
   const { store } = addressOf(run);
   const suite = suiteOf(plan) ?? "SUITE";
@@ -123,7 +123,7 @@ function askAndRescore(run: RunFile): NextStep[] {
   try {
     const summary = summarise(source);
     const rescore = commandLine(["rescore", source.info.id, suite], { ...judging, "judge-prompt": judgePrompt, store });
-    const hasGainedAnswers = summary.latency.errors + summary.latency.pending < summarise(run).latency.errors;
+    const hasGainedAnswers = summary.latency.errors + summary.latency.pending < latency.errors;
     if (hasGainedAnswers) return [{ purpose: "To score the answers that have come since", command: rescore }];
     if (source.info.plan.answersFrom || !lacksSteps(summary)) return [anew];
     return [

@@ -1,5 +1,5 @@
 import { isConversation } from "../core/case.ts";
-import type { RunReader } from "../core/run.ts";
+import type { RunReader, Step } from "../core/run.ts";
 import { type Attempt, type RunMetric, scoresOf } from "./attempts.ts";
 import { type Diagnosis, diagnose } from "./diagnosis.ts";
 import { answerOf, type Row, statusOf } from "./rows.ts";
@@ -21,19 +21,27 @@ export interface CaseLine {
   readonly latency?: number;
   /** The mean on each metric, in the order of the summary's. Null where there is no score, and no error either. */
   readonly scores: readonly (number | "error" | null)[];
-  /** The ids of the steps that hold its answers. For a conversation, that of `shown` comes first. */
+  /** The ids of the steps that hold its answers. That of `shown` comes first. */
   readonly answers: readonly number[];
-  readonly shown?: ShownConversation;
+  /** Set for a conversation, and with repeats. */
+  readonly shown?: ShownRepeat;
 }
 
-/** The repeat of a conversation that a list shows: the one that gives the case its diagnosis. */
-export interface ShownConversation {
+/** The repeat that a list shows: the one that gives the case its diagnosis, or else the first that was answered. */
+export interface ShownRepeat {
   readonly repeat: number;
-  /** How many were answered. */
-  readonly turns: number;
+  /** How many repeats have its status. */
+  readonly alike: number;
+  /** Set when the target said nothing in it. */
+  readonly unanswered?: true;
+  /** For a conversation, how many turns were answered. */
+  readonly turns?: number;
   /** The turn that has the diagnosis, unless it is the whole's. */
   readonly failing?: number;
 }
+
+/** A conversation that failed holds its turns until then. */
+const holdsAnswer = (step: Step | undefined): boolean => Boolean(step?.answer ?? step?.turnSeconds?.length);
 
 const gravestFirst: readonly CaseStatus[] = ["failed", "error", "pending", "passed"];
 
@@ -45,7 +53,8 @@ export function lineOf(run: RunReader, metrics: readonly RunMetric[], attempts: 
   const statuses = attempts.map(statusOf);
   const causes = attempts.map((attempt) => diagnose(attempt, metrics, () => answerOf(run, attempt)));
   const diagnosis = causes.find((cause) => cause && cause !== "error") ?? causes.find(Boolean);
-  const shown = isConversation(testCase) ? attempts[Math.max(0, causes.indexOf(diagnosis))] : undefined;
+  const index = diagnosis ? causes.indexOf(diagnosis) : attempts.findIndex(({ answered }) => holdsAnswer(answered));
+  const shown = isConversation(testCase) || attempts.length > 1 ? attempts[index] : undefined;
   const steps = [...new Set([shown, ...attempts])].flatMap((attempt) => attempt?.answered ?? []);
   const times = steps.flatMap(({ answer, seconds }) => (answer && seconds) ?? []);
   return {
@@ -61,12 +70,13 @@ export function lineOf(run: RunReader, metrics: readonly RunMetric[], attempts: 
       if (scores.length > 0) return shortMean(scores);
       return attempts.some(({ marks }) => marks[name]?.status === "error") ? "error" : null;
     }),
-    // A conversation that failed holds its turns until then.
-    answers: steps.filter(({ answer, turnSeconds }) => answer ?? turnSeconds?.length).map(({ id }) => id),
+    answers: steps.filter(holdsAnswer).map(({ id }) => id),
     shown: shown?.answered && {
       repeat: shown.repeat,
-      turns: shown.answered.turnSeconds?.length ?? 0,
-      failing: diagnosis && failingTurn(run, metrics, shown, diagnosis),
+      alike: statuses.filter((status) => status === statuses[index]).length,
+      unanswered: !holdsAnswer(shown.answered) || undefined,
+      turns: isConversation(testCase) ? (shown.answered.turnSeconds?.length ?? 0) : undefined,
+      failing: diagnosis && isConversation(testCase) ? failingTurn(run, metrics, shown, diagnosis) : undefined,
     },
   };
 }

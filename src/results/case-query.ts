@@ -6,6 +6,10 @@ export interface CaseQuery {
   readonly status?: string;
   readonly category?: string;
   readonly diagnosis?: string;
+  /** The number of a gate, from 1, for the cases that keep it from passing. */
+  readonly gate?: string;
+  /** The number of a kind of error, from 1, or `other`. */
+  readonly error?: string;
   /** Words that a case's id, messages or calls must hold. */
   readonly search?: string;
   /** `status`, `category`, `latency` or `metric:NAME`, after a minus sign for the highest first. */
@@ -22,18 +26,31 @@ export interface CaseSelection {
 export interface CaseTable {
   readonly metrics: readonly string[];
   readonly lines: readonly CaseLine[];
+  /** Needed only by a query that names a gate or an error. */
+  readonly groups?: () => CaseGroups;
 }
+
+/** The positions of the cases behind each gate and kind of error, by its key. */
+export type CaseGroups = Readonly<Record<string, readonly number[]>>;
+
+export const gateKey = (number: number | string): string => `gate ${number}`;
+export const errorKey = (number: number | string): string => `error ${number}`;
+export const otherErrors = "other";
 
 type Rank = (line: CaseLine) => number | undefined;
 
 const statusRanks: Record<CaseStatus, number> = { failed: 0, error: 1, pending: 2, scored: 3, passed: 4 };
 
 /** Filters and sorts a table whose lines have been searched already. */
-export function selectCases(table: CaseTable, { status, category, diagnosis, sort = "" }: CaseQuery): CaseSelection {
+export function selectCases(table: CaseTable, query: CaseQuery): CaseSelection {
+  const { status, category, diagnosis, gate, error, sort = "" } = query;
+  const keys = [gate && gateKey(gate), error && errorKey(error)].flatMap((key) => key || []);
+  const groups = keys.map((key) => new Set(table.groups?.()[key]));
   const counts = { all: 0, failed: 0, error: 0, pending: 0, passed: 0, scored: 0, unstable: 0 };
   const lines: CaseLine[] = [];
   for (const line of table.lines) {
     if ((category && line.category !== category) || (diagnosis && line.diagnosis !== diagnosis)) continue;
+    if (!groups.every((group) => group.has(line.position))) continue;
     counts.all++;
     counts[line.status]++;
     if (line.unstable) counts.unstable++;

@@ -3,11 +3,13 @@ import { resolve } from "node:path";
 import { InvalidInput, invalid } from "../core/errors.ts";
 import type { Entry } from "../core/run.ts";
 import { summarise } from "../gates/summarise.ts";
+import { caseGroups } from "../report/pages/case-groups.ts";
 import { type RunLine, runLine } from "../report/pages/run-page.ts";
 import type { CaseLine } from "../results/case-lines.ts";
-import type { CaseTable } from "../results/case-query.ts";
+import type { CaseGroups, CaseTable } from "../results/case-query.ts";
 import type { Summary } from "../results/summary.ts";
 import { readWhole, stampOf } from "../store/digest.ts";
+import { experimentNamed } from "../store/experiment.ts";
 import { isBeingWritten } from "../store/lock.ts";
 import { RunFile } from "../store/run-file.ts";
 import type { Store } from "../store/store.ts";
@@ -24,6 +26,11 @@ export interface Digest extends CaseTable {
   readonly search: CaseSearch;
 }
 
+export interface Latest {
+  readonly id: string;
+  readonly isExperiment?: boolean;
+}
+
 export interface RunsPage {
   readonly store: string;
   /** Newest first. */
@@ -38,6 +45,7 @@ export class RunCatalog {
   readonly #guests = new Map<string, string>();
   readonly #lines = new Memo<RunLine>(Infinity);
   readonly #digests = new Memo<Digest>(3);
+  readonly #groups = new Memo<CaseGroups>(3);
 
   constructor(store: Store) {
     this.#store = store;
@@ -62,6 +70,14 @@ export class RunCatalog {
     } finally {
       run.file.close();
     }
+  }
+
+  /** What `latest` means to the commands. `wants` is `run` or `experiment`, for a page that shows only that. */
+  latest(wants?: string): Latest {
+    const experiment = wants === "run" ? undefined : experimentNamed(this.#store, "latest");
+    if (experiment !== undefined) return { id: experiment, isExperiment: true };
+    if (wants === "experiment") throw invalid("the latest run is not part of an experiment");
+    return { id: this.admit(this.#store.find("latest")) };
   }
 
   runs(): RunsPage {
@@ -92,6 +108,10 @@ export class RunCatalog {
       const summary = summarise(run.file, (line) => lines.push(line));
       return { summary, lines, metrics: Object.keys(summary.metrics), search: new CaseSearch(lines) };
     });
+  }
+
+  groups(run: OpenRun): CaseGroups {
+    return this.#groups.get(run, () => caseGroups(run.file, this.summary(run)));
   }
 
   entry(run: OpenRun, id: string): Entry {

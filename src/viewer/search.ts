@@ -26,7 +26,7 @@ export function textsOf(run: RunFile, lines: readonly CaseLine[]): CaseTexts[] {
       const text = texts[step];
       return (text === null && readAnswer(run, step)) || { text: text ?? "" };
     });
-    const first = shown?.turns === 0 ? undefined : answers[0];
+    const first = shown?.unanswered ? undefined : answers[0];
     const failing = shown?.failing ? first?.turns?.[shown.failing - 1] : undefined;
     return {
       question: textOf(failing?.input ?? input),

@@ -1,3 +1,4 @@
+import { nextSteps } from "../report/next-step.ts";
 import { type CaseList, caseList, type Neighbours, neighboursOf } from "../report/pages/case-list.ts";
 import { type CasePage, casePage } from "../report/pages/case-page.ts";
 import { type RunPage, runPage } from "../report/pages/run-page.ts";
@@ -6,7 +7,7 @@ import { ComparePages, type CompareQuery } from "./compare.ts";
 import { type TranscribedPage, withTranscripts } from "./compared-transcripts.ts";
 import { type ExperimentPage, ExperimentPages, type ExperimentQuery } from "./experiment.ts";
 import type { AgreementPage, AgreementQuery, LabelBatch, Labelling, LabelQuery } from "./labelling.ts";
-import type { OpenRun, RunCatalog, RunsPage } from "./run-catalog.ts";
+import type { Latest, OpenRun, RunCatalog, RunsPage } from "./run-catalog.ts";
 import { type SearchResult, textsOf } from "./search.ts";
 
 interface RunParam {
@@ -18,6 +19,7 @@ type MaybePromise<T> = T | Promise<T>;
 /** What the pages may ask for. Each parameter comes from an address, so it is text, and may be absent. */
 export interface Views {
   runs(params: object): MaybePromise<RunsPage>;
+  latest(params: { wants?: string }): MaybePromise<Latest>;
   run(params: RunParam): MaybePromise<RunPage>;
   cases(params: RunParam & CaseQuery & { page?: string }): MaybePromise<CaseList>;
   neighbours(params: RunParam & CaseQuery & { id?: string }): MaybePromise<Neighbours>;
@@ -36,12 +38,17 @@ export function viewsOf(catalog: RunCatalog, labelling: Labelling): Views {
     const digest = catalog.digest(run);
     if (!run.running) digest.search.readAhead(run.file.file);
     const { lines, searched }: SearchResult = query.search ? digest.search.find(run.file, query.search) : digest;
-    return { ...selectCases({ metrics: digest.metrics, lines }, query), searched };
+    return { ...selectCases({ metrics: digest.metrics, lines, groups: () => catalog.groups(run) }, query), searched };
   }
 
   return {
     runs: () => catalog.runs(),
-    run: ({ run }) => catalog.with(run, (open) => runPage(catalog.summary(open), open.file.info.plan, open.running)),
+    latest: ({ wants }) => catalog.latest(wants),
+    run: ({ run }) =>
+      catalog.with(run, (open) => {
+        const summary = catalog.summary(open);
+        return runPage(summary, open.file.info.plan, open.running, open.running ? [] : nextSteps(open.file, summary));
+      }),
     cases: ({ run, page, ...query }) =>
       catalog.with(run, (open) => {
         const selection = select(open, query);

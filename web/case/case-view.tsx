@@ -1,16 +1,17 @@
 import type { JSX } from "preact";
 import { textOf } from "../../src/core/json.ts";
 import type { AttemptView, CasePage } from "../../src/report/pages/case-page.ts";
-import { useView } from "../data.ts";
+import { revisionOf, useRun, useView } from "../data.ts";
 import { embedded } from "../embedded.ts";
 import { capitalised } from "../format.ts";
 import { useKeys } from "../keys.ts";
-import { Badge, StateIcon } from "../parts/badge.tsx";
+import { Badge } from "../parts/badge.tsx";
 import { Card, Facts, Heading, Hints, Stepper } from "../parts/layout.tsx";
 import { Loaded } from "../parts/states.tsx";
-import { go, links, type Params, replace } from "../route.ts";
+import { go, links, type Params } from "../route.ts";
 import { Conversation, History } from "./conversation.tsx";
 import { Exchange, ToolCalls } from "./exchange.tsx";
+import { attemptToShow, Repeats } from "./repeats.tsx";
 import { isFault, ScoreList } from "./scores.tsx";
 import { Sources } from "./sources.tsx";
 import { Trace } from "./trace.tsx";
@@ -24,9 +25,9 @@ interface CaseViewProps {
 
 export function CaseView(props: CaseViewProps): JSX.Element {
   const { run, id } = props;
-  const after = ({ attempts }: CasePage): number | undefined =>
-    attempts.some(({ status }) => status === "pending") ? 1000 : undefined;
-  return <Loaded view={useView("case", { run, id }, { after })}>{(page) => <Case {...props} page={page} />}</Loaded>;
+  const { data } = useRun(run);
+  const view = useView("case", { run, id }, { on: data && revisionOf(data) });
+  return <Loaded view={view}>{(page) => <Case {...props} page={page} />}</Loaded>;
 }
 
 function Case({
@@ -37,19 +38,14 @@ function Case({
 }: CaseViewProps & { page: CasePage }): JSX.Element | null {
   const { data: place } = useView("neighbours", { ...filters, run, id });
   const [previous, next] = [place?.previous, place?.next].map((other) => other && links.case(run, other, filters));
-  const list = links.run(run, { ...filters, page: String(place?.page ?? 1) });
+  const list = links.run(run, { ...filters, page: place && place.page > 1 ? String(place.page) : undefined });
   const repeatLink = (other: number): string => links.case(run, id, { ...filters, repeat: String(other) });
   const { attempts } = page;
-  const attempt =
-    attempts.find((one) => String(one.repeat) === repeat) ??
-    attempts.find(({ status }) => status === "failed") ??
-    attempts.find(({ status }) => status === "error") ??
-    attempts[0];
-  const following = attempt && (attempts[attempts.indexOf(attempt) + 1] ?? attempts[0]);
+  const fromErrors = filters.error ?? [filters.status, filters.diagnosis].find((filter) => filter === "error");
+  const attempt = attemptToShow(attempts, { repeat, error: fromErrors });
   useKeys({
     j: () => next && go(next),
     k: () => previous && go(previous),
-    r: () => following && replace(repeatLink(following.repeat)),
     Escape: () => go(list),
   });
   if (attempt === undefined) return null;
@@ -71,16 +67,7 @@ function Case({
           <Stepper noun="case" at={place.rank} of={place.total} previous={previous} next={next} />
         )}
       </Heading>
-      {attempts.length > 1 && (
-        <nav class="tabs" aria-label="Repeats">
-          {attempts.map((one) => (
-            <a key={one.repeat} href={repeatLink(one.repeat)} aria-current={one === attempt}>
-              <StateIcon state={one.status} />
-              {one.reasked ? "Re-ask" : "Repeat"} {one.repeat}
-            </a>
-          ))}
-        </nav>
-      )}
+      {attempts.length > 1 && <Repeats attempts={attempts} shown={attempt} link={repeatLink} />}
       <div class="stack" key={`${page.id} ${attempt.repeat} ${attempt.status}`}>
         {attempt.conversation ? (
           <Conversation page={page} attempt={attempt} conversation={attempt.conversation} />
@@ -103,7 +90,7 @@ function Case({
       <Hints
         hints={{
           "j k": "next, previous case",
-          ...(attempts.length > 1 && { r: "next repeat" }),
+          ...(attempts.length > 1 && { r: "next repeat", f: "next that failed" }),
           Esc: "back to the run",
         }}
       />

@@ -17,7 +17,7 @@ export function Loaded<T>({ view, children }: { view: Loading<T>; children: (dat
   );
 }
 
-function Waiting(): JSX.Element {
+export function Waiting(): JSX.Element {
   return (
     <div class="state waiting" role="status">
       <Icon name="spin" />

@@ -7,6 +7,7 @@ import { useKeys } from "../keys.ts";
 import { CountTabs, Select } from "../parts/choice.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { go, type Params, replace } from "../route.ts";
+import { showCases } from "./place.ts";
 
 interface CaseFiltersProps {
   readonly page: RunPage;
@@ -48,7 +49,14 @@ function SearchBox({ search, link }: { search: string } & Pick<CaseFiltersProps,
   // What is being typed, until the address has caught up with it.
   const [typed, setTyped] = useState<string>();
   const address = link({ search: typed });
-  useKeys({ "/": () => box.current?.select() });
+  useKeys({
+    "/": () => {
+      // The results must be in view as well as the box.
+      showCases();
+      box.current?.focus();
+      box.current?.select();
+    },
+  });
   useEffect(() => {
     if (typed === undefined) return;
     if (typed === search) return setTyped(undefined);

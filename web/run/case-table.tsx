@@ -1,14 +1,15 @@
 import type { JSX } from "preact";
-import { count } from "../../src/core/wording.ts";
+import { count, grouped } from "../../src/core/wording.ts";
 import type { ListedCase } from "../../src/report/pages/case-list.ts";
 import type { RunPage } from "../../src/report/pages/run-page.ts";
 import { duration, none } from "../../src/report/phrases.ts";
-import type { ShownConversation } from "../../src/results/case-lines.ts";
-import { formatScore } from "../format.ts";
+import type { ShownRepeat } from "../../src/results/case-lines.ts";
+import { capitalised, formatScore } from "../format.ts";
 import { Badge, StateIcon } from "../parts/badge.tsx";
 import { Icon } from "../parts/icon.tsx";
 import { Excerpt } from "../parts/text.tsx";
 import { links, type Params } from "../route.ts";
+import { noteOpened } from "./place.ts";
 
 interface CaseTableProps {
   readonly page: RunPage;
@@ -20,6 +21,8 @@ interface CaseTableProps {
 export function CaseTable({ page, cases, params, link }: CaseTableProps): JSX.Element {
   const { sort = "position" } = params;
   const categorised = page.categories.length > 0;
+  const gated = page.gates[Number(params.gate) - 1]?.cases?.metric;
+  const columns = page.metrics.filter(({ name }) => name === gated || page.columns.some((one) => one.name === name));
   const timed = page.latency.mean !== null;
 
   function head(key: string, text: string, kind?: "figure"): JSX.Element {
@@ -43,7 +46,7 @@ export function CaseTable({ page, cases, params, link }: CaseTableProps): JSX.El
             {head("position", "Case")}
             <th>Question and answer</th>
             {categorised && head("category", "Category")}
-            {page.columns.map(({ name }) => head(`metric:${name}`, name, "figure"))}
+            {columns.map(({ name }) => head(`metric:${name}`, name, "figure"))}
             {timed && head("latency", "Latency", "figure")}
           </tr>
         </thead>
@@ -54,7 +57,12 @@ export function CaseTable({ page, cases, params, link }: CaseTableProps): JSX.El
                 <Badge state={status} /> {unstable && <StateIcon state="unstable" />}
               </td>
               <th scope="row">
-                <a class="whole-row mono" href={links.case(page.run, id, { ...params, page: undefined })}>
+                <a
+                  class="whole-row mono"
+                  href={links.case(page.run, id, { ...params, page: undefined })}
+                  data-id={id}
+                  onClick={(event) => noteOpened(id, event.currentTarget)}
+                >
                   {id}
                 </a>
               </th>
@@ -62,14 +70,14 @@ export function CaseTable({ page, cases, params, link }: CaseTableProps): JSX.El
                 <Excerpt text={question} />
                 {answer !== undefined && <Excerpt quiet text={answer || "(empty)"} />}
                 <small>
-                  {shown && describeTurns(shown, diagnosis)}
+                  {shown && describeShown({ shown, status, diagnosis }, page.repeats)}
                   {diagnosis && diagnosis !== "error" && (
                     <span class="bad">{page.diagnoses.find(({ key }) => key === diagnosis)?.text}</span>
                   )}
                 </small>
               </td>
               {categorised && <td class="name">{category}</td>}
-              {page.columns.map(({ name, index, scale }) => (
+              {columns.map(({ name, index, scale }) => (
                 <Score key={name} score={scores[index]} scale={scale} />
               ))}
               {timed && <td class="figure quiet">{duration(latency ?? null)}</td>}
@@ -81,8 +89,18 @@ export function CaseTable({ page, cases, params, link }: CaseTableProps): JSX.El
   );
 }
 
-function describeTurns({ turns, failing }: ShownConversation, diagnosis?: string): string {
-  const place = failing ? `Turn ${failing} of ${turns}` : count(turns, "turn");
+/** Which repeat and turn the row's texts are from. */
+function describeShown(
+  { shown, status, diagnosis }: { shown: ShownRepeat } & Pick<ListedCase, "status" | "diagnosis">,
+  repeats: number,
+): string {
+  const { repeat, alike, turns, failing } = shown;
+  const fate = status === "failed" ? "failed" : status === "error" && "had an error";
+  const parts = [
+    repeats > 1 && diagnosis && `repeat ${repeat}${fate ? ` (${grouped(alike)} of ${grouped(repeats)} ${fate})` : ""}`,
+    turns !== undefined && (failing ? `turn ${failing} of ${turns}` : count(turns, "turn")),
+  ];
+  const place = capitalised(parts.filter(Boolean).join(", "));
   return diagnosis && diagnosis !== "error" ? `${place}: ` : place;
 }
 

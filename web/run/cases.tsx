@@ -1,21 +1,15 @@
 import type { JSX } from "preact";
-import { useLayoutEffect } from "preact/hooks";
 import { count, grouped } from "../../src/core/wording.ts";
 import type { RunPage } from "../../src/report/pages/run-page.ts";
-import { useView } from "../data.ts";
+import { revisionOf, useView } from "../data.ts";
 import { embedded } from "../embedded.ts";
-import { useKeys } from "../keys.ts";
 import { Hints, Pager } from "../parts/layout.tsx";
 import { Empty, Loaded, Notice } from "../parts/states.tsx";
 import { links, type Params } from "../route.ts";
 import { CaseFilters } from "./case-filters.tsx";
+import { CaseGroup } from "./case-group.tsx";
 import { CaseTable } from "./case-table.tsx";
-
-export function showCases(): void {
-  const cases = document.getElementById("cases");
-  cases?.scrollIntoView();
-  cases?.focus({ preventScroll: true });
-}
+import { showCases, usePlace } from "./place.ts";
 
 /** A link from a figure to the cases behind it. */
 export function FilterLink({ run, filter, text }: { run: string; filter: Params; text: string }): JSX.Element {
@@ -26,25 +20,13 @@ export function FilterLink({ run, filter, text }: { run: string; filter: Params;
   );
 }
 
-function moveFocus(by: number): void {
-  const rows = [...document.querySelectorAll<HTMLElement>("#cases a.whole-row")];
-  rows[Math.max(0, rows.indexOf(document.activeElement as HTMLElement) + by)]?.focus();
-}
-
 export function Cases({ page, params }: { page: RunPage; params: Params }): JSX.Element {
-  const { run, answers, state } = page;
-  const view = useView(
-    "cases",
-    { ...params, run },
-    { after: ({ searched }) => searched && 0, on: `${state} ${answers.pending} ${answers.errors}` },
-  );
+  const { run } = page;
+  const view = useView("cases", { ...params, run }, { after: ({ searched }) => searched && 0, on: revisionOf(page) });
   const link = (change: Params): string => links.run(run, { ...params, page: undefined, ...change });
   const all = page.asked ?? page.cases;
   const kept = embedded?.cases.length ?? all;
-  useKeys({ j: () => moveFocus(1), k: () => moveFocus(-1) });
-  useLayoutEffect(() => {
-    if (Object.keys(params).length > 0) document.getElementById("cases")?.scrollIntoView();
-  }, [params.page, view.data === undefined]);
+  usePlace(run, params, view.stale ? undefined : view.data, (other) => link({ page: String(other) }));
 
   return (
     <section id="cases" class="stack" aria-label="Cases" tabIndex={-1}>
@@ -55,6 +37,7 @@ export function Cases({ page, params }: { page: RunPage; params: Params }): JSX.
       )}
       <div class="card">
         <CaseFilters page={page} params={params} counts={view.data?.counts} link={link} />
+        <CaseGroup page={page} params={params} link={link} />
         <Loaded view={view}>
           {(list) => (
             <div>

@@ -8,6 +8,8 @@ import { Badge } from "../parts/badge.tsx";
 import { Card, Stat } from "../parts/layout.tsx";
 import { Interval, Range } from "../parts/range.tsx";
 import { Sentence } from "../parts/states.tsx";
+import { links } from "../route.ts";
+import { showCases } from "./place.ts";
 
 const tokensOf = (usage: Usage): string => `${grouped(usage.inputTokens)} in, ${grouped(usage.outputTokens)} out`;
 
@@ -57,13 +59,13 @@ export function Headline({
             note={tokensOf(usage.user)}
           />
         )}
-        <Stat label="Wall time" value={state === "running" ? none : duration(seconds)} />
+        <Stat label="Wall time" value={seconds > 0 ? duration(seconds) : none} note={state === "running" && "so far"} />
       </div>
     </section>
   );
 }
 
-export function Gates({ page: { gates, verdict, state, answers, partial } }: { page: RunPage }): JSX.Element {
+export function Gates({ page: { run, gates, verdict, state, answers, partial } }: { page: RunPage }): JSX.Element {
   const running = state === "running";
   return (
     <Card title="Gates">
@@ -72,12 +74,17 @@ export function Gates({ page: { gates, verdict, state, answers, partial } }: { p
         {answers.pending > 0 && <progress max={answers.total} value={answers.total - answers.pending} />}
       </div>
       <ul class="gates">
-        {gates.map(({ rule, value, status, reason }, index) => (
+        {gates.map(({ rule, value, status, reason, cases }, index) => (
           <li key={index}>
             <Badge state={running && status === "inconclusive" ? "pending" : status} />
             <span>{rule}</span>
             <strong>{value}</strong>
             {reason && !running && <small>{reason}</small>}
+            {cases && !(running && status === "inconclusive") && (
+              <a href={links.run(run, cases.query)} onClick={showCases}>
+                Show the cases {cases.which}
+              </a>
+            )}
           </li>
         ))}
       </ul>

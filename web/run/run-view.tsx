@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useView } from "../data.ts";
+import { useRun } from "../data.ts";
 import { embedded } from "../embedded.ts";
 import { formatTime } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
@@ -7,15 +7,16 @@ import { Icon } from "../parts/icon.tsx";
 import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { Loaded, Notice } from "../parts/states.tsx";
 import { links, type Params } from "../route.ts";
-import { Cases, showCases } from "./cases.tsx";
+import { Cases } from "./cases.tsx";
 import { Distributions } from "./distributions.tsx";
 import { Diagnoses, Errors } from "./failures.tsx";
 import { Categories, Metrics, Tries, Turns } from "./figures.tsx";
+import { NextSteps } from "./next-steps.tsx";
 import { Gates, Headline } from "./outcome.tsx";
+import { showCases } from "./place.ts";
 
 export function RunView({ run, params }: { run: string; params: Params }): JSX.Element {
-  // A run that has ended may yet be resumed.
-  const view = useView("run", { run }, { after: ({ state }) => (state === "running" ? 700 : 5000) });
+  const view = useRun(run);
   return (
     <Loaded view={view}>
       {(page) => (
@@ -35,6 +36,7 @@ export function RunView({ run, params }: { run: string; params: Params }): JSX.E
           {page.notices.map((notice) => (
             <Notice key={notice} text={notice} />
           ))}
+          <NextSteps page={page} />
           <div class="pair">
             <Headline page={page} />
             <Gates page={page} />

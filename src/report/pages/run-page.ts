@@ -6,7 +6,9 @@ import type { Figure } from "../../results/figure.ts";
 import type { Status } from "../../results/gate-result.ts";
 import { type Summary, type Verdict, verdictIn } from "../../results/summary.ts";
 import { scoredTurns, triesTable } from "../conversation-tables.ts";
+import type { NextStep } from "../next-step.ts";
 import * as say from "../phrases.ts";
+import { type GateView, gateViews } from "./gate-view.ts";
 
 type RunState = Verdict | "running" | "unfinished";
 
@@ -30,12 +32,14 @@ export interface NamedFigure extends Figure {
   readonly name: string;
 }
 
-export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | "errors" | "notices"> {
+export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | "errors" | "otherErrors" | "notices"> {
   readonly verdict: string;
-  readonly gates: readonly { rule: string; value: string; status: Status; reason?: string }[];
-  readonly metrics: readonly NamedFigure[];
-  /** The metrics that get a column in the table of cases, each with its index among a case's scores. */
-  readonly columns: readonly (NamedFigure & { readonly index: number })[];
+  readonly nextSteps: readonly NextStep[];
+  readonly gates: readonly GateView[];
+  /** Each with its index among a case's scores. */
+  readonly metrics: readonly (NamedFigure & { readonly index: number })[];
+  /** Those that get a column in the table of cases. */
+  readonly columns: RunPage["metrics"];
   /** The figures of each category, for each column. */
   readonly categories: readonly { name: string; figures: Summary["metrics"] }[];
   readonly categoryCount: number;
@@ -74,10 +78,10 @@ export function runLine(summary: Summary, plan: Plan, running: boolean): RunLine
 }
 
 /** A summary in words and without its long lists, so that its size does not grow with the run's. */
-export function runPage(summary: Summary, plan: Plan, running: boolean): RunPage {
+export function runPage(summary: Summary, plan: Plan, running: boolean, nextSteps: readonly NextStep[]): RunPage {
   const { latency, seconds, errors, notices, answers } = summary;
   const names = Object.keys(summary.metrics);
-  const metrics = say.shownMetrics(summary).map(([name, figure]) => ({ ...figure, name }));
+  const metrics = say.shownMetrics(summary).map(([name, figure]) => ({ ...figure, name, index: names.indexOf(name) }));
   const key = say.keyMetrics(summary).slice(0, most.columns);
   const categories = Object.entries(summary.categories);
   const unit = say.unitOf(summary);
@@ -87,19 +91,14 @@ export function runPage(summary: Summary, plan: Plan, running: boolean): RunPage
     ...runLine(summary, plan, running),
     latency,
     seconds,
-    errors,
+    errors: errors.map(({ row: _, ...group }) => group),
+    otherErrors: summary.otherErrors,
     notices,
     verdict: running ? progress : say.verdictOf(summary),
-    gates: summary.gates.map((gate) => ({
-      rule: say.describeGate(gate),
-      value: say.gateValue(gate, summary),
-      status: gate.status,
-      reason: gate.reason,
-    })),
+    nextSteps,
+    gates: gateViews(summary),
     metrics,
-    columns: metrics
-      .filter(({ name }) => key.includes(name))
-      .map((one) => ({ ...one, index: names.indexOf(one.name) })),
+    columns: metrics.filter(({ name }) => key.includes(name)),
     categories: categories.slice(0, most.categories).map(([name, figures]) => ({ name, figures: only(key, figures) })),
     turns: byTurn.turns.map(({ turn, metrics }) => ({ name: String(turn), figures: only(byTurn.metrics, metrics) })),
     tries: triesTable(summary),
