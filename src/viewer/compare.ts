@@ -4,6 +4,8 @@ import {
   comparisonVerdict,
   type Difference,
   describeMismatches,
+  describeNextSteps,
+  distinguishingSettings,
   type ScoreChange,
 } from "../features/compare/index.ts";
 import { legible } from "../report/pages/answer-view.ts";
@@ -20,6 +22,8 @@ type CaseChange = "regressed" | "fixed" | "other";
 
 export interface ComparePage extends Paging, Pick<Comparison, "headline" | "verdict"> {
   readonly sentences: readonly string[];
+  /** For each side, what sets its target apart from the other's, such as a prompt or a temperature. */
+  readonly settings: readonly string[];
   readonly metrics: readonly (readonly [name: string, Difference])[];
   /** The headline metric in each category. */
   readonly categories: readonly (readonly [name: string, Difference])[];
@@ -83,7 +87,8 @@ export class ComparePages {
       ...paging,
       headline,
       verdict,
-      sentences: comparisonVerdict(comparison),
+      sentences: [...comparisonVerdict(comparison), ...describeNextSteps(comparison)],
+      settings: distinguishingSettings(runs.map(({ file }) => file.info.plan)),
       metrics: Object.entries(comparison.metrics),
       categories: categories.slice(0, mostCategories),
       mismatches: describeMismatches(comparison),

@@ -3,7 +3,7 @@ import type { Metric } from "../../src/core/scorer.ts";
 import type { TranscribedCase } from "../../src/viewer/compared-transcripts.ts";
 import { formatScore } from "../format.ts";
 import { Badge } from "../parts/badge.tsx";
-import { AnswerText, Excerpt, Text } from "../parts/text.tsx";
+import { AnswerText, Text } from "../parts/text.tsx";
 import { links } from "../route.ts";
 import { Dialogue, Transcript, turnsAtFault } from "../transcript/transcript.tsx";
 
@@ -25,13 +25,13 @@ export function SideBySide({
       <header>
         {change !== "other" && <Badge state={change} />}
         <h3 class="mono">{id}</h3>
-        <Excerpt text={question} />
         <small>{answers && notes[answers]}</small>
         {move && (
           <strong>
             {formatScore(move.a, scale)} → {formatScore(move.b, scale)}
           </strong>
         )}
+        <Text text={question} />
       </header>
       <div class="panes">
         {sides.map(({ repeat, status, answer, reasons }, index) => (

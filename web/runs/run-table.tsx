@@ -37,6 +37,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
               repeats,
               size,
               partial,
+              rescored,
               answers,
               usage,
             }) => (
@@ -60,6 +61,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
                     </small>
                   )}
                   {partial && <small>{size}</small>}
+                  {rescored && <small>rescored</small>}
                 </td>
                 <td class="figure">
                   <span class="quiet">{headline?.name}</span> <strong>{number(headline?.mean, headline?.scale)}</strong>

@@ -33,22 +33,29 @@ export function comparedRuns(runs: readonly RunScores[]): ComparedRun[] {
   });
 }
 
-/** A variant's values, or else the settings that distinguish the runs, chosen greedily. */
+/** A variant's values, or else the settings that distinguish the runs. */
 function labelsOf(plans: readonly Plan[]): string[] {
+  const distinguishing = distinguishingSettings(plans);
+  return plans.map((plan, index) => {
+    if (plan.variant) return variantName(plan.variant);
+    return distinguishing[index] || words(settingsByPath(plan), ["name", "models"]) || plan.suite;
+  });
+}
+
+/** For each run, the fewest settings that tell it from the others, chosen greedily. Empty where they are all alike. */
+export function distinguishingSettings(plans: readonly Plan[]): string[] {
   const all = plans.map(settingsByPath);
-  const words = (settings: ReadonlyMap<string, string>, keys: readonly string[]): string =>
-    keys.flatMap((key) => settings.get(key) || []).join(", ");
   const distinctLabels = (keys: readonly string[]): number =>
     new Set(all.map((settings) => words(settings, keys))).size;
   const distinguishing: string[] = [];
   for (const key of new Set(all.flatMap((settings) => [...settings.keys()]))) {
     if (distinctLabels([...distinguishing, key]) > distinctLabels(distinguishing)) distinguishing.push(key);
   }
-  return plans.map((plan) => {
-    if (plan.variant) return variantName(plan.variant);
-    const own = settingsByPath(plan);
-    return words(own, distinguishing) || words(own, ["name", "models"]) || plan.suite;
-  });
+  return all.map((settings) => words(settings, distinguishing));
+}
+
+function words(settings: ReadonlyMap<string, string>, keys: readonly string[]): string {
+  return keys.flatMap((key) => settings.get(key) || []).join(", ");
 }
 
 /** Most readable first: the suite's own settings, then the target's identity, which also shows changes within files. */

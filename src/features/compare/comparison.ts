@@ -2,11 +2,14 @@ import { invalid } from "../../core/errors.ts";
 import type { RunReader } from "../../core/run.ts";
 import type { Metric } from "../../core/scorer.ts";
 import { clip } from "../../core/wording.ts";
+import { summarise } from "../../gates/summarise.ts";
+import { type NextStep, nextSteps } from "../../report/next-step.ts";
 import { Attempts } from "../../results/attempts.ts";
 import { gap, holm, type Paired, significance } from "../../results/paired.ts";
 import { pairColumns, type RunColumn } from "../../results/score-columns.ts";
 import { alignRuns, chooseMetric, isTelling, type Mismatches, type SharedMetric, scoresIn } from "./align-runs.ts";
 import { type ComparedRun, comparedRuns } from "./compared-run.ts";
+import { noSharedCase } from "./no-shared-case.ts";
 import { type Obstacle, scorerObstacle } from "./obstacle.ts";
 import { type CaseMeans, scoreColumn, scoresOfRuns } from "./run-scores.ts";
 
@@ -51,6 +54,8 @@ export interface Comparison extends Mismatches {
   readonly verdict: Verdict;
   /** Set when the headline was not scored the same way in both runs. */
   readonly notComparable: Obstacle | null;
+  /** The commands that would get the scores that a run lacks on these cases. */
+  readonly nextSteps: readonly (NextStep & { readonly side: "A" | "B" })[];
   readonly metrics: Differences;
   readonly categories: Readonly<Record<string, Differences>>;
   /** The ids of the cases that fell and rose on the headline metric, in the cases' order. */
@@ -76,9 +81,8 @@ export function compareRuns(a: RunReader, b: RunReader, options: MetricOption = 
   const runs = scoresOfRuns([a, b] as const);
   const { cases, metrics: shared, mismatches } = alignRuns(runs);
   if (cases.length === 0) {
-    throw invalid(`these runs have no ${mismatches.edited.length > 0 ? "unedited " : ""}case in common`, {
-      fix: "cases are paired by id and must be the same; `bareme rescore RUN` brings a run up to today's cases",
-    });
+    const { reason, fix } = noSharedCase([a, b]);
+    throw invalid(reason, { fix });
   }
   const graded = shared.filter(({ name, neutral }) => !neutral && cases.some((pair) => scoresIn(pair, name)));
   const headline = chooseMetric(graded, options.metric);
@@ -110,6 +114,11 @@ export function compareRuns(a: RunReader, b: RunReader, options: MetricOption = 
     verdict:
       verdict === "better" && headline && !outlastsErrors(cases, headline) ? "no detectable difference" : verdict,
     notComparable: isScoredApart ? scorerObstacle(runs, headline?.name ?? "the headline", mismatches) : null,
+    nextSteps: [a, b].flatMap((run, index) => {
+      const isLacking = cases.some((pair) => pair[index]?.errored || pair[index]?.pending);
+      const side = index === 0 ? "A" : "B";
+      return isLacking ? nextSteps(run, summarise(run)).map((step) => ({ side, ...step })) : [];
+    }),
     metrics,
     categories: Object.fromEntries(categories),
     regressed: moves.filter((move) => move.b < move.a).map(({ id }) => id),

@@ -99,7 +99,7 @@ function describeSavings(board: Leaderboard, leaders: Entries): string[] {
 }
 
 function describeWhatWouldTell(
-  { recommendation: { needed }, cases, scale }: Leaderboard,
+  { recommendation: { needed }, cases, scale, experiment }: Leaderboard,
   leaders: Entries,
 ): string | false {
   const [first, second] = leaders as readonly [LeaderboardEntry, LeaderboardEntry];
@@ -107,6 +107,8 @@ function describeWhatWouldTell(
     const more = count(Number(Math.max(1, needed.cases - cases).toPrecision(2)), "more case");
     return `About ${more} would tell the ${leaders.length > 2 ? "first " : ""}two apart, if they differ by ${describeSizeOf(needed.difference, scale)}.`;
   }
-  if (first.errors + second.errors > 0) return "Errors hide the difference: `--resume` asks those cases again.";
-  return (first.asked ?? second.asked) !== undefined && "`--resume` without `--until-decided` asks the other cases.";
+  // `compare` has a `--resume` of its own, so the command is named.
+  const resume = `\`bareme run SUITE --resume ${experiment?.id ?? "RUN"}\``;
+  if (first.errors + second.errors > 0) return `Errors hide the difference: ${resume} asks those cases again.`;
+  return (first.asked ?? second.asked) !== undefined && `${resume}, without \`--until-decided\`, asks the other cases.`;
 }

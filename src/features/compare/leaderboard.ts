@@ -16,6 +16,7 @@ import { alignRuns, chooseMetric, isTelling, type Mismatches } from "./align-run
 import { type ComparedRun, comparedRuns } from "./compared-run.ts";
 import type { MetricOption } from "./comparison.ts";
 import { type Contender, expensesOf, statusOf } from "./contender.ts";
+import { noSharedCase } from "./no-shared-case.ts";
 import { type Obstacle, obstacleToRanking } from "./obstacle.ts";
 import { noRecommendation, type Recommendation, recommend } from "./recommendation.ts";
 import { type CaseMeans, type RunScores, scoreColumn, scoresOfRuns } from "./run-scores.ts";
@@ -83,7 +84,10 @@ export function experimentOf(files: readonly RunReader[], options: MetricOption 
   const { name, scale } = metric;
   const scorerChanged = metrics.find((one) => one.name === name)?.scorerChanged ?? true;
   const cases = shared.filter((versions) => isTelling(versions, name));
-  const notComparable = obstacleToRanking(runs, { name, scorerChanged }, shared.length, mismatches);
+  const notComparable =
+    shared.length === 0
+      ? noSharedCase(files)
+      : obstacleToRanking(runs, { name, scorerChanged }, shared.length, mismatches);
 
   const mostCases = Math.max(...runs.map(({ info }) => info.cases));
   const contenders = comparedRuns(runs).map((described, index): Contender => {

@@ -41,11 +41,13 @@ export function scorerObstacle(runs: Runs, metric: string, { changedScorers }: M
 export const partName = (scorer: string): string =>
   scorer === "user" ? "the simulated user" : `the scorer "${scorer}"`;
 
+export function newestOf<Run extends Runs[number]>(runs: readonly Run[]): Run {
+  return runs.reduce((newest, run) => (run.info.created > newest.info.created ? run : newest));
+}
+
 /** With the suite and the judge of the newest run. A matrix that varies the scoring is no suite to score with. */
-function rescoreCommand(runs: Runs, cases?: string): string {
-  const { plan } = runs
-    .map(({ info }) => info)
-    .reduce((newest, info) => (info.created > newest.created ? info : newest));
+export function rescoreCommand(runs: Runs, cases?: string): string {
+  const { plan } = newestOf(runs).info;
   const isOneMatrix = plan.experiment && runs.every(({ info }) => info.plan.experiment?.id === plan.experiment?.id);
   if (isOneMatrix) return `\`${commandLine(["rescore", "RUN", "SUITE"], { cases })}\` on a SUITE without the matrix`;
   const { judge, judgeUrl, judgePrompt } = plan.overrides;

@@ -147,10 +147,7 @@ export function comparisonVerdict(comparison: Comparison): string[] {
   const { difference, p, scale, cases, errors, needed } = lead;
   const figures = `${signed(difference, scale)} (${signedInterval(lead, scale)}, ${describeChance(p)}) on ${count(cases, "case")}`;
   if (verdict === "no detectable difference" && p < significance) {
-    return [
-      `B is not shown to be better on ${headline}: missing scores could account for its lead of ${figures}.`,
-      "`bareme run SUITE --resume RUN` asks for them again.",
-    ];
+    return [`B is not shown to be better on ${headline}: missing scores could account for its lead of ${figures}.`];
   }
   return [
     verdict === "no detectable difference"
@@ -158,8 +155,19 @@ export function comparisonVerdict(comparison: Comparison): string[] {
       : `B is ${verdict} on ${headline}: ${figures}.`,
     ...(needed ? [describeCasesNeeded(needed, scale)] : []),
     ...(errors > 0 ? [`This leaves out ${count(errors, "case")} without a score, which could change it.`] : []),
+    ...describeSuites(comparison),
     ...describeOthers(comparison, lead),
   ];
+}
+
+function describeSuites({ a, b, cases }: Comparison): string[] {
+  if (a.suite === b.suite || cases === Math.max(a.cases, b.cases)) return [];
+  return [`A is a run of ${a.suite} and B of ${b.suite}: this says nothing of the cases that only one of them has.`];
+}
+
+/** How to get the scores that a run lacks. `mark` sets a command off from the words before it. */
+export function describeNextSteps({ nextSteps }: Comparison, mark = "`"): string[] {
+  return nextSteps.map(({ side, purpose, command }) => `${side} lacks scores. ${purpose}: ${mark}${command}${mark}`);
 }
 
 /** Among many tests some look significant by luck, so those that survive the correction are told from the rest. */

@@ -4,6 +4,7 @@ import {
   drawLabelled,
   drawTable,
   drawVerdict,
+  inert,
   joinBlocks,
   oneLine,
   paint,
@@ -36,6 +37,8 @@ export function drawComparison(comparison: Comparison & { readonly pairs?: Prefe
     say.differenceNotes(comparison).map((note) => paint(screen, "dim", note)),
     drawLabelled(screen, say.comparisonFacts(comparison)),
     (scored || !pairs) && drawVerdict(say.comparisonVerdict(comparison), screen),
+    // Not wrapped, so that a command can be copied.
+    say.describeNextSteps(comparison, "").map((line) => inert(line)),
     ...(pairs ? drawPreferences(pairs, screen) : []),
   ]);
 }

@@ -65,7 +65,11 @@ function comparisonDocument(comparison: JudgedComparison): ReportDocument {
   const { a, b, pairs } = comparison;
   return {
     title: `${b.suite}: ${b.label} (B) against ${a.label} (A)`,
-    sentences: [...say.comparisonVerdict(comparison), ...(pairs ? say.preferenceVerdict(pairs) : [])],
+    sentences: [
+      ...say.comparisonVerdict(comparison),
+      ...say.describeNextSteps(comparison),
+      ...(pairs ? say.preferenceVerdict(pairs) : []),
+    ],
     sections: [
       ...section("Metrics", say.differenceTable(comparison), say.differenceNotes(comparison)),
       ...section("Categories", say.categoryDifferenceTable(comparison)),

@@ -1,5 +1,5 @@
 import type { Plan } from "../../core/run.ts";
-import { variantName } from "../../core/variant.ts";
+import { valueName, variantName } from "../../core/variant.ts";
 import { count, grouped } from "../../core/wording.ts";
 import { type Diagnosis, diagnoses } from "../../results/diagnosis.ts";
 import type { Figure } from "../../results/figure.ts";
@@ -21,8 +21,10 @@ export interface RunLine
   readonly asked?: number;
   /** Whether it took only some of the suite's cases. */
   readonly partial: boolean;
-  /** Its values in a matrix, or else its models, or else the name that the suite gave its target. */
+  /** The model that was asked for and its values in a matrix, or else the name that the suite gave its target. */
   readonly target?: string;
+  /** Whether it scored the answers of another run. */
+  readonly rescored: boolean;
   /** The id of the experiment that it is a variant of. */
   readonly experiment?: string;
   readonly headline?: NamedFigure;
@@ -56,7 +58,7 @@ export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | 
 const most = { categories: 200, columns: 5 };
 
 export function runLine(summary: Summary, plan: Plan, running: boolean): RunLine {
-  const { run, suite, created, cases, repeats, usage, answers, headline, metrics, stopped, models, target } = summary;
+  const { run, suite, created, cases, repeats, usage, answers, headline, metrics, stopped } = summary;
   return {
     run,
     suite,
@@ -69,12 +71,22 @@ export function runLine(summary: Summary, plan: Plan, running: boolean): RunLine
     size: say.describeSize(summary),
     asked: summary.earlyStop && summary.asked,
     partial: summary.earlyStop !== undefined || Object.values(summary.selection).some(Boolean),
-    target: plan.variant
-      ? variantName(plan.variant)
-      : (models.target ?? plan.target.models).join(", ") || (target === "target" ? undefined : target),
+    target: describeTarget(summary, plan),
+    rescored: summary.rescored !== undefined,
     experiment: plan.experiment?.id,
     headline: headline === null ? undefined : { ...(metrics[headline] as Figure), name: headline },
   };
+}
+
+/** A server may answer for every model under one name, so the name in its replies is only a fallback. */
+function describeTarget({ models, target }: Summary, plan: Plan): string | undefined {
+  const asked = plan.target.models;
+  if (plan.variant) {
+    const variant = variantName(plan.variant);
+    const values = Object.values(plan.variant).map(valueName);
+    return [variant, ...asked.filter((model) => !values.includes(model))].join(", ");
+  }
+  return (asked.length > 0 ? asked : (models.target ?? [])).join(", ") || (target === "target" ? undefined : target);
 }
 
 /** A summary in words and without its long lists, so that its size does not grow with the run's. */
