@@ -45,19 +45,23 @@ export function Differences({ noun, rows: all }: { noun: string; rows: readonly 
                   {name}
                   {one.scorerChanged && <small>scorer changed</small>}
                 </th>
-                <td class="figure quiet">{number(one.a, one.scale)}</td>
-                <td class="figure quiet">{number(one.b, one.scale)}</td>
-                <td class="figure">
+                <td class="figure quiet" data-label="A">
+                  {number(one.a, one.scale)}
+                </td>
+                <td class="figure quiet" data-label="B">
+                  {number(one.b, one.scale)}
+                </td>
+                <td class="figure" data-label="B − A">
                   <strong>{signed(one.difference, one.scale)}</strong>
                 </td>
                 <td class="plot">
                   <Range {...one} zero mean={one.difference} scale={[-reach * widthOf(one), reach * widthOf(one)]} />
                 </td>
-                <td class="interval">
+                <td class="interval" data-label="95% interval">
                   {signedInterval(one, one.scale)}
                   {one.p !== null && one.rough && " ~"}
                 </td>
-                <td class="figure">
+                <td class="figure" data-label="Cases">
                   {grouped(one.cases)}
                   {one.errors > 0 && <small class="doubt">{grouped(one.errors)} left out</small>}
                 </td>

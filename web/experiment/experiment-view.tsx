@@ -133,18 +133,22 @@ function Effects({ page: { effects, scale } }: { page: LeaderboardPage }): JSX.E
                   <small class="doubt">* depends on {effect.interactions.map(({ factor }) => factor).join(", ")}</small>
                 )}
               </th>
-              <td class="figure">
+              <td class="figure" data-label="Change">
                 <strong>{signed(effect.difference, scale)}</strong>
               </td>
               <td class="plot">
                 <Range {...effect} zero mean={effect.difference} scale={[-reach, reach]} />
               </td>
-              <td class="interval">
+              <td class="interval" data-label="95% interval">
                 {signedInterval(effect, scale)}
                 {effect.rough && " ~"}
               </td>
-              <td class="figure">{effect.chance}</td>
-              <td class="figure">{grouped(effect.cases)}</td>
+              <td class="figure" data-label="Adjusted p">
+                {effect.chance}
+              </td>
+              <td class="figure" data-label="Cases">
+                {grouped(effect.cases)}
+              </td>
             </tr>
           ))}
         </tbody>

@@ -49,27 +49,31 @@ export function RankTable({ page }: { page: LeaderboardPage }): JSX.Element {
                   )}
                   {marks.length > 0 && <small>{marks.join(" · ")}</small>}
                 </th>
-                <td class="figure">
+                <td class="figure" data-label={headline}>
                   <strong>{number(row.mean, scale)}</strong>
                   {errors > 0 && <small class="doubt">{count(errors, "error")}</small>}
                 </td>
-                <td>
+                <td data-label="Status">
                   <Badge state={row.status} />
                 </td>
                 <td class="plot">{isRanked && <Range {...row} scale={scale} />}</td>
-                <td class="interval">
+                <td class="interval" data-label="95% interval">
                   {interval({ ...row, scale })}
                   {rough && row.low !== null && " ~"}
                 </td>
-                {isRanked && <td>{row.ranks}</td>}
+                {isRanked && <td data-label="Rank">{row.ranks}</td>}
                 {isRanked && (
-                  <td>
+                  <td data-label="Against next">
                     {row.lead}
                     <small>{row.chance}</small>
                   </td>
                 )}
-                <td class="figure">{row.cost}</td>
-                <td class="figure">{row.latency}</td>
+                <td class="figure" data-label="Cost of 1,000">
+                  {row.cost}
+                </td>
+                <td class="figure" data-label="Latency">
+                  {row.latency}
+                </td>
               </tr>
             );
           })}

@@ -20,7 +20,7 @@ export function FiguresTable({ head, rows, textColumns = 1 }: Table & { textColu
             <tr key={name}>
               <th scope="row">{name}</th>
               {cells.map((text, column) => (
-                <td key={column} class={column + 1 >= textColumns ? "figure" : undefined}>
+                <td key={column} class={column + 1 >= textColumns ? "figure" : undefined} data-label={head[column + 1]}>
                   {text}
                 </td>
               ))}

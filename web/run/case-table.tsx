@@ -76,11 +76,19 @@ export function CaseTable({ page, cases, params, link }: CaseTableProps): JSX.El
                   )}
                 </small>
               </td>
-              {categorised && <td class="name">{category}</td>}
+              {categorised && (
+                <td class="name" data-label="Category">
+                  {category}
+                </td>
+              )}
               {columns.map(({ name, index, scale }) => (
-                <Score key={name} score={scores[index]} scale={scale} />
+                <Score key={name} name={name} score={scores[index]} scale={scale} />
               ))}
-              {timed && <td class="figure quiet">{duration(latency ?? null)}</td>}
+              {timed && (
+                <td class="figure quiet" data-label="Latency">
+                  {duration(latency ?? null)}
+                </td>
+              )}
             </tr>
           ))}
         </tbody>
@@ -105,13 +113,29 @@ function describeShown(
 }
 
 function Score({
+  name,
   score,
   scale,
 }: {
+  name: string;
   score?: ListedCase["scores"][number];
   scale: readonly [number, number];
 }): JSX.Element {
-  if (score === "error") return <td class="figure doubt">error</td>;
-  if (typeof score !== "number") return <td class="figure quiet">{none}</td>;
-  return <td class="figure">{formatScore(score, scale)}</td>;
+  if (score === "error")
+    return (
+      <td class="figure doubt" data-label={name}>
+        error
+      </td>
+    );
+  if (typeof score !== "number")
+    return (
+      <td class="figure quiet" data-label={name}>
+        {none}
+      </td>
+    );
+  return (
+    <td class="figure" data-label={name}>
+      {formatScore(score, scale)}
+    </td>
+  );
 }

@@ -89,19 +89,21 @@ function FigureTable({ noun, rows }: { noun: string; rows: readonly FigureRow[] 
             {rows.map(([name, figure], index) => (
               <tr key={index}>
                 <th scope="row">{name}</th>
-                <td class="figure">
+                <td class="figure" data-label="Mean">
                   <strong>{number(figure.mean, figure.scale)}</strong>
                 </td>
                 <td class="plot">
                   <Range {...figure} />
                 </td>
-                <td>
+                <td data-label="95% interval">
                   <Interval figure={figure} />
                 </td>
-                <td class="figure" title={`${grouped(figure.skipped)} skipped`}>
+                <td class="figure" data-label="Scored" title={`${grouped(figure.skipped)} skipped`}>
                   {grouped(figure.scored)}
                 </td>
-                <td class={figure.errors > 0 ? "figure doubt" : "figure quiet"}>{grouped(figure.errors)}</td>
+                <td class={figure.errors > 0 ? "figure doubt" : "figure quiet"} data-label="Errors">
+                  {grouped(figure.errors)}
+                </td>
               </tr>
             ))}
           </tbody>

@@ -42,7 +42,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
               usage,
             }) => (
               <tr key={run}>
-                <td>
+                <td class="narrow">
                   <Badge state={state} />
                 </td>
                 <th scope="row">
@@ -51,7 +51,7 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
                   </a>
                   <small class="mono">{run}</small>
                 </th>
-                <td>
+                <td class="wide">
                   {target}
                   {experiment && (
                     <small>
@@ -63,17 +63,21 @@ export function RunTable({ runs }: { runs: readonly RunLine[] }): JSX.Element {
                   {partial && <small>{size}</small>}
                   {rescored && <small>rescored</small>}
                 </td>
-                <td class="figure">
+                <td class="figure named" data-label="Headline">
                   <span class="quiet">{headline?.name}</span> <strong>{number(headline?.mean, headline?.scale)}</strong>
                 </td>
                 <td class="plot">{headline && <Range {...headline} />}</td>
-                <td>{headline && <Interval figure={headline} />}</td>
-                <td class="figure">
+                <td data-label="95% interval">{headline && <Interval figure={headline} />}</td>
+                <td class="figure" data-label="Cases">
                   {grouped(asked ?? cases)}
                   {repeats > 1 && <span class="quiet"> × {repeats}</span>}
                 </td>
-                <td class={answers.errors > 0 ? "figure doubt" : "figure quiet"}>{grouped(answers.errors)}</td>
-                <td class="figure">{usage.cost === null ? none : dollars(usage.cost)}</td>
+                <td class={answers.errors > 0 ? "figure doubt" : "figure quiet"} data-label="Errors">
+                  {grouped(answers.errors)}
+                </td>
+                <td class="figure" data-label="Cost">
+                  {usage.cost === null ? none : dollars(usage.cost)}
+                </td>
               </tr>
             ),
           )}
