@@ -57,8 +57,6 @@ async function expectWhole(visit, start, pages) {
       await page.setViewportSize({ width, height: 700 });
       const found = await page.evaluate(cutOff);
       if (found.length > 0) faults[`${name} at ${width}`] = found;
-      if (process.env.SHOTS)
-        await page.screenshot({ path: `${process.env.SHOTS}/${name}-${width}.png`, fullPage: true });
     }
   }
   expect(faults).toEqual({});

@@ -103,8 +103,12 @@ function Disagreements({ run, disagreements, scale }: LabelledFigures): JSX.Elem
                   <Excerpt text={input} />
                   {reason && <Excerpt quiet text={reason} />}
                 </td>
-                <td class="figure">{formatScore(people, scale)}</td>
-                <td class="figure">{formatScore(judge, scale)}</td>
+                <td class="figure" data-label="People">
+                  {formatScore(people, scale)}
+                </td>
+                <td class="figure" data-label="Judge">
+                  {formatScore(judge, scale)}
+                </td>
               </tr>
             ))}
           </tbody>
