@@ -208,17 +208,21 @@ inBrowsers((visit) => {
     await corrected.getByText("The judge alone").waitFor();
   });
 
-  test("on a phone, each answer opens at its top, with the grades and their legend on screen", async () => {
-    const { page } = await labelAs("A", await runToLabel({ size: 100 }), "?size=100", phone);
+  test.each([1280, 375])("at %i px, each answer opens at its top, with the grades and their legend", async (width) => {
+    const { page } = await labelAs("A", await runToLabel({ size: 100 }), "?size=100", {
+      viewport: { width, height: 667 },
+    });
     await ready(page);
     await page.evaluate(() => scrollTo(0, 900));
-    await button(page, "3").click();
+    await page.keyboard.press("3");
     await isAt(page, "Answer 2 of 100");
-    expect(await page.evaluate(() => [scrollY, document.documentElement.scrollWidth <= innerWidth])).toEqual([0, true]);
     const legend = page.getByText("1 is the worst and 5 the best. The pass mark is 4.");
-    for (const part of [region(page, "Question"), legend, button(page, "1"), button(page, "5")]) {
+    for (const part of [region(page, "Question").locator(".text"), legend, button(page, "1"), button(page, "5")]) {
       expect(await isOnScreen(part)).toBe(true);
     }
+    const [answer, grades] = [region(page, "Answer").locator(".text"), region(page, "Your grade")];
+    expect((await grades.boundingBox()).y - (await answer.boundingBox()).y).toBeGreaterThan(100);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth)).toBe(true);
     expect(await region(page, "What the judge was told").textContent()).toContain("1 (wholly wrong)");
   });
 

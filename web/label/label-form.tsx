@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useLayoutEffect, useState } from "preact/hooks";
+import { useLayoutEffect, useRef, useState } from "preact/hooks";
 import type { Grade } from "../../src/features/calibrate/grades.ts";
 import type { GivenLabel, LabelBatch } from "../../src/viewer/labelling.ts";
 import { useKeys } from "../keys.ts";
@@ -69,15 +69,18 @@ export function LabelForm({ run, rater, batch, saving, more }: LabelFormProps): 
   const previous = (): void => open(answer ? Math.max(0, at - 1) : answers.length - 1);
   const next = (): void => open(answer && at + 1 < answers.length ? at + 1 : nextToGrade(given, -1));
   useKeys({ ArrowLeft: previous, ArrowRight: next });
+  const progress = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    scrollTo(0, 0);
+    // On a phone, the page's heading would push the answer under the grades.
+    if (answer && matchMedia("(width < 640px)").matches) progress.current?.scrollIntoView();
+    else scrollTo(0, 0);
   }, [shown]);
 
   const keys = keysOf(grades);
   const failure = unsaved && <Unsaved {...unsaved} onRetry={() => save(unsaved)} onDiscard={saving.discard} />;
   return (
     <>
-      <div class="progress">
+      <div ref={progress} class="progress">
         <ol aria-label="Answers">
           {given.map((score, index) => {
             const title = `Answer ${index + 1}: ${score === undefined ? "no grade" : nameOf(score)}`;
