@@ -18,16 +18,16 @@ export const kindWords: Readonly<Record<ChangeKind, string>> = {
 type Compared = Pick<Summary, "change" | "gates" | "answers">;
 
 /** The counts that a report opens on. None is claimed to have regressed only once a baseline gate has passed. */
-export function changeCounts({ change, gates }: Compared): [kind: ChangeKind, text: string][] {
+export function changeCounts({ change, gates }: Compared): string[] {
   const baselines = gates.filter((gate) => "baseline" in gate);
   const isCleared = baselines.length > 0 && baselines.every(({ status }) => status === "passed");
   return changeKinds
     .filter((kind) => change.counts[kind] > 0 || (kind === "regressed" && isCleared))
-    .map((kind) => [kind, `${grouped(change.counts[kind])} ${kindWords[kind]}`]);
+    .map((kind) => `${grouped(change.counts[kind])} ${kindWords[kind]}`);
 }
 
 /** What those counts leave out, and would be misread without. */
-export function changeCaveats({ change, gates, answers }: Compared): string[] {
+function changeCaveats({ change, gates, answers }: Compared): string[] {
   const isOpen = gates.some((gate) => "baseline" in gate && gate.status === "inconclusive");
   const failed = gates.filter(({ status }) => status === "failed").length;
   return [
@@ -39,7 +39,7 @@ export function changeCaveats({ change, gates, answers }: Compared): string[] {
 
 /** As in "1 regressed, 1 fixed, 1 known". Absent when there is no baseline, and no case to speak of. */
 export function describeChange(summary: Compared): string | undefined {
-  const counts = changeCounts(summary).map(([, text]) => text);
+  const counts = changeCounts(summary);
   if (counts.length === 0 && summary.change.baseline === undefined) return undefined;
   return [counts.join(", "), ...changeCaveats(summary)].filter(Boolean).join("; ") || undefined;
 }

@@ -101,7 +101,7 @@ export function drawSummary(summary: Summary, screen: Screen, allMetrics = false
 
 /** The opening line has often scrolled away by the end. */
 function countsAgain(summary: Summary): string {
-  const counts = changeCounts(summary).map(([, text]) => text);
+  const counts = changeCounts(summary);
   return summary.change.baseline === undefined || counts.length === 0 ? "" : ` ${counts.join(", ")}.`;
 }
 

@@ -24,11 +24,11 @@ const states: Readonly<Record<ChangeKind, State>> = {
 
 export function Change({ page: { run, change } }: { page: RunPage }): JSX.Element | null {
   if (change === undefined) return null;
-  const { baseline, counts, caveats, regressions, groups, lock } = change;
+  const { baseline, title, regressions, groups, lock } = change;
   return (
     <section class="card change" aria-label="What changed">
       <header>
-        <h2>{[counts.map(([, text]) => text).join(", "), ...caveats].filter(Boolean).join("; ") || "No case moved"}</h2>
+        <h2>{title}</h2>
         {baseline && <div class="aside">since {baseline}</div>}
       </header>
       {regressions.map((regression) => (

@@ -3,7 +3,7 @@ import { useState } from "preact/hooks";
 import { grouped } from "../../src/core/wording.ts";
 import { triesNote } from "../../src/report/conversation-tables.ts";
 import type { RunPage } from "../../src/report/pages/run-page.ts";
-import { number, roughNote } from "../../src/report/phrases.ts";
+import { metricNotes, number, roughNote } from "../../src/report/phrases.ts";
 import type { Figure } from "../../src/results/figure.ts";
 import { Select } from "../parts/choice.tsx";
 import { Card } from "../parts/layout.tsx";
@@ -11,11 +11,20 @@ import { Interval, Range } from "../parts/range.tsx";
 import { FiguresTable } from "../parts/table.tsx";
 import { FilterLink } from "./cases.tsx";
 
-export function Metrics({ page: { metrics } }: { page: RunPage }): JSX.Element | null {
+export function Metrics({ page: { metrics, lead } }: { page: RunPage }): JSX.Element | null {
+  const [showsAll, showAll] = useState(false);
   if (metrics.length === 0) return null;
+  const shown = metrics.filter(({ name }) => showsAll || lead.includes(name));
+  const notes = metricNotes(shown.map(({ name }) => name));
+  const toggle = metrics.length > lead.length && (
+    <button type="button" class="link" onClick={() => showAll(!showsAll)}>
+      {showsAll ? "Show fewer" : `Show all ${metrics.length}`}
+    </button>
+  );
   return (
-    <Card title="Metrics">
-      <FigureTable noun="Metric" rows={metrics.map((figure) => [figure.name, figure])} />
+    <Card title="Metrics" aside={toggle}>
+      <FigureTable noun="Metric" rows={shown.map((figure) => [figure.name, figure])} />
+      {notes.length > 0 && <footer>{notes.join(" ")}</footer>}
     </Card>
   );
 }

@@ -8,6 +8,7 @@ import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { Loaded, Notice } from "../parts/states.tsx";
 import { links, type Params } from "../route.ts";
 import { Cases } from "./cases.tsx";
+import { Change } from "./change.tsx";
 import { Distributions } from "./distributions.tsx";
 import { Diagnoses, Errors } from "./failures.tsx";
 import { Categories, Metrics, Tries, Turns } from "./figures.tsx";
@@ -36,6 +37,7 @@ export function RunView({ run, params }: { run: string; params: Params }): JSX.E
           {page.notices.map((notice) => (
             <Notice key={notice} text={notice} />
           ))}
+          <Change page={page} />
           <NextSteps page={page} />
           <div class="pair">
             <Headline page={page} />

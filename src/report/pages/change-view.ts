@@ -2,14 +2,13 @@ import { clip } from "../../core/wording.ts";
 import type { ChangedCase, ChangeKind } from "../../results/change.ts";
 import type { ReviewedRow } from "../../results/reviewed-rows.ts";
 import type { Summary } from "../../results/summary.ts";
-import { casesOfKind, changeCaveats, changeCounts, describeFault, describeFix, describeKnown, lockCommand } from "../change.ts";
-import { describeFailure, rooms } from "../failure.ts";
+import { casesOfKind, describeChange, describeFault, describeFix, describeKnown, lockCommand } from "../change.ts";
+import { describeFailure, rooms, type Section } from "../failure.ts";
 
 /** What a run's page opens on. */
 export interface ChangeView {
   readonly baseline?: string;
-  readonly counts: readonly (readonly [ChangeKind, string])[];
-  readonly caveats: readonly string[];
+  readonly title: string;
   readonly regressions: readonly Regression[];
   /** The other cases of each kind that it has, in a line each, and how many are left out. */
   readonly groups: readonly { kind: ChangeKind; lines: readonly ChangeLine[]; more: number }[];
@@ -46,15 +45,16 @@ export function changeView(summary: Summary): ChangeView | undefined {
     const lines = others.slice(0, most.lines).map((one) => ({ id: one.id, repeat: one.repeat, text: describe(one) }));
     return lines.length > 0 ? { kind, lines, more: others.length - lines.length } : [];
   });
-  const [counts, caveats] = [changeCounts(summary), changeCaveats(summary)];
-  return { baseline, counts, caveats, regressions, groups, lock: lockCommand(summary) };
+  const title = describeChange(summary) ?? "No case has moved";
+  return { baseline, title, regressions, groups, lock: lockCommand(summary) };
 }
 
 function regressionOf(row: ReviewedRow): Regression {
   const sections = describeFailure(row, rooms.screen);
-  const having = (wanted: string) => sections.find(({ facts }) => facts.some(([label]) => label === wanted));
+  const having = (wanted: string): Section | undefined =>
+    sections.find(({ facts }) => facts.some(([label]) => label === wanted));
   const { facts = [], title } = having("before") ?? having("answer") ?? {};
-  const texts = (from: typeof facts, ...wanted: string[]): string[] =>
+  const texts = (from: Section["facts"], ...wanted: string[]): string[] =>
     from.flatMap(([label, text]) => (wanted.includes(label) ? clip(text, most.characters) : []));
   const [before] = texts(facts, "before");
   return {
@@ -65,6 +65,9 @@ function regressionOf(row: ReviewedRow): Regression {
     question: texts(facts, "question", "user")[0] ?? row.goal ?? "",
     before: row.earlier && before !== undefined ? { run: row.earlier.run, answer: before } : undefined,
     answer: texts(facts, "answer")[0] ?? "",
-    why: texts(sections.flatMap((section) => section.facts), "why"),
+    why: texts(
+      sections.flatMap((section) => section.facts),
+      "why",
+    ),
   };
 }

@@ -8,6 +8,7 @@ import { type Summary, type Verdict, verdictIn } from "../../results/summary.ts"
 import { scoredTurns, triesTable } from "../conversation-tables.ts";
 import type { NextStep } from "../next-step.ts";
 import * as say from "../phrases.ts";
+import { type ChangeView, changeView } from "./change-view.ts";
 import { type GateView, gateViews } from "./gate-view.ts";
 
 type RunState = Verdict | "running" | "unfinished";
@@ -36,10 +37,13 @@ export interface NamedFigure extends Figure {
 
 export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | "errors" | "otherErrors" | "notices"> {
   readonly verdict: string;
+  readonly change?: ChangeView;
   readonly nextSteps: readonly NextStep[];
   readonly gates: readonly GateView[];
   /** Each with its index among a case's scores. */
   readonly metrics: readonly (NamedFigure & { readonly index: number })[];
+  /** The names of those that are shown until all are asked for. */
+  readonly lead: readonly string[];
   /** Those that get a column in the table of cases. */
   readonly columns: RunPage["metrics"];
   /** The figures of each category, for each column. */
@@ -108,8 +112,10 @@ export function runPage(summary: Summary, plan: Plan, running: boolean, nextStep
     notices,
     verdict: running ? progress : say.verdictOf(summary),
     nextSteps,
+    change: running ? undefined : changeView(summary),
     gates: gateViews(summary),
     metrics,
+    lead: say.leadMetrics(summary),
     columns: metrics.filter(({ name }) => key.includes(name)),
     categories: categories.slice(0, most.categories).map(([name, figures]) => ({ name, figures: only(key, figures) })),
     turns: byTurn.turns.map(({ turn, metrics }) => ({ name: String(turn), figures: only(byTurn.metrics, metrics) })),
