@@ -3,7 +3,6 @@ import { valueName, variantName } from "../../core/variant.ts";
 import { count, grouped } from "../../core/wording.ts";
 import { type Diagnosis, diagnoses } from "../../results/diagnosis.ts";
 import type { Figure } from "../../results/figure.ts";
-import type { Status } from "../../results/gate-result.ts";
 import { type Summary, type Verdict, verdictIn } from "../../results/summary.ts";
 import { scoredTurns, triesTable } from "../conversation-tables.ts";
 import type { NextStep } from "../next-step.ts";
