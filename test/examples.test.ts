@@ -21,13 +21,20 @@ test("the HR assistant passes its gates in a bare folder, and answers the same o
     cases: 30,
     metrics: { pass: { mean: 1, scored: 30 }, recall: { mean: 1, scored: 18 } },
   });
-  expect(result.code).toBe(0);
+  expect([result.code, result.stderr]).toEqual([0, expect.not.stringContaining("warning")]);
   const answers = async () => (await rowsOf(cwd)).map((row) => row.answer);
   const direct = await answers();
   const target = { http: await servedAssistant(join(cwd, "documents")) };
   write(cwd, { "suite.yaml": { name: "served", cases: "golden/assistant.jsonl", target, scorers: ["checks"] } });
   expect((await run(cwd)).json().suite).toBe("served");
   expect(await answers()).toEqual(direct);
+});
+
+test.each(["rag", "python-rag", "agent", "qa"])("the %s starter has nothing to warn of", async (starter) => {
+  const cwd = folder();
+  await bareme(cwd, ["init", starter]);
+  const env = { MODEL: "openai:small-2026-01-01", JUDGE_MODEL: "openai:judge-2026-01-01" };
+  expect((await bareme(cwd, ["verify", "suite.yaml", "--json"], env)).json().problems).toEqual([]);
 });
 
 test("without its guard rails the HR assistant leaks, and only the gate on piege blocks", async () => {

@@ -14,7 +14,7 @@ target:
 scorers:
   - checks
   - retrieval: { k: 3 }
-  # A judge reads each case's `critere`:
+  # A judge compares each answer with its case's `attendu`, and with a `critere` if you add one:
   # - judge: { model: "provider:model" }
 
 gates:
