@@ -49,16 +49,15 @@ describe("--until-decided, when the leader fails a gate", () => {
   });
 });
 
-test("an exit code of 3 that comes only from beaten variants says so", async () => {
-  const { cwd } = await chunkSuite(halfOrAll, { size: 200, gates: [{ metric: "pass", min: 0.5 }] });
-  const { code, stdout } = await bareme(cwd, ["run", "suite.json", "--until-decided"]);
-  expect(code).toBe(3);
-  for (const words of [
-    "Ship chunk=200",
-    "stopped once chunk=200 had beaten it",
-    "Only beaten variants are inconclusive",
-  ])
-    expect(flat(stdout)).toContain(words);
+test.each([
+  [0.4, 0, "passed"],
+  [0.6, 1, "failed"],
+])("a beaten variant is asked until its gate of %d is decided", async (min, code, status) => {
+  const { cwd } = await chunkSuite(halfOrAll, { size: 200, gates: [{ metric: "pass", min }] });
+  const result = await bareme(cwd, ["run", "suite.json", "--until-decided", "--json"]);
+  const { variants, recommendation } = result.json();
+  expect([result.code, ...variants.map((one) => one.status)]).toEqual([code, "passed", status]);
+  expect(recommendation.ship).toBe(variants[0].run);
 });
 
 test.each([
@@ -81,4 +80,18 @@ test.each([
   expect(server.requests).toHaveLength(8);
   expect(new Set(flat(stdout).match(/with \S+ spent/g))).toEqual(new Set(["with $0.16 spent"]));
   expect(stdout).toContain("80 tokens in, 40 out, $0.16");
+});
+
+test("the leaderboard does not count unfinished cases as errors", async () => {
+  const server = await serve(() => completion("yes"));
+  const model = { id: "compatible:m", baseUrl: server.url, price: { input: 1000, output: 2000 } };
+  const cwd = folder({ "suite.json": { cases: "cases.jsonl", target: { model } }, "cases.jsonl": numberedCases(20) });
+  const run = async (...flags) => (await bareme(cwd, ["run", "suite.json", "--json", ...flags])).json();
+  const runs = [await run(), await run(), await run("--concurrency", "1", "--budget", "0.15")];
+  const compare = (...flags) => bareme(cwd, ["compare", ...runs.map((one) => one.run), ...flags]);
+  const { pending } = runs[2].answers;
+  expect(pending).toBeGreaterThan(0);
+  expect((await compare("--json")).json().leaderboard[2]).toMatchObject({ errors: 0, unfinished: pending });
+  const [head] = /^Rank +.*/m.exec((await compare()).stdout);
+  expect([head.includes("Unfinished"), head.includes("Errors")]).toEqual([true, false]);
 });

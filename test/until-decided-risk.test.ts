@@ -251,14 +251,13 @@ describe("a matrix", () => {
     expect(best.asked).toBeLessThan(700);
   });
 
-  test("decides the gates of the best, and passes none of a beaten variant that were open", async () => {
+  test("decides the gates of a beaten variant too", async () => {
     const gates = [
       { metric: "pass", min: 0.3 },
       { metric: "pass", max: 0.97 },
     ];
     const [poor, best] = await replay({ variants: [variant(0.32, 1), variant(0.9, 2)], gates }, "seed");
-    expect([best.status, poor.status, poor.gates[0].status]).toEqual(["passed", "inconclusive", "inconclusive"]);
-    expect(best.asked).toBeGreaterThan(poor.asked);
+    expect([best.status, poor.status, poor.gates[0].status]).toEqual(["passed", "passed", "passed"]);
   });
 
   test("errors neither beat a variant nor get it beaten", async () => {

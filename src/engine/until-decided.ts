@@ -205,12 +205,11 @@ class UntilDecided implements Schedule {
     for (const schedule of this.contest?.variants ?? [this]) schedule.#admitWaiting();
   }
 
-  /** The cases of the questions that are still open. */
+  /** The cases of the questions that are still open. A beaten variant's gates are among them: the exit code rests on all. */
   #wanted(): Population[] {
     if (!this.hasQuestion) return [this.#all];
-    if (this.#loss) return [];
     const { gates, headline } = this.#test;
-    const contested = headline && this.contest?.isOpen ? [headline.cases] : [];
+    const contested = headline && this.contest?.isOpen && !this.#loss ? [headline.cases] : [];
     if (this.#hasFailed) return contested;
     const undecided = gates.filter(({ test }) => test.status === "inconclusive").map(({ cases }) => cases);
     return [this.#fallen ? this.#all : this.#first, ...undecided, ...contested];

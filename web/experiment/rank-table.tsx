@@ -28,7 +28,7 @@ export function RankTable({ page }: { page: LeaderboardPage }): JSX.Element {
         </thead>
         <tbody>
           {rows.map((row, index) => {
-            const { run, label, errors, asked } = row;
+            const { run, label, errors, unfinished, asked } = row;
             const marks = [
               run === ship && "ship this",
               cheapest.includes(run) && "cheapest of the leaders",
@@ -52,6 +52,7 @@ export function RankTable({ page }: { page: LeaderboardPage }): JSX.Element {
                 <td class="figure" data-label={headline}>
                   <strong>{number(row.mean, scale)}</strong>
                   {errors > 0 && <small class="doubt">{count(errors, "error")}</small>}
+                  {unfinished > 0 && <small class="doubt">{count(unfinished, "unfinished case")}</small>}
                 </td>
                 <td data-label="Status">
                   <Badge state={row.status} />

@@ -16,6 +16,7 @@ export interface Contender {
   readonly column: RunColumn;
   readonly estimate: Estimate | undefined;
   readonly errors: number;
+  readonly unfinished: number;
   readonly expenses: Readonly<Record<ExpenseKind, Expenses>>;
   readonly status: Status;
   readonly reason: string;

@@ -27,7 +27,7 @@ export interface LeaderboardPage
 }
 
 export interface LeaderboardRow
-  extends Pick<LeaderboardEntry, "run" | "label" | "mean" | "low" | "high" | "errors" | "asked"> {
+  extends Pick<LeaderboardEntry, "run" | "label" | "mean" | "low" | "high" | "errors" | "unfinished" | "asked"> {
   readonly status: Verdict;
   readonly ranks: string;
   readonly lead: string;
@@ -47,9 +47,9 @@ export function leaderboardPage(board: Leaderboard): LeaderboardPage {
     isRanked: board.notComparable === null,
     sentences: leaderboardVerdict(board),
     rows: leaderboard.map((entry) => {
-      const { run, label, mean, low, high, errors, asked, lead, latency } = entry;
+      const { run, label, mean, low, high, errors, unfinished, asked, lead, latency } = entry;
       return {
-        ...{ run, label, status: say.shownStatus(entry), mean, low, high, errors, asked },
+        ...{ run, label, status: say.shownStatus(entry), mean, low, high, errors, unfinished, asked },
         ranks: say.describeRanks(entry),
         lead: say.describeLead(entry),
         chance: lead ? `adjusted p ${pValue(lead.adjustedP)}` : "",

@@ -58,6 +58,7 @@ export function leaderboardTable(board: Leaderboard): Table {
       isRanked && ["Lead", ({ lead }) => (lead ? signed(lead.difference, scale) : "")],
       isRanked && ["Adjusted p", ({ lead }) => (lead ? pValue(lead.adjustedP) : "")],
       leaderboard.some(({ errors }) => errors > 0) && ["Errors", ({ errors }) => grouped(errors)],
+      leaderboard.some(({ unfinished }) => unfinished > 0) && ["Unfinished", ({ unfinished }) => grouped(unfinished)],
       leaderboard.some(({ asked }) => asked !== undefined) && ["Asked", ({ asked, cases }) => grouped(asked ?? cases)],
     ],
     leaderboard,
@@ -132,6 +133,9 @@ export function rankingNotes(board: Leaderboard): string[] {
     !notComparable &&
       leaderboard.some(({ errors }) => errors > 0) &&
       "Errors rank as the worst score. Intervals and tests hold whatever they would have scored.",
+    !notComparable &&
+      leaderboard.some(({ unfinished }) => unfinished > 0) &&
+      "Unfinished cases rank as the worst score, until `--resume` asks them.",
     leaderboard.some(({ asked }) => asked !== undefined) &&
       `Some ${noun}s stopped early. Two are paired on the cases that both were asked, by tests and intervals that hold after stopping.`,
     rough && roughNote,

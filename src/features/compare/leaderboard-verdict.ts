@@ -110,5 +110,6 @@ function describeWhatWouldTell(
   // `compare` has a `--resume` of its own, so the command is named.
   const resume = `\`bareme run SUITE --resume ${experiment?.id ?? "RUN"}\``;
   if (first.errors + second.errors > 0) return `Errors hide the difference: ${resume} asks those cases again.`;
+  if (first.unfinished + second.unfinished > 0) return `Unfinished cases hide the difference: ${resume} asks them.`;
   return (first.asked ?? second.asked) !== undefined && `${resume}, without \`--until-decided\`, asks the other cases.`;
 }

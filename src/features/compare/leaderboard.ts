@@ -9,7 +9,7 @@ import { type Effect, effectsOf } from "../../results/factor-effects.ts";
 import type { Status } from "../../results/gate-result.ts";
 import { gap } from "../../results/paired.ts";
 import { type Lead, PairedTests } from "../../results/ranking.ts";
-import { askedScores, estimateOf, isInDoubt } from "../../results/score-columns.ts";
+import { estimateOf, isInDoubt } from "../../results/score-columns.ts";
 import { roughBelow } from "../../results/statistics.ts";
 import { applied, type Summary } from "../../results/summary.ts";
 import { alignRuns, chooseMetric, isTelling, type Mismatches } from "./align-runs.ts";
@@ -32,8 +32,10 @@ export interface LeaderboardEntry extends ComparedRun {
   readonly mean: number | null;
   readonly low: number | null;
   readonly high: number | null;
-  /** The cases that lack evidence on the headline metric. */
+  /** The cases that lack evidence on the headline metric, apart from those that are only `unfinished`. */
   readonly errors: number;
+  /** The cases that lack it because the run stopped before they ended. */
+  readonly unfinished: number;
   /** How many cases it was asked, if `--until-decided` left others. */
   readonly asked?: number;
   /** Its lead over the next run, which is the `a` of the pair. Null for the last. */
@@ -94,6 +96,9 @@ export function experimentOf(files: readonly RunReader[], options: MetricOption 
     const [run, summary] = [runs[index] as RunScores, summaries[index] as Summary];
     const own = notComparable ? [...run.cases.values()] : cases.map((versions) => versions[index] as CaseMeans);
     const column = scoreColumn(own, name);
+    const asked = column.sample ?? [...own.keys()];
+    const inDoubt = asked.filter((at) => column.scores[at] && isInDoubt(column.scores[at]));
+    const unfinished = inDoubt.filter((at) => own[at]?.pending && !own[at].errored).length;
     return {
       info: run.info,
       described,
@@ -101,7 +106,8 @@ export function experimentOf(files: readonly RunReader[], options: MetricOption 
       column,
       estimate: estimateOf(column, summary.metrics[name] ?? metric),
       expenses: expensesOf(own),
-      errors: askedScores(column).filter(isInDoubt).length,
+      errors: inDoubt.length - unfinished,
+      unfinished,
       ...statusOf(summary, notComparable ? 0 : mostCases - summary.cases),
     };
   });
@@ -162,7 +168,7 @@ function ranked(runs: readonly Contender[], scale: Metric["scale"]): Standings {
 
 /** A run's own figures, without a place among the others. */
 function entryOf(run: Contender, tied: readonly Contender[]): LeaderboardEntry {
-  const { info, described, summary, column, estimate, expenses, errors, status, reason } = run;
+  const { info, described, summary, column, estimate, expenses, errors, unfinished, status, reason } = run;
   return {
     rank: null,
     ranks: null,
@@ -172,6 +178,7 @@ function entryOf(run: Contender, tied: readonly Contender[]): LeaderboardEntry {
     low: estimate?.low ?? null,
     high: estimate?.high ?? null,
     errors,
+    unfinished,
     asked: column.sample && (summary.asked ?? column.sample.length),
     lead: null,
     notSeparableFrom: tied.filter((other) => other !== run).map((other) => other.info.id),

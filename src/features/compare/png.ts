@@ -49,7 +49,7 @@ function leaderboardCharts(board: Leaderboard): Chart[] {
     ...row,
     scale,
     rough,
-    cases: Math.max(0, (row.asked ?? cases) - row.errors),
+    cases: Math.max(0, (row.asked ?? cases) - row.errors - row.unfinished),
     pending: 0,
   }));
   return [

@@ -44,7 +44,9 @@ export function recommend(
   const undecided = scored.slice(0, scored.indexOf(first)).filter(({ status }) => status === "inconclusive");
   // A run that ties only because its errors might have been right is not offered as the cheap or the fast choice.
   const floor = first.estimate?.low as number;
-  const sound = leaders.filter(({ estimate, errors }) => errors === 0 || (estimate?.lowest as number) >= floor);
+  const sound = leaders.filter(
+    ({ estimate, errors, unfinished }) => errors + unfinished === 0 || (estimate?.lowest as number) >= floor,
+  );
   const ids = (runs: readonly Contender[]): string[] => runs.map(({ info }) => info.id);
   const [cheapest, fastest] = [tradeOffs.least("cost", sound), tradeOffs.least("latency", sound)];
   const shortfalls = [...cheapest, ...fastest].flatMap((run) => {

@@ -48,6 +48,7 @@ function leaderboardGrids(board: Leaderboard): NamedGrid[] {
     ["high (95%)", ({ high }) => high],
     ["asked", ({ asked, cases }) => asked ?? cases],
     ["errors", ({ errors }) => errors],
+    ["unfinished", ({ unfinished }) => unfinished],
     ["against next", describeLead],
     ["lead", ({ lead }) => lead?.difference],
     ["adjusted p", ({ lead }) => lead?.adjustedP],

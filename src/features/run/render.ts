@@ -8,7 +8,6 @@ import { isGated, verdictIn } from "../../results/summary.ts";
 import { drawLeaderboard } from "../compare/index.ts";
 import type { Forecast } from "./dry-run.ts";
 import type { MatrixSummary } from "./matrix-summary.ts";
-import type { RunSummary } from "./run.ts";
 
 export function drawForecast(
   { suite, cases, repeats, calls, usage, prompts, variants }: Forecast,
@@ -73,20 +72,8 @@ export function drawMatrix(result: MatrixSummary, screen: Screen): string {
     ...drawErrors(variants, screen),
     [drawLeaderboard(result, screen).trimEnd()],
     drawLabelled(screen, spendingOf(variants)),
-    [
-      `${mark}  ${verdict}  ${paint(screen, "dim", `experiment ${experiment.id}`)}`,
-      ...(isOnlyBeatenOpen(result) ? wrap(beatenNote, screen.width) : []),
-    ],
+    [`${mark}  ${verdict}  ${paint(screen, "dim", `experiment ${experiment.id}`)}`],
   ]);
-}
-
-const beatenNote =
-  "Only beaten variants are inconclusive: they stopped before their gates were decided, which does not change the choice. `--resume` without `--until-decided` decides them.";
-
-function isOnlyBeatenOpen({ status, variants }: MatrixSummary): boolean {
-  const open = variants.filter((variant) => variant.status === "inconclusive");
-  const isBeaten = ({ earlyStop, stopped }: RunSummary): boolean => earlyStop?.reason === "beaten" && !stopped;
-  return status === "inconclusive" && open.length > 0 && open.every(isBeaten);
 }
 
 function spendingOf(variants: MatrixSummary["variants"]): Facts {
