@@ -85,6 +85,7 @@ test("a variant is resumed alone, and an experiment whole", async () => {
   expect((await paste(cwd, alone)).variants).toMatchObject([{ run: variants[0].run, answers: { errors: 0 } }]);
   const [whole] = commandsIn(await report(cwd, "latest"));
   expect(whole).toBe(`bareme run suite.json --resume ${experiment.id}`);
+  for (const format of ["md", "html"]) expect(await report(cwd, "latest", "--format", format)).toContain(whole);
   expect((await paste(cwd, whole)).variants.map(({ answers }) => answers.errors)).toEqual([0, 0, 0]);
 });
 

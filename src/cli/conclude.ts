@@ -79,7 +79,7 @@ async function writeReports(
   for (const out of report) {
     try {
       await ("variants" in result
-        ? writeExperiment(result, out, { onEvent })
+        ? writeExperiment(result, out, { store, onEvent })
         : writeReport(run, out, { store, onEvent }));
     } catch (error) {
       code = undelivered(code, await explain(output, error));

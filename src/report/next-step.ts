@@ -28,9 +28,7 @@ export function nextSteps(run: RunReader, summary: Summary): NextStep[] {
   if (isBeingWritten(run.file)) return [following(name, store)];
   const { answersFrom } = run.info.plan;
   if (answersFrom === undefined) return [resumeRun(run, summary)];
-  const failed = summary.errors.filter(({ step }) => step === "target" || step === "user");
-  const unanswered = failed.reduce((sum, { count }) => sum + count, 0);
-  const lacksScores = summary.answers.pending > 0 || summary.answers.errors > unanswered;
+  const lacksScores = summary.answers.pending > 0 || summary.answers.errors > summary.latency.errors;
   // A resume scores what it can, and only then is it known whether answers are lacking too.
   return lacksScores ? [resumeRun(run, summary)] : askAndRescore(run, summary);
 }

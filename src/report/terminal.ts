@@ -83,7 +83,7 @@ export function drawSummary(summary: Summary, screen: Screen, allMetrics = false
     drawFixed(summary, screen),
     drawKnown(summary, screen),
     [
-      `${paint(screen, "bold", oneLine(variant ? `${suite} (${variantName(variant)})` : suite))}  ${oneLine(say.describeSize(summary))} in ${say.duration(seconds)}  ${paint(screen, "dim", `run ${run}`)}`,
+      `${paint(screen, "bold", oneLine(variant ? `${suite} (${variantName(variant)})` : suite))}  ${oneLine(say.describeSize(summary))}${seconds > 0 ? ` in ${say.duration(seconds)}` : ""}  ${paint(screen, "dim", `run ${run}`)}`,
     ],
     [...drawTable(screen, metrics), ...notes.map((note) => paint(screen, "dim", note))],
     categories && [

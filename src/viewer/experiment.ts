@@ -1,6 +1,8 @@
 import { invalid } from "../core/errors.ts";
 import { experimentOf, type LeaderboardPage, leaderboardPage } from "../features/compare/index.ts";
-import { Memo } from "./memo.ts";
+import { summarise } from "../gates/summarise.ts";
+import { experimentSteps, type NextStep } from "../report/next-step.ts";
+import { type CacheKey, Memo } from "./memo.ts";
 import type { OpenRun, RunCatalog } from "./run-catalog.ts";
 
 export interface ExperimentQuery {
@@ -15,6 +17,7 @@ export interface ExperimentPage extends LeaderboardPage {
 export class ExperimentPages {
   readonly #catalog: RunCatalog;
   readonly #pages = new Memo<LeaderboardPage>(4);
+  readonly #steps = new Memo<NextStep[]>(4);
 
   constructor(catalog: RunCatalog) {
     this.#catalog = catalog;
@@ -27,8 +30,20 @@ export class ExperimentPages {
       const running = runs.some((run) => run.running);
       const basis = { key: JSON.stringify([id, metric]), stamp: runs.map(({ stamp }) => stamp).join(), running };
       const files = runs.map(({ file }) => file);
-      return { ...this.#pages.get(basis, () => leaderboardPage(experimentOf(files, { metric }))), running };
+      const page = this.#pages.get(basis, () => leaderboardPage(experimentOf(files, { metric })));
+      return { ...page, running, nextSteps: running ? [] : this.#nextSteps(id, runs, basis) };
     });
+  }
+
+  #nextSteps(id: string, runs: readonly OpenRun[], basis: CacheKey): NextStep[] {
+    const files = runs.map(({ file }) => file);
+    return this.#steps.get(basis, () =>
+      experimentSteps(
+        id,
+        files,
+        files.map((file) => summarise(file)),
+      ),
+    );
   }
 
   async #withRuns<T>([name, ...rest]: readonly string[], read: (runs: readonly OpenRun[]) => T): Promise<T> {

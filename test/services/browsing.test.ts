@@ -47,6 +47,17 @@ inBrowsers((visit) => {
       await caseIds(page).toEqual(["c28", "c29", "c30"]);
     });
 
+    test("says how to mend the errors of an experiment", async () => {
+      const { cwd, suite } = await numberedSuite({
+        answer: (number) => (number === 1 ? reply(400, "down") : rightAnswer(number)),
+      });
+      const http = { ...suite.target.http, headers: { "x-tone": `\${matrix.tone}` } };
+      write(cwd, { "suite.json": { ...suite, matrix: { tone: ["dry", "warm"] }, target: { http } } });
+      const { experiment } = (await bareme(cwd, ["run", "suite.json", "--json"])).json();
+      const commands = region(await open(cwd), "What to do next").locator("pre");
+      await texts(commands).toEqual([`bareme run suite.json --resume ${experiment.id}`]);
+    });
+
     test("shows the repeat that failed, among 200", async () => {
       const answer = (number, repeat) =>
         number === 2 && repeat === 9

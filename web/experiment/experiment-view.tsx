@@ -11,6 +11,7 @@ import { Card, Facts, Heading } from "../parts/layout.tsx";
 import { Range } from "../parts/range.tsx";
 import { Loaded, Sentence } from "../parts/states.tsx";
 import { go, links, type Params } from "../route.ts";
+import { NextSteps } from "../run/next-steps.tsx";
 import { RankTable } from "./rank-table.tsx";
 import { Scatter } from "./scatter.tsx";
 
@@ -57,6 +58,7 @@ export function Experiment({ page, badge, children }: ExperimentProps): JSX.Elem
         {children}
       </Heading>
       <Conclusion state={stateOf(page)} sentences={page.sentences} />
+      <NextSteps page={page} />
       <Card title={isRanked ? "Leaderboard" : "Runs"}>
         <RankTable page={page} />
         <Notes notes={page.notes} />

@@ -4,7 +4,11 @@ import { isReport } from "../embedded.ts";
 import { Command } from "../parts/command.tsx";
 import { Card } from "../parts/layout.tsx";
 
-export function NextSteps({ page: { nextSteps } }: { page: RunPage }): JSX.Element | null {
+export function NextSteps({
+  page: { nextSteps = [] },
+}: {
+  page: Partial<Pick<RunPage, "nextSteps">>;
+}): JSX.Element | null {
   if (nextSteps.length === 0) return null;
   return (
     <Card

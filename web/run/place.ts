@@ -34,6 +34,8 @@ function returnTo(id: string): boolean {
 }
 
 function arrive(run: string, params: Params): void {
+  // A long list may come after the reader has begun to search it.
+  if (document.getElementById("cases")?.contains(document.activeElement)) return;
   const { from, isRevisit } = lastMove();
   const [, other, part, id] = from?.path ?? [];
   const fromCase = other === run && part === "cases" ? id : undefined;

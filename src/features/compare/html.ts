@@ -1,4 +1,5 @@
 import { scriptSafeJson } from "../../report/html.ts";
+import type { NextStep } from "../../report/next-step.ts";
 import { pageDocument } from "../../report/pages/document.ts";
 import { type LeaderboardPage, leaderboardPage } from "./leaderboard-page.ts";
 import { type CompareResult, documentOf, isLeaderboard, type ReportDocument } from "./report-document.ts";
@@ -6,8 +7,8 @@ import { type CompareResult, documentOf, isLeaderboard, type ReportDocument } fr
 /** All that the file's page shows. */
 export type ComparedPage = LeaderboardPage | ReportDocument;
 
-export function html(result: CompareResult): string[] {
+export function html(result: CompareResult, nextSteps: readonly NextStep[]): string[] {
   const { opening, closing } = pageDocument("'none'");
-  const page: ComparedPage = isLeaderboard(result) ? leaderboardPage(result) : documentOf(result);
+  const page: ComparedPage = isLeaderboard(result) ? { ...leaderboardPage(result), nextSteps } : documentOf(result);
   return [opening, `<script type="application/json" id="compared">${scriptSafeJson(page)}</script>\n`, closing];
 }

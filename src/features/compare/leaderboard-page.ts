@@ -1,4 +1,5 @@
 import { expenseAxis, linearAxis, type ScorePlot, type ScorePoint } from "../../report/charts/score-plot.ts";
+import type { NextStep } from "../../report/next-step.ts";
 import { duration, type Facts } from "../../report/phrases.ts";
 import type { ExpenseKind } from "../../results/expense.ts";
 import type { Effect } from "../../results/factor-effects.ts";
@@ -14,6 +15,8 @@ export interface LeaderboardPage
     Leaderboard,
     "suite" | "experiment" | "headline" | "scale" | "cases" | "rough" | "recommendation" | "metrics"
   > {
+  /** For an experiment of which a variant has stopped or has errors. */
+  readonly nextSteps?: readonly NextStep[];
   readonly noun: string;
   readonly isRanked: boolean;
   readonly sentences: readonly string[];

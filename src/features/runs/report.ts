@@ -11,7 +11,7 @@ import { type Row, rowsOf } from "../../results/rows.ts";
 import type { Summary } from "../../results/summary.ts";
 import { withRun } from "../../store/store.ts";
 import type { MatrixSummary } from "../run/index.ts";
-import { readExperiment } from "./experiment.ts";
+import { readExperiment, readExperimentSteps } from "./experiment.ts";
 
 export type { Summary };
 
@@ -55,9 +55,10 @@ export async function writeExperiment(experiment: MatrixSummary, out: string, op
 
 async function renderExperiment(
   experiment: MatrixSummary,
-  { format, onEvent }: ReportOptions & { readonly format: ReportFormat },
+  { format, onEvent, store }: ReportOptions & { readonly format: ReportFormat },
 ): Promise<ReportContent> {
-  return (await import("../compare/index.ts")).renderCompared(format, experiment, notifier(onEvent));
+  const steps = await readExperimentSteps(experiment, { store });
+  return (await import("../compare/index.ts")).renderCompared(format, experiment, notifier(onEvent), steps);
 }
 
 /** Does work that ends in writing these reports. A wrong name or place is refused first, before anything is paid for. */
