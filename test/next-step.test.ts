@@ -34,7 +34,7 @@ test.each([
   const given = commandsIn((await bareme(cwd, ["run", "l'été.json", ...store, ...flags])).stdout)[0];
   expect(commandsIn(await report(cwd, "latest", ...store))).toEqual([given]);
   expect(await report(cwd, "latest", ...store, "--format", "md")).toContain(
-    `To try the failed steps again:\n\n    ${given}\n`,
+    `To try the failed steps again:\n\n\`\`\`sh\n${given}\n`,
   );
   mend();
   const { run, answers } = await paste(cwd, given);
@@ -53,7 +53,7 @@ test("a run that is going is not to be resumed, and once killed keeps its time a
   await expect.poll(async () => (await stored()).seconds, { timeout: 30_000 }).toBeGreaterThan(first.seconds + 0.5);
   for (const format of [[], ["--format", "md"]]) {
     const text = await report(cwd, "latest", ...format);
-    expect(text).toMatch(new RegExp(`It is still running. To follow it:\\s+bareme view ${first.run}`));
+    expect(text).toMatch(new RegExp(`It is still running. To follow it:\\s+(\`{3}sh\n)?bareme view ${first.run}`));
     expect(text).not.toContain("--resume");
   }
 
