@@ -25,7 +25,7 @@ function chosen(names: readonly string[]): readonly Workload[] {
 
 function show(name: string, { wall, cpu, memory }: Sample): void {
   const cell = (value: number, digits: number): string => value.toFixed(digits).padStart(8);
-  console.log(`  ${name.padEnd(12)}${cell(wall, 3)} s wall${cell(cpu, 3)} s CPU${cell(memory, 0)} MB`);
+  console.log(`  ${name.padEnd(14)}${cell(wall, 3)} s wall${cell(cpu, 3)} s CPU${cell(memory, 0)} MB`);
 }
 
 function verdictOn(finding: Finding): string {

@@ -17,7 +17,7 @@ export interface Sample {
 
 export interface Started {
   readonly child: ChildProcess;
-  /** Rejects unless the exit code is 0. */
+  /** Rejects unless the exit code is the one expected. */
   readonly ended: Promise<Sample & { readonly stdout: string }>;
 }
 
@@ -26,6 +26,7 @@ export function start(
   folder: string,
   [program = "", ...args]: readonly string[],
   env: NodeJS.ProcessEnv = {},
+  expectedCode = 0,
 ): Started {
   const usage = join(folder, `usage-${randomUUID()}.jsonl`);
   const { PATH, SystemRoot } = process.env;
@@ -43,7 +44,7 @@ export function start(
   }
   const ended = once(child, "close").then(([code]) => {
     const wall = (performance.now() - began) / 1000;
-    if (code !== 0)
+    if (code !== expectedCode)
       throw new Error(`${program} ${args.join(" ")} ended with ${code}\n${output.stderr}${output.stdout}`);
     const processes = readFileSync(usage, "utf8").trim().split("\n");
     const total = (key: keyof Sample): number => processes.reduce((sum, line) => sum + JSON.parse(line)[key], 0);

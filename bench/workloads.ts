@@ -2,6 +2,7 @@ import { join } from "node:path";
 import { batch } from "./batch.ts";
 import type { Contender, Finding, Workload } from "./bench.ts";
 import { floor, type Load, laeEval, otherBuild, ours, runSuite } from "./contenders.ts";
+import { inputs } from "./inputs.ts";
 import { installed } from "./installed.ts";
 import { bareme, countLines, ensure, type Sample, start } from "./measure.ts";
 import { promptfoo } from "./promptfoo.ts";
@@ -177,5 +178,6 @@ export const workloads: readonly Workload[] = [
   legal,
   workers,
   viewer,
+  inputs,
   installed,
 ];
