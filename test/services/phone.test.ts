@@ -4,6 +4,7 @@ import { expect, test } from "vitest";
 import { eventually, inBrowsers } from "../support/browser.ts";
 import { bareme, folder, jsonLines, write } from "../support/command.ts";
 import { runExperiment } from "../support/experiment.ts";
+import { runToLabel } from "../support/labelling.ts";
 import { agentSuite } from "../support/transcripts.ts";
 import { openViewer } from "../support/viewer.ts";
 
@@ -47,8 +48,7 @@ function cutOff() {
 }
 
 /** Each page is an address, and a text that shows that its scores have come. */
-async function expectWhole(visit, start, pages) {
-  const { page } = await visit(start);
+async function expectWhole({ page }, pages) {
   const faults = {};
   for (const [name, [address, text]] of Object.entries(pages)) {
     await page.goto(address);
@@ -108,7 +108,7 @@ inBrowsers((visit) => {
   test("on a phone, nothing is cut off from runs, cases, comparisons and their reports", async () => {
     const { cwd, runs } = await runsWithLongNames();
     const { url, origin } = await openViewer(cwd);
-    await expectWhole(visit, url, {
+    await expectWhole(await visit(url), {
       runs: [url, /pass 0\.667/],
       run: [`${origin}/#/runs/${runs[1]}`, /0\.667.*Where is/s],
       case: [`${origin}/#/runs/${runs[1]}/cases/${long}`, /2 \/ 5.*Trace/s],
@@ -126,7 +126,7 @@ inBrowsers((visit) => {
     );
     await compare("--out", "board.html");
     const { url, origin } = await openViewer(cwd, id);
-    await expectWhole(visit, url, {
+    await expectWhole(await visit(url), {
       experiment: [url, /0\.950.*Effects/s],
       variants: [`${origin}/#/`, /in an experiment/],
       variant: [`${origin}/#/runs/${runs[0]}`, /0\.725.*Latency/s],
@@ -135,13 +135,27 @@ inBrowsers((visit) => {
     });
   });
 
+  test("nor from labelling and its agreement", async () => {
+    const { viewer, run, store } = await runToLabel();
+    store([1, 2].map((number) => [number, 5, long]));
+    const labels = `${viewer.origin}/#/runs/${run}/label`;
+    const tab = await visit(viewer.url);
+    await expectWhole(tab, { rater: [labels, /Who is labelling/] });
+    await tab.page.getByRole("textbox", { name: "Rater" }).fill(long);
+    await tab.page.keyboard.press("Enter");
+    await expectWhole(tab, {
+      grades: [labels, /Answer 3 of 4/],
+      agreement: [`${labels}?size=2`, /Widest disagreements/],
+    });
+  });
+
   test("nor from conversations", async () => {
     const cwd = await agentSuite(["argument", "禁止", "endless", "broken"], { repeats: 2 });
     for (const _ of "ab") await bareme(cwd, ["run", "suite.json"]);
     const { url, origin } = await openViewer(cwd, "latest");
     const run = `${origin}/${new URL(url).hash}`;
-    await expectWhole(visit, url, {
-      agent: [url, /Turn 3 of 4/],
+    await expectWhole(await visit(url), {
+      agent: [url, /turn 3 of 4/i],
       argument: [`${run}/cases/argument`, /Wrong argument/],
       japanese: [`${run}/cases/禁止`, /cancelBooking/],
       simulated: [`${run}/cases/endless`, /surclassement/],
