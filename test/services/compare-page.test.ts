@@ -74,11 +74,14 @@ inBrowsers((visit) => {
     await picker.selectOption(third);
     await texts(region(page, "Verdict").locator("code")).toEqual([`bareme run suite.json --resume ${third}`]);
     await expectRegressed("paie");
+    await texts(region(page, "Side B").locator("p > *")).toEqual(["Failed", "pass 0.750", "1 error"]);
 
     await picker.selectOption(legal);
     await texts(page.getByRole("alert")).toEqual([expect.stringContaining("different suites (assistant, legal)")]);
+    const fallback = page.getByRole("link", { name: "Use the default metric" });
+    expect(await fallback.count()).toBe(0);
     await page.goto(`${origin}/#/compare?a=${a}&b=${b}&metric=gone`);
-    await page.getByRole("link", { name: "Use the default metric" }).click();
+    await fallback.click();
     await eventually(() => region(page, "Verdict").textContent()).toContain("on pass");
   });
 });

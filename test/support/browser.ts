@@ -65,6 +65,8 @@ export function inBrowsers(declare) {
         page.on("console", (message) => message.type() === "error" && complaints.push(message.text()));
         onTestFinished(() => context.close());
         await page.goto(url);
+        // The page shows once it has stored the token, which going elsewhere sooner would lose.
+        if (url.includes("?token=")) await page.locator("main").waitFor();
         return { page, requests, complaints };
       });
     });

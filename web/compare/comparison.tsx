@@ -37,7 +37,7 @@ export function Comparison({ params, link, progress, header }: ComparisonProps):
   return (
     <>
       {header(view.stale ? undefined : view.data?.settings)}
-      {view.error && params.metric && (
+      {view.error?.startsWith(`"${params.metric}" is not a metric`) && (
         <p class="row end">
           <a class="button" href={link({ metric: undefined })}>
             Use the default metric

@@ -1,4 +1,5 @@
 import type { JSX } from "preact";
+import { count } from "../../src/core/wording.ts";
 import type { RunLine } from "../../src/report/pages/run-page.ts";
 import { number } from "../../src/report/phrases.ts";
 import { capitalised, formatTime } from "../format.ts";
@@ -14,9 +15,21 @@ interface PickerProps {
   readonly onChoose: (run: string) => void;
 }
 
-function describe({ target, headline, state, partial, size, rescored, created, run }: RunLine): string {
+const errorsIn = ({ answers }: RunLine): string | false => answers.errors > 0 && count(answers.errors, "error");
+
+function describe(line: RunLine): string {
+  const { target, headline, state, partial, size, rescored, created, run } = line;
   const score = headline && `${headline.name} ${number(headline.mean, headline.scale)}`;
-  return [target, score, capitalised(state), partial && size, rescored && "rescored", formatTime(created), run]
+  return [
+    target,
+    score,
+    capitalised(state),
+    errorsIn(line),
+    partial && size,
+    rescored && "rescored",
+    formatTime(created),
+    run,
+  ]
     .filter(Boolean)
     .join(" · ");
 }
@@ -63,6 +76,7 @@ function Chosen({ line, setting }: { line: RunLine; setting?: string }): JSX.Ele
             <span class="quiet">{headline.name}</span> <strong>{number(headline.mean, headline.scale)}</strong>
           </span>
         )}
+        {errorsIn(line) && <span class="doubt">{errorsIn(line)}</span>}
         {target && <strong>{target}</strong>}
       </p>
       <ul class="inline">
