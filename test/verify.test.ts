@@ -227,3 +227,14 @@ target: { module: ./a.mjs }
   expect((await bareme(cwd, ["run", "suite.yaml"])).code).toBe(0);
   expect((await rowsOf(cwd)).map(({ id, scores }) => `${id} ${scores.pass}`)).toEqual(["a 1", "007 0", "c 1"]);
 });
+
+test("a set is checked against its corpus before there is a target, though it cannot be run", async () => {
+  const cwd = folder({
+    "suite.json": { cases: "cases.jsonl", corpus: "documents" },
+    "documents/leave.md": "Staff get 25 days.",
+    "cases.jsonl": jsonLines([{ question: "How many days?", must_include: ["25 days"], sources: ["leave"] }]),
+  });
+  const { code, json } = await bareme(cwd, ["verify", "suite.json", "--json"]);
+  expect([code, json().problems]).toMatchObject([0, [{ severity: "warning", message: "has no target" }]]);
+  expect((await bareme(cwd, ["run", "suite.json"])).code).toBe(2);
+});

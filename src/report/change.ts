@@ -1,9 +1,9 @@
 import { count, grouped } from "../core/wording.ts";
+import { commandLine } from "../io/shell.ts";
 import { type ChangedCase, type ChangeKind, changeKinds } from "../results/change.ts";
 import { diagnoses } from "../results/diagnosis.ts";
 import type { ReviewedRow } from "../results/reviewed-rows.ts";
 import type { Summary } from "../results/summary.ts";
-import { commandLine } from "./shell.ts";
 
 export const kindWords: Readonly<Record<ChangeKind, string>> = {
   regressed: "regressed",

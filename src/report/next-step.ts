@@ -6,11 +6,11 @@ import { hidden } from "../core/secrets.ts";
 import { variantName } from "../core/variant.ts";
 import { summarise } from "../gates/summarise.ts";
 import { shownPath } from "../io/paths.ts";
+import { commandLine } from "../io/shell.ts";
 import type { Summary } from "../results/summary.ts";
 import { isBeingWritten } from "../store/lock.ts";
 import { RunFile } from "../store/run-file.ts";
 import { defaultStore, Store } from "../store/store.ts";
-import { commandLine } from "./shell.ts";
 
 /** What to do about a run that has stopped or has errors. */
 export interface NextStep {

@@ -20,7 +20,7 @@ import { fillVariables, isPlain, mapTexts, type Substitution, withVariableNames 
 
 /**
  * What a suite is loaded for, which says how much of it must be in place. To `plan` a run needs no key, and to `check`
- * it not even a model's name. To `score` needs no target, and to `draft` only the drafter.
+ * it not even a target. To `score` needs no target, and to `draft` only the drafter.
  */
 export type SuiteUse = "check" | "plan" | "run" | "score" | "draft";
 
@@ -69,6 +69,17 @@ export async function loadSuite(
   const needed = unset.filter(({ path: [key] }) => key === "corpus" || (key === "generate") === drafts);
   const problems = unsetProblems(needed, written, document, use === "check" || use === "plan");
   if (problems.some(({ severity }) => severity === "error")) throw new InvalidInput(problems);
+  // A set of cases is often written, and checked against its corpus, before there is an assistant.
+  const lacksTarget = use === "check" && written.target === undefined;
+  if (lacksTarget) {
+    written.target = {};
+    problems.push({
+      severity: "warning",
+      file: location.file,
+      message: "has no target",
+      fix: "add one before you run it",
+    });
+  }
   if (use === "check") problems.push(...nameOpenModels(written, document));
   const { matrix, ...settings } = written;
   const config = validate(suiteSchema, withBareScorers(settings), document) as SuiteConfig;
@@ -78,7 +89,7 @@ export async function loadSuite(
     collectProblems(problems, document.placeOf(path), make);
   const make = async (): Promise<SuiteTarget> =>
     inVariant(await buildTarget(config, document, resources), matrix as JsonObject, named);
-  const target = use === "score" || drafts ? undefined : await build(["target"], make);
+  const target = use === "score" || drafts || lacksTarget ? undefined : await build(["target"], make);
   const scorers: Scorer[] = [];
   const taken = new Set<string>();
   const wanted = drafts ? [] : (config.scorers ?? ["checks"]);

@@ -16,8 +16,8 @@ import {
   type SampledAnswer,
   sampleAnswers,
 } from "../features/calibrate/index.ts";
+import { commandLine } from "../io/shell.ts";
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
-import { commandLine } from "../report/shell.ts";
 import { Attempts, metricsOf, type RunMetric } from "../results/attempts.ts";
 import { claimUnnamed, isLabelOf, labelsFileOf, labelsIn, saveLabel } from "./labels-file.ts";
 import { type Legend, legendOf } from "./legend.ts";

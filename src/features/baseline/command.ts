@@ -17,7 +17,7 @@ export const baseline: Register = (program, terminal) =>
     const [{ baseline }, { drawUpdate }, { commandLine }] = await Promise.all([
       import("./baseline.ts"),
       import("./render.ts"),
-      import("../../report/shell.ts"),
+      import("../../io/shell.ts"),
     ]);
     let result: BaselineSummary | undefined;
     const command = ["baseline", suite, ...(flags.accept ? ["--accept"] : [])];

@@ -1,7 +1,7 @@
 import { Option } from "commander";
 import { invalid } from "../../core/errors.ts";
 import { count, grouped } from "../../core/wording.ts";
-import { commandLine } from "../../report/shell.ts";
+import { commandLine } from "../../io/shell.ts";
 import { type JsonFlag, repeated, runHelp, wholeNumber, withFlags } from "../flags.ts";
 import type { Register } from "../terminal.ts";
 import type { LabelSheet, SampleOptions } from "./calibrate.ts";

@@ -1,7 +1,7 @@
 import { Option } from "commander";
+import { commandLine } from "../../io/shell.ts";
 import type { ReportFormat } from "../../report/formats.ts";
 import { inert } from "../../report/screen.ts";
-import { commandLine } from "../../report/shell.ts";
 import { callFlags, runHelp, withFlags } from "../flags.ts";
 import { chosenFormat, formatOption, type OutputFlags, printAll, tellWritten } from "../report-output.ts";
 import type { Register, Terminal } from "../terminal.ts";

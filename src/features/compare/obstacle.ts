@@ -1,6 +1,6 @@
 import type { RunInfo } from "../../core/run.ts";
 import { count, some } from "../../core/wording.ts";
-import { commandLine } from "../../report/shell.ts";
+import { commandLine } from "../../io/shell.ts";
 import type { Mismatches, SharedMetric } from "./align-runs.ts";
 
 /** What differs between runs that cannot be compared, and what would make them comparable. */

@@ -1,5 +1,5 @@
 import { InvalidArgumentError } from "commander";
-import { commandLine } from "../../report/shell.ts";
+import { commandLine } from "../../io/shell.ts";
 import { type JsonFlag, suiteHelp, wholeNumber, withFlags } from "../flags.ts";
 import type { Register } from "../terminal.ts";
 import type { GenerateOptions, Generation } from "./generate.ts";

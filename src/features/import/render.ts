@@ -1,8 +1,8 @@
 import { describePlace } from "../../core/errors.ts";
 import { count, grouped } from "../../core/wording.ts";
+import { commandLine } from "../../io/shell.ts";
 import { factsOf } from "../../report/phrases.ts";
 import { drawLabelled, joinBlocks, oneLine, paint, type Screen, wrap } from "../../report/screen.ts";
-import { commandLine } from "../../report/shell.ts";
 import type { Import } from "./import.ts";
 
 export function drawImport(result: Import, screen: Screen): string {

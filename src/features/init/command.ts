@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { quoted } from "../../report/shell.ts";
+import { quoted } from "../../io/shell.ts";
 import { type JsonFlag, withFlags } from "../flags.ts";
 import type { Register } from "../terminal.ts";
 import type { InitOptions } from "./init.ts";

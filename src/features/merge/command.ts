@@ -13,7 +13,7 @@ export const merge: Register = (program, terminal) =>
   ).action(async (runs: string[], flags: RunFlags & { suite?: string }) => {
     const [{ merge, suiteOfShards }, { commandLine }, { inert }] = await Promise.all([
       import("./merge.ts"),
-      import("../../report/shell.ts"),
+      import("../../io/shell.ts"),
       import("../../report/screen.ts"),
     ]);
     const suite = flags.suite ?? (await suiteOfShards(runs, flags)) ?? "SUITE";

@@ -12,7 +12,7 @@ import type { RunOptions } from "../../engine/options.ts";
 import { continueRun, inherited } from "../../engine/resume.ts";
 import { type Matrix, type SessionOptions, type SuiteSource, withMatrix } from "../../engine/session.ts";
 import { forEveryVariant, type MatrixOptions, withModels } from "../../engine/variants.ts";
-import { commandLine } from "../../report/shell.ts";
+import { commandLine } from "../../io/shell.ts";
 import { experimentFiles } from "../../store/experiment.ts";
 import { RunJournal } from "../../store/run-journal.ts";
 import { Store } from "../../store/store.ts";

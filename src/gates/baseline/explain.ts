@@ -1,8 +1,10 @@
 import type { BaselineRule } from "../../core/gate.ts";
 import type { Plan } from "../../core/run.ts";
 import { count, some } from "../../core/wording.ts";
+import { commandLine } from "../../io/shell.ts";
 import type { BaselineResult } from "../../results/gate-result.ts";
 import { extraRepeats, type GateDecision } from "./decision.ts";
+import { measureCommand } from "./measure-command.ts";
 
 /** What keeps a baseline gate from being green, though nothing has regressed. */
 export interface Gaps {
@@ -29,8 +31,6 @@ interface Circumstances {
 }
 
 type Lines = (string | false | undefined)[];
-
-const measureAgain = "measure it again with `bareme baseline SUITE`";
 
 /** Why a baseline gate came out as it did, a finding a line, with what to do about each. */
 export function explain(result: BaselineResult, circumstances: Circumstances): string | undefined {
@@ -73,7 +73,9 @@ function namesOf(falls: GateDecision["fallen"]): string[] {
   return [...parts].map(([id, part]) => (part ? `${id} (${part})` : id));
 }
 
-function obstacles({ changedScorers }: BaselineResult, { rule, gaps }: Circumstances): Lines {
+function obstacles({ changedScorers }: BaselineResult, { rule, plan, gaps }: Circumstances): Lines {
+  const measureAgain = `measure it again with \`${commandLine(measureCommand(plan))}\``;
+  const acceptance = (ids: readonly string[]): string => commandLine(measureCommand(plan, ids, "--accept"));
   const { failing, erring, unmeasured, unscored, mostlyNew, isWorthless } = gaps;
   const changed = "new or edited since the baseline";
   return [
@@ -115,10 +117,4 @@ function news(result: BaselineResult, { rule, gaps, versions }: Circumstances): 
       `the judge answered as ${some(moved)}, and as ${some(known)} in the baseline`,
     ...Object.entries(lists).map(([what, names]) => names.length > 0 && `${what}: ${some(names)}`),
   ];
-}
-
-/** A few cases are measured alone, if a shell takes their ids as they are. */
-function acceptance(ids: readonly string[]): string {
-  const few = ids.length <= 3 && ids.every((id) => /^[\p{L}\p{N}_.-]+$/u.test(id));
-  return ["bareme baseline SUITE --accept", ...(few ? ids.map((id) => `--only id=${id}`) : [])].join(" ");
 }

@@ -8,7 +8,11 @@ import { shownPath } from "../../io/paths.ts";
 const mostNamed = 10;
 
 /** The arguments of the `bareme baseline` that measures some of a run's cases, or all, as that run did. */
-export function measureCommand({ source = "SUITE", overrides, variant }: Plan, ids: readonly string[] = []): string[] {
+export function measureCommand(
+  { source = "SUITE", overrides, variant }: Plan,
+  ids: readonly string[] = [],
+  ...switches: string[]
+): string[] {
   const shown = (path: string | undefined): string | undefined => (path && isAbsolute(path) ? shownPath(path) : path);
   const flags = Object.entries({
     cases: shown(overrides.cases),
@@ -22,6 +26,7 @@ export function measureCommand({ source = "SUITE", overrides, variant }: Plan, i
   return [
     "baseline",
     String(shown(source)),
+    ...switches,
     ...flags.flatMap(([name, value]) => (value ? [`--${name}`, value.includes(hidden) ? "URL" : value] : [])),
     ...(ids.length > mostNamed ? [] : ids.flatMap((id) => ["--only", `id=${id}`])),
   ];
