@@ -192,7 +192,7 @@ test("a run can be watched as it goes, and still ends as one file", async () => 
   for (const go of held) go();
   expect((await running.ended).stdout).toContain(`bareme view ${run}`);
   expect(readdirSync(join(cwd, ".bareme/runs")).sort()).toEqual([".gitignore", `${run}.sqlite`]);
-  expect((await get("run", { run })).state).toBe("passed");
+  expect((await get("run", { run })).state).toBe("finished");
   expect((await get("cases", { run })).counts.passed).toBe(6);
 });
 

@@ -102,7 +102,7 @@ inBrowsers((visit) => {
     await progress().toEqual(["1 of 3 answers done"]);
     await page.getByRole("link", { name: "Passed 1" }).waitFor();
     for (const go of held) go();
-    await texts(page.locator(".heading .badge")).toEqual(["Passed"]);
+    await texts(page.locator(".heading .badge")).toEqual(["Finished"]);
     await texts(page.locator("#cases .badge")).toEqual(["Passed", "Passed", "Passed"]);
   });
 
