@@ -16,8 +16,9 @@ const isRater = (page, name) => texts(page.locator(".rater bdi, .moves bdi")).to
 const ready = (page) => page.locator('.grades [aria-disabled="false"]').first().waitFor();
 
 async function sign(page, name) {
-  await page.getByRole("textbox", { name: "Rater" }).fill(name);
-  await page.keyboard.press("Enter");
+  const box = page.getByRole("textbox", { name: "Rater" });
+  await box.fill(name);
+  await box.press("Enter");
 }
 
 /** Presses a key once the answer that is named takes grades. */
@@ -52,6 +53,7 @@ inBrowsers((visit) => {
   async function labelAs(name, { viewer }, query = "", options = {}) {
     const visited = await visit(`${viewer.url}/label${query}`, options);
     await sign(visited.page, name);
+    await texts(visited.page.locator(".rater bdi")).toEqual([name]);
     return visited;
   }
 
