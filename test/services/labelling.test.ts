@@ -317,14 +317,17 @@ inBrowsers((visit) => {
   });
 
   test.each([
-    ["the whole conversation", { turns: ["silence", "silence"], criterion: "Is kind" }],
+    [
+      "the last answer",
+      { messages: ["user", "assistant", "user"].map((role) => ({ role, content: "Hi" })), criterion: "Is kind" },
+    ],
     ["the whole conversation", { turns: ["hello"], criterion: "Is kind" }],
     ["the last answer", { turns: ["hello", { input: "hello", criterion: "Is kind" }] }],
   ])("the rater is asked to grade %s, as the judge was, for %j", async (part, testCase) => {
     const judge = await serveJudge(() => JSON.stringify({ reason: "Fine.", pass: true }));
     const suite = { target: { module: "agent.mjs" }, scorers: [{ judge: { model: judge.model() } }] };
     const cwd = chatSuite(suite, [{ id: "a", ...testCase }], {
-      "agent.mjs": 'export default (input) => (input === "silence" ? "" : "Hello");',
+      "agent.mjs": 'export default () => "Hello";',
     });
     await bareme(cwd, ["run", "suite.json"]);
     const { page } = await labelAs("A", { viewer: await openViewer(cwd, "latest") });
