@@ -93,12 +93,12 @@ function worseOf(one: Scores, other: Scores): Scores {
 }
 
 /** Most targets do not list their tools, so a slip in `only` first shows when the tool that was meant is called. */
-function slipInOnly(
-  { expect_tools = [], forbid_tools = [] }: Case,
-  calls: readonly ToolCall[],
-  rules: ToolRules,
-): string | undefined {
-  const real = [...forbid_tools, ...[...expect_tools, ...calls].map(({ name }) => name)];
+function slipInOnly(testCase: Case, calls: readonly ToolCall[], rules: ToolRules): string | undefined {
+  const named = [testCase, ...(testCase.turns ?? [])].flatMap(({ expect_tools = [], forbid_tools = [] }) => [
+    ...forbid_tools,
+    ...expect_tools.map(({ name }) => name),
+  ]);
+  const real = [...named, ...calls.map(({ name }) => name)];
   const unconfirmed = rules.only?.filter((listed) => !real.some((name) => mayBeSameTool(listed, name))) ?? [];
   for (const { name } of calls.filter((call) => !isCompared(call.name, rules))) {
     const slip = unconfirmed.find((listed) => mayBeSlipFor(listed, name));
@@ -124,7 +124,7 @@ export function strayCalls(
   const faults = [...wrongCalls(calls, turn.forbid_tools ?? []), ...(isStrict ? unlistedCalls(calls, rules) : [])];
   if (faults.length > 0)
     return faults.every(({ call }) => call?.maybeEarlier) ? failed(maybeEarlier) : ok(verdictOn(faults));
-  const slip = isStrict && slipInOnly(turn, calls, rules);
+  const slip = isStrict && slipInOnly(testCase, calls, rules);
   return slip ? failed(slip) : undefined;
 }
 
