@@ -79,6 +79,9 @@ export function diagnose(
   return retrieval.facts ? "wrong_with_source" : retrieval.documents ? "wrong_with_document" : "wrong";
 }
 
+const isCallMismatch = (cause: Diagnosis | undefined): boolean =>
+  cause === "missing_call" || cause === "wrong_argument" || cause === "call_order" || cause === "extra_call";
+
 /** The gravest cause among its turns and the whole. */
 function diagnoseConversation(
   attempt: Attempt,
@@ -90,7 +93,9 @@ function diagnoseConversation(
     ...turnsOf(attempt, metrics).map((turn, index) => diagnose(turn, metrics, () => turns[index]?.answer)),
     diagnose(wholeOf(attempt, metrics), metrics, () => wholeAnswer(turns)),
   ];
-  return (Object.keys(diagnoses) as Diagnosis[]).find((cause) => causes.includes(cause));
+  const gravest = (Object.keys(diagnoses) as Diagnosis[]).find((cause) => causes.includes(cause));
+  // A call made too early is then missing from its own turn, so the earliest mismatch is the cause of the others.
+  return isCallMismatch(gravest) ? causes.find(isCallMismatch) : gravest;
 }
 
 function toolFaultOf({ marks: { tools } }: Attempt): ToolFault | undefined {
