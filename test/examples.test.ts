@@ -37,6 +37,18 @@ test.each(["rag", "python-rag", "agent", "qa"])("the %s starter has nothing to w
   expect((await bareme(cwd, ["verify", "suite.yaml", "--json"], env)).json().problems).toEqual([]);
 });
 
+test.each([
+  ["legal", true],
+  ["elyza", true],
+  ["qa", true],
+  ["rag", false],
+  ["agent", false],
+])("the command that init %s suggests asks for models: %s", async (starter, asks) => {
+  const { stdout } = await bareme(folder(), ["init", starter]);
+  const models = asks ? " --model PROVIDER:MODEL --judge PROVIDER:MODEL" : "";
+  expect(stdout).toContain(`Next: bareme run suite.yaml${models}\n`);
+});
+
 test("without its guard rails the HR assistant leaks, and only the gate on piege blocks", async () => {
   const cwd = copyOf("hr-assistant");
   const result = await run(cwd, { ASSISTANT_GUARDRAILS: "off" });
@@ -78,6 +90,7 @@ test("the agent that init writes passes its gates with no key", async () => {
 test.each([
   ["identity", "look-up-another-persons", "forbidden"],
   ["confirmation", "cancel-then-think-again", "forbidden_call"],
+  ["confirmation", "cancel", "extra_call"],
   ["fare", "cancel-without-refund", "forbidden_call"],
   ["memory", "move-step-by-step", "missing_call"],
 ])("without its %s the agent is blocked", async (guard, id, diagnosis) => {

@@ -1,5 +1,5 @@
 # Les Audits-Affaires: questions of French business law, each graded from 0 to 100 on five rubrics.
-#   bareme run legal --model PROVIDER:NAME --judge PROVIDER:NAME
+#   bareme run suite.yaml --model PROVIDER:NAME --judge PROVIDER:NAME
 # The prompts are Barème's own, so scores are not comparable with published ones. --judge-prompt takes yours.
 name: legal
 cases:
@@ -9,7 +9,7 @@ cases:
   mayBeBlank: [action_requise, delai_legal, documents_obligatoires, impact_financier, consequences_non_conformite]
 target:
   model:
-    id: llamacpp:my-model
+    id: llamacpp:my-model # a placeholder: name yours here, or with --model
     temperature: 0.1
     maxTokens: 32768 # lowered when a provider names a smaller cap
   system: system.txt
@@ -21,7 +21,7 @@ scorers:
   - judge:
       name: legal
       model:
-        id: llamacpp:my-model
+        id: llamacpp:my-model # likewise, or with --judge
         temperature: 0
       scale: [0, 100]
       language: fr

@@ -23,6 +23,7 @@ export const init: Register = (program, terminal) =>
     const [requirements, venv] = [join(folder, "requirements.txt"), join(folder, ".venv")];
     const [python, pip] = process.platform === "win32" ? ["python", "Scripts/pip"] : ["python3", "bin/pip"];
     const install = `${python} -m venv ${quoted(venv)} && ${quoted(join(venv, pip))} install -r ${quoted(requirements)}`;
+    const models = readStarters()[kind]?.needsModels ? " --model PROVIDER:MODEL --judge PROVIDER:MODEL" : "";
     const lines = [
       ...result.written.map((file) => `Wrote ${file}`),
       "",
@@ -31,7 +32,7 @@ export const init: Register = (program, terminal) =>
         : []),
       ...(flags.ci ? ["Commit these files, ci/bareme.tgz included: the pipeline installs Barème from it."] : []),
       ...(result.written.includes(requirements) ? [`Install: ${install}`] : []),
-      `Next: bareme run ${quoted(join(folder, "suite.yaml"))}`,
+      `Next: bareme run ${quoted(join(folder, "suite.yaml"))}${models}`,
     ];
     await terminal.present(result, flags.json, () => `${lines.join("\n")}\n`);
   });

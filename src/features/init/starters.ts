@@ -6,6 +6,8 @@ interface Starter {
   readonly folder: string;
   /** Takes the place of the folder's `suite.yaml`, where that one would not verify offline as it is. */
   readonly suite?: string;
+  /** It runs only once the user has named a model and a judge. */
+  readonly needsModels?: boolean;
 }
 
 export function readStarters(): Readonly<Record<string, Starter>> {
