@@ -146,6 +146,15 @@ describe("what is never recommended", () => {
     ]);
     expect(flat((await compare()).stdout)).toContain("price=1 is cheapest of those with a known cost");
   });
+
+  test.each([
+    [null, "Of these, none is detectably faster. Their cost is unknown."],
+    [0.001, "Of these, none is detectably cheaper or faster."],
+  ])("either of two equals that cost %s", async (cost, sentence) => {
+    const behave = (_, { cost }) => ({ right: true, cost: cost ?? undefined });
+    const { compare } = await runExperiment({ twin: [1, 2], cost: [cost] }, behave);
+    expect(flat((await compare()).stdout)).toContain(sentence);
+  });
 });
 
 test("variants that stopped early are paired on what both were asked, by a test that allows for stopping", async () => {

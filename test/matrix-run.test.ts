@@ -186,6 +186,7 @@ test("the terminal, the reports, the job summary and `latest` give the whole exp
     1,
     expect.stringMatching(/Failed +chunk=200: pass ≥ 0.9[\s\S]*Ship chunk=500[\s\S]*1 failed, 1 passed/),
   ]);
+  expect(stdout).toContain("The worst variant sets this status and the exit code, even though chunk=500 passed.");
   expect(readFileSync(join(cwd, "all.xml"), "utf8")).toMatch(
     /chunk=500" tests="1" failures="0"[\s\S]*chunk=200" tests="1" failures="1"/,
   );

@@ -69,33 +69,52 @@ function describeStanding(board: Leaderboard, leaders: Entries): string {
     : `it is ahead of ${others} ${basis}`;
 }
 
+const expenses = {
+  costPerAnswer: { noun: "cost", better: "cheaper", best: "cheapest" },
+  latency: { noun: "latency", better: "faster", best: "fastest" },
+} as const;
+
+type Expense = keyof typeof expenses;
+
 /** A tie is no proof of equality, so the cheap or the fast choice comes with what it may cost in score. */
 function describeSavings(board: Leaderboard, leaders: Entries): string[] {
   const { recommendation, scale } = board;
   const [cheapest, fastest] = [entriesOf(board, recommendation.cheapest), entriesOf(board, recommendation.fastest)];
+  const lacking = (key: Expense): Entries => leaders.filter((entry) => entry[key] === null);
 
-  function describe(least: Entries, key: "costPerAnswer" | "latency", isNamed: boolean): string {
-    const [word, noun] = key === "latency" ? ["fastest", "latency"] : ["cheapest", "cost"];
-    const unknown = leaders.filter((entry) => entry[key] === null);
-    if (least.length === 0) {
-      if (unknown.length === 0) return `none is detectably ${word}`;
-      return `the ${noun} of ${unknown.length === leaders.length ? "each" : namesOf(unknown)} is unknown`;
-    }
+  function describe(least: Entries, key: Expense, isNamed: boolean): string {
+    const { noun, best } = expenses[key];
     const amount = Math.min(...least.map((entry) => entry[key] as number));
     const figure = key === "latency" ? duration(amount) : `${thousandAnswers(amount)} for 1,000 answers`;
     const subject = isNamed ? `${namesOf(least)} ${least.length > 1 ? "are" : "is"} ` : "";
-    const scope = unknown.length > 0 ? ` of those with a known ${noun}` : "";
-    return `${subject}${word}${scope} (${least.length > 1 ? "from " : ""}${figure})`;
+    const scope = lacking(key).length > 0 ? ` of those with a known ${noun}` : "";
+    return `${subject}${best}${scope} (${least.length > 1 ? "from " : ""}${figure})`;
   }
 
   const isOne = cheapest.length > 0 && String(recommendation.cheapest) === String(recommendation.fastest);
+  const undecided = (["costPerAnswer", "latency"] as const).filter(
+    (key) => (key === "latency" ? fastest : cheapest).length === 0,
+  );
+  const level = undecided.filter((key) => lacking(key).length === 0).map((key) => expenses[key].better);
+  const findings = [
+    cheapest.length > 0 && describe(cheapest, "costPerAnswer", true),
+    fastest.length > 0 && describe(fastest, "latency", !isOne),
+    level.length > 0 && `none is detectably ${level.join(" or ")}`,
+  ].filter((finding) => finding !== false);
+  const unknowns = undecided.flatMap((key) => {
+    const [{ noun }, unknown] = [expenses[key], lacking(key)];
+    if (unknown.length === 0) return [];
+    return unknown.length === leaders.length
+      ? `Their ${noun} is unknown.`
+      : `The ${noun} of ${namesOf(unknown)} is unknown.`;
+  });
   const risks = [...new Set([cheapest[0], fastest[0]])].flatMap((entry) => {
     const shortfall = entry && recommendation.shortfalls[entry.run];
     if (entry === undefined || shortfall === undefined) return [];
     return `${entry.label} scores ${number(entry.mean, scale)}, and may be worse than the first by up to ${number(shortfall, scale)}.`;
   });
-  const [cost, latency] = [describe(cheapest, "costPerAnswer", true), describe(fastest, "latency", !isOne)];
-  return [`Of these, ${cost}${isOne ? " and" : ";"} ${latency}.`, ...risks];
+  const found = findings.length > 0 ? [`Of these, ${findings.join(isOne ? " and " : "; ")}.`] : [];
+  return [...found, ...unknowns, ...risks];
 }
 
 function describeWhatWouldTell(

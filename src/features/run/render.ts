@@ -72,8 +72,16 @@ export function drawMatrix(result: MatrixSummary, screen: Screen): string {
     ...drawErrors(variants, screen),
     [drawLeaderboard(result, screen).trimEnd()],
     drawLabelled(screen, spendingOf(variants)),
-    [`${mark}  ${verdict}  ${paint(screen, "dim", `experiment ${experiment.id}`)}`],
+    [`${mark}  ${verdict}  ${paint(screen, "dim", `experiment ${experiment.id}`)}`, ...explainStatus(result, screen)],
   ]);
+}
+
+/** Without it, an experiment seems to recommend a variant and then to fail it. */
+function explainStatus({ status, leaderboard, recommendation }: MatrixSummary, screen: Screen): string[] {
+  const passed = leaderboard.filter(({ run }) => recommendation.leaders.includes(run)).map(({ label }) => label);
+  if (status === "passed" || passed.length === 0) return [];
+  const names = some(passed, passed.length, 2);
+  return wrap(`The worst variant sets this status and the exit code, even though ${names} passed.`, screen.width);
 }
 
 function spendingOf(variants: MatrixSummary["variants"]): Facts {
