@@ -170,6 +170,12 @@ test("keys are masked in every file, and personal data is counted", async () => 
   expect(shown.stdout).toContain("2 cases hold what looks like an e-mail address (1) or a phone number (1)");
 });
 
+test("the summary says how many of the cases have a repeated question", async () => {
+  const cwd = folder({ "log.csv": "question,answer\nWhen?,Now.\nwhen?,Soon.\nWho?,Me.\n" });
+  const { stdout } = await bareme(cwd, ["import", "log.csv", "--out", "out"]);
+  expect(stdout).toMatch(/2 cases imported from logs\s+Of these +1 with a repeated question\n/);
+});
+
 test("variables and templates in imported text stay text", async () => {
   const text = `\${HOME} and {{ input }}`;
   const { cwd } = await imported({ "log.jsonl": jsonLines([{ question: text, answer: text }]) });

@@ -40,10 +40,10 @@ function describe(result: Import): ReturnType<typeof factsOf> {
     parts.flatMap(([amount, what]) => (amount > 0 ? `${grouped(amount)} ${what}` : [])).join(", ");
   return factsOf([
     [
-      "Cases",
+      "Of these",
       some(
         [conversations, "with several turns"],
-        [repeated, "asked more than once"],
+        [repeated, "with a repeated question"],
         [withSources, "with sources"],
         [withFeedback, "with feedback"],
       ),
