@@ -50,7 +50,7 @@ test("with errors, a gate passes at their worst, fails at their best, and is oth
     '<testsuite name="numbered" tests="10" failures="1" errors="2"',
   );
   expect(readFileSync(join(cwd, "out/results.md"), "utf8")).toMatch(
-    /✗ failed \| pass ≥ 0.91[\s\S]*### c3: the answer is wrong/,
+    /### c3: the answer is wrong[\s\S]*## Errors[\s\S]*✗ failed \| pass ≥ 0.91/,
   );
 });
 

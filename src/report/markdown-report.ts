@@ -40,11 +40,11 @@ export function* markdownReport(
   yield* heading(summary);
   for (const { purpose, command } of steps) yield paragraph(`${purpose}:`) + codeBlock(command);
   yield* section("## Regressed\n\n", ({ change }) => change.kind === "regressed" && shown < most.leading);
-  yield* section("## Blocking\n\n", ({ blocks }) => blocks && shown < most.leading);
+  yield* section("## Blocking\n\n", ({ blocks, change }) => blocks && change.kind !== "error" && shown < most.leading);
+  yield* errors(summary);
   yield* fixed(summary);
   yield* gates(summary);
   yield* figures(summary);
-  yield* errors(summary);
   const causes = say.describeDiagnoses(summary).map((cause) => `- ${cause}\n`);
   if (causes.length > 0) yield `## Causes\n\n${causes.join("")}\n`;
   yield* section(`## ${shown > 0 ? "Other failures" : "Failures"}\n\n`, isNews);
