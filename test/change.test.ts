@@ -223,3 +223,62 @@ test("the metrics that lead are the headline, the gated and the failing, and the
   expect(names(stdout)).toHaveLength(10);
   expect(stdout).toMatch(/^refusal is a check: .*\nrefused is no check: /m);
 });
+
+test("a case that already failed regresses when it begins to break another rule", async () => {
+  const suite = await changingSuite({ size: 6 });
+  suite.edit({ 1: { must_not_include: ["secret"] } });
+  suite.answer({ 1: wrongAnswer });
+  await suite.baseline();
+  expect((await suite.run()).code).toBe(0);
+  suite.answer({ 1: { answer: "The secret is 42." } });
+  const { code, marked, terminal } = await suite.review();
+  expect([code, marked("error")]).toEqual([1, ["c1: regressed (said something forbidden)"]]);
+  expect(terminal).toMatch(/before +Something else\./);
+  expect((await suite.baseline("--json")).json()).toMatchObject({ written: [], changes: { regressed: ["c1"] } });
+  suite.answer({});
+  expect(firstLine((await suite.run()).stdout)).toBe("0 regressed, 1 fixed");
+});
+
+test("a case that holds a threshold back is named, though it fails no pass rule", async () => {
+  const gates = [{ metric: "recall", min: 1 }];
+  const suite = await changingSuite({ size: 2, scorers: ["checks", "retrieval"], gates });
+  suite.edit({ 1: { sources: ["doc"] }, 2: { sources: ["doc"] } });
+  suite.answer({ 1: { ...rightAnswer(1), sources: ["other"] }, 2: { ...rightAnswer(2), sources: ["doc"] } });
+  const { terminal, markdown, marked, tests } = await suite.review();
+  expect(terminal).toMatch(/^1 failing; 1 gate failed\n\n✗ c1 {2}recall 0 [\s\S]*retrieved +other/);
+  expect(markdown).toContain("## Blocking\n\n### c1: recall 0");
+  expect([marked("error"), tests("failure")]).toEqual([["c1: recall 0"], ["c1"]]);
+});
+
+test.each([
+  ["many", Object.fromEntries(Array.from({ length: 11 }, (_, at) => [at + 2, { must_include: ["absent"] }]))],
+  ["a lookalike", { 2: { id: "C1", must_include: ["absent"] } }],
+])("the command that accepts new failures accepts no regression with them: %s", async (_, edits) => {
+  const suite = await changingSuite({ size: 14 });
+  await suite.baseline();
+  suite.edit(edits);
+  suite.answer({ 1: wrongAnswer });
+  const [, command] = /`bareme (baseline .*)`/.exec((await suite.run()).stdout);
+  await bareme(suite.cwd, command.split(" "));
+  expect((await suite.run("--json")).json().gates[0].regressed).toEqual(["c1"]);
+});
+
+test("an answer that did well against other expectations is not shown as the earlier one", async () => {
+  const suite = await changingSuite({ size: 3 });
+  await suite.baseline();
+  suite.answer({ 1: wrongAnswer });
+  suite.edit({ 1: { must_include: ["else"] } });
+  await suite.run();
+  suite.edit({});
+  expect((await suite.run()).stdout).toMatch(/before +It is fact 1\./);
+});
+
+test("each variant of a matrix says what changed, and marks what blocks", async () => {
+  const suite = await changingSuite({ size: 6, matrix: { n: [1, 2] } });
+  suite.answer({ 1: wrongAnswer });
+  await suite.baseline("--variant", "n=1");
+  suite.answer({ 2: wrongAnswer });
+  const { terminal, job, marked } = await suite.review();
+  for (const text of [terminal, job]) expect(text).toContain("n=2: 1 regressed, 1 fixed (regressed: c2; fixed: c1)");
+  expect(marked("error")).toEqual([1, 2].map((n) => `n=${n}: c2: regressed (the answer is wrong)`));
+});

@@ -78,7 +78,25 @@ test("a run that stops early leaves marked cases out of its test too", async () 
 });
 
 test("what a spreadsheet says in the other rows of that column marks nothing", async () => {
-  const plain = ["", "no", "FALSE", "FAUX", "0", "0.0", "-", "–", "N/A", "#N/A", "none", "nan", "aucun", "なし", "ok"];
+  const plain = [
+    "",
+    "no",
+    "FALSE",
+    "FAUX",
+    "0",
+    "0.0",
+    "-",
+    "–",
+    "N/A",
+    "#N/A",
+    "none",
+    "nan",
+    "aucun",
+    "なし",
+    "N.A.",
+    "Résolu",
+    "no longer",
+  ];
   const marks = ["HR-412", "yes", "1412", "no source yet"];
   const rows = [...plain, ...marks].map((cell, index) => `r${index},question ${index},right,${cell}\n`);
   const cwd = folder({
@@ -108,4 +126,31 @@ test("a mark that would not be read is named", async () => {
     ["slip", "warning", 'has "known_failures", which leaves no case out of the gates'],
     ["turn", "error", 'turn 2: "known_failure" cannot mark one turn'],
   ]);
+});
+
+test.each([[{ baseline: "baseline.json" }], [{ metric: "recall", min: 1 }]])(
+  "a marked case that passes is not fixed while %j would still object to it",
+  async (gate) => {
+    const suite = await changingSuite({ size: 2, scorers: ["checks", "retrieval"], gates: [gate] });
+    const retrieving = (source) => ({
+      1: { ...rightAnswer(1), sources: [source] },
+      2: { ...rightAnswer(2), sources: ["doc"] },
+    });
+    suite.edit({ 1: { sources: ["doc"], ...mark }, 2: { sources: ["doc"] } });
+    suite.answer(retrieving("doc"));
+    await suite.baseline();
+    expect((await suite.run()).stdout).toContain("✓ c1  fixed");
+    suite.answer(retrieving("other"));
+    expect((await suite.run()).stdout).toContain("· c1  known (recall 0");
+  },
+);
+
+test("a baseline keeps a marked case's better scores, so that taking the mark away cannot hide its fall", async () => {
+  const suite = await changingSuite({ size: 6 });
+  await suite.baseline();
+  suite.edit({ 2: mark });
+  suite.answer({ 2: wrongAnswer });
+  expect((await suite.baseline()).code).toBe(0);
+  suite.edit({});
+  expect((await suite.run("--json")).json().change.blocking).toEqual(["c2"]);
 });

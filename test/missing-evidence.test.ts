@@ -68,7 +68,7 @@ test("a skip that the answer causes is missing evidence, unless the case expects
     ["passed", 2],
   ]);
   const junit = (await bareme(mute.cwd, ["report", "latest", "--format", "junit"])).stdout;
-  expect(junit).toMatch(/tests="3" failures="0" errors="0" skipped="2"[\s\S]*grounded: the answer is a refusal/);
+  expect(junit).toMatch(/tests="3" failures="0" errors="2" skipped="0"[\s\S]*grounded: the answer is a refusal/);
   expect((await gated([right, { answer: refusal, retrieved, expect_refusal: true }], scorers, gates)).code).toBe(0);
 });
 

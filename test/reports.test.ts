@@ -168,11 +168,11 @@ test("hostile text stays text in every format", async () => {
 
   const xml = text(cwd, "r.xml");
   const elements = DomUtils.findAll(() => true, parseDocument(xml, { xmlMode: true }).children);
-  const failures = elements.filter(({ name }) => name === "failure").map(DomUtils.textContent);
+  const failures = elements.filter(({ name }) => name === "skipped").map(DomUtils.textContent);
   expect(xml).not.toMatch(forbidden);
   expect(xml).not.toContain("]]>");
   expect(new Set(elements.map(({ name }) => name))).toEqual(
-    new Set(["testsuites", "testsuite", "testcase", "failure"]),
+    new Set(["testsuites", "testsuite", "testcase", "skipped"]),
   );
   expect(failures).toHaveLength(hostileTexts.length);
   for (const [at, answer] of hostileTexts.entries()) {

@@ -8,14 +8,15 @@ import type { Summary } from "../features/runs/index.ts";
 import { annotations, fitted, jobSummary, mostSummaryBytes } from "../report/github.ts";
 import type { Output } from "./output.ts";
 
-/** Under GitHub Actions: annotates a run's failed cases, and appends its job summary. An experiment has only the latter. */
+/** Under GitHub Actions: annotates a run's failed cases, and appends its job summary. */
 export async function reportToGitHub(
   output: Output,
   summary: Summary | MatrixSummary,
   { json }: JsonFlag,
 ): Promise<void> {
   const { GITHUB_WORKSPACE, GITHUB_STEP_SUMMARY } = output.process.env;
-  const commands = "variants" in summary ? "" : annotations(summary, (file) => within(GITHUB_WORKSPACE || ".", file));
+  const runs = "variants" in summary ? summary.variants : [summary];
+  const commands = runs.map((run) => annotations(run, (file) => within(GITHUB_WORKSPACE || ".", file))).join("");
   // The runner reads commands on both streams. These are meant as such, and so go round `guardLog`.
   if (json) Writable.prototype.write.call(output.process.stderr, commands, "utf8");
   else await output.print(commands);

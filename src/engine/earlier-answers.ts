@@ -1,14 +1,15 @@
 import type { Answer } from "../core/answer.ts";
-import { caseIdentity } from "../core/case-identity.ts";
+import { caseIdentity, fieldsRead } from "../core/case-identity.ts";
 import { hashOf } from "../core/hash.ts";
 import { textOf } from "../core/json.ts";
 import type { EarlierAnswer, EarlierReply, Entry, RunInfo, RunReader } from "../core/run.ts";
 import type { Secrets } from "../core/secrets.ts";
 import { clip } from "../core/wording.ts";
 import { rounded } from "../gates/baseline/metrics.ts";
-import { marksByPart } from "../gates/baseline/turns.ts";
+import { marksByPart, marksByRule } from "../gates/baseline/turns.ts";
 import { Attempts } from "../results/attempts.ts";
 import type { ChangedCase } from "../results/change.ts";
+import type { ReviewedRow } from "../results/reviewed-rows.ts";
 import { answerOf } from "../results/rows.ts";
 import type { RunFile } from "../store/run-file.ts";
 import type { Store } from "../store/store.ts";
@@ -23,22 +24,25 @@ const most = { runs: 30, characters: 2000, leastPerTurn: 200, names: 10 };
  */
 export function earlierAnswers(
   run: RunFile,
-  regressed: readonly ChangedCase[],
+  regressed: readonly ReviewedRow[],
   store: Store,
   secrets: Secrets,
 ): EarlierAnswer[] {
   const found = new Map<string, EarlierAnswer>();
+  // An answer that did well against other expectations is no good answer to this case.
+  const reads = fieldsRead(run.info.plan);
+  const identityOf = (entry: Entry): string => caseIdentity(entry.case, reads).hash;
+  const inputs = regressed.map(({ input }) => input);
+  const identities = new Map(run.entriesAsking(inputs).map((entry) => [entry.case.id, identityOf(entry)]));
   let seen = 0;
   for (const other of store.runs()) {
     const { id: otherId, created, plan } = other.info;
     if (created >= run.info.created || subjectOf(other.info) !== subjectOf(run.info)) continue;
     if (++seen > most.runs && plan.purpose !== "baseline") continue;
-    const wanted = regressed.filter(({ id }) => !found.has(id));
-    const ids = wanted.map(({ id }) => id);
-    const [before, now] = [other.entriesOf(ids), run.entriesOf(ids)];
-    for (const change of wanted) {
-      const [was, is] = [before.get(change.id), now.get(change.id)];
-      const answer = was && is && questionOf(was) === questionOf(is) ? goodAnswer(other, was, change) : undefined;
+    const before = new Map(other.entriesAsking(inputs).map((entry) => [identityOf(entry), entry]));
+    for (const { change } of regressed.filter(({ id }) => !found.has(id))) {
+      const entry = before.get(String(identities.get(change.id)));
+      const answer = entry && goodAnswer(other, entry, change);
       // That run may not have known all of today's secrets.
       if (answer) found.set(change.id, { id: change.id, run: otherId, replies: repliesOf(secrets.hide(answer)) });
     }
@@ -52,13 +56,14 @@ function subjectOf({ plan: { suite, source, variant, overrides } }: RunInfo): st
   return hashOf({ suite, source, variant, model: overrides.model });
 }
 
-const questionOf = (entry: Entry): string => caseIdentity(entry.case, []).question;
-
 function goodAnswer(run: RunReader, entry: Entry, change: ChangedCase): Answer | undefined {
   const { metric = "pass", before = 1, part } = change;
   const attempts = new Attempts(run.info);
   const good = attempts.of(entry).find((attempt) => {
-    const [mark] = part ? (marksByPart([attempt], metric, attempts.metrics).get(part) ?? []) : [attempt.marks[metric]];
+    const parts = new Map(
+      [marksByPart, marksByRule].flatMap((marksBy) => [...marksBy([attempt], metric, attempts.metrics)]),
+    );
+    const [mark = attempt.marks[metric]] = parts.get(part ?? "") ?? [];
     return mark?.status === "ok" && rounded(mark.value.value) >= rounded(before);
   });
   return good && answerOf(run, good);

@@ -153,8 +153,9 @@ export async function executeRun(
   if (kept) return kept;
   clock.store();
   const summary = keepSummary(run);
-  const regressed = summary.failures.flatMap(({ change }) => (change.kind === "regressed" ? change : []));
-  if (regressed.length === 0 || isReplay) return summary;
+  const regressed = summary.failures.filter(({ change }) => change.kind === "regressed");
+  // A rescored run is younger than its answers, so what came before it may have come after them.
+  if (regressed.length === 0 || isReplay || plan.answersFrom) return summary;
   const { earlierAnswers } = await import("./earlier-answers.ts");
   const earlier = earlierAnswers(run, regressed, new Store(dirname(run.file)), suite.secrets);
   if (earlier.length === 0) return summary;

@@ -2,7 +2,7 @@ import { type Gate, isThreshold, type ThresholdGate } from "../core/gate.ts";
 import type { RunReader } from "../core/run.ts";
 import { count, grouped } from "../core/wording.ts";
 import type { Attempt } from "../results/attempts.ts";
-import type { GateDecider, GateResult } from "../results/gate-result.ts";
+import { type GateDecider, type GateResult, withKnownFailures } from "../results/gate-result.ts";
 import { isAsked, OrderedCases } from "../results/random-order.ts";
 import { sampleFigures } from "../results/sample-figures.ts";
 import { computeSummary, type Summary } from "../results/summary.ts";
@@ -56,11 +56,13 @@ export function earlySummary(
       test.add(attempts);
     }
     const [onSample, onAll, used] = [decider.decide(), onAllCases.get(gate)?.decide(), sample.info.cases];
-    if (used === size) return onSample;
+    const knownFailures = onAll?.knownFailures ?? 0;
+    if (used === size) return withKnownFailures(onSample, knownFailures);
     if (onAll && onAll.status !== "inconclusive")
-      return { ...onAll, reason: "decided whatever the unasked cases would score" };
+      return withKnownFailures({ ...onAll, reason: "decided whatever the unasked cases would score" }, knownFailures);
     const progress = `${test.status === "inconclusive" ? "undecided after" : "decided on"} ${grouped(used)} of its ${count(size, "case")}`;
-    return { ...onSample, status: test.status, reason: [progress, used && onSample.reason].filter(Boolean).join("\n") };
+    const reason = [progress, used && onSample.reason].filter(Boolean).join("\n");
+    return withKnownFailures({ ...onSample, status: test.status, reason }, knownFailures);
   }
 
   function decideBaseline(gate: BaselineGate): GateResult {

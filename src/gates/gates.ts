@@ -15,7 +15,7 @@ import { matcher } from "../core/where.ts";
 import { count, some } from "../core/wording.ts";
 import { type Attempt, metricsOf, type RunMetric, sourcesOf } from "../results/attempts.ts";
 import { type Bounds, Tally } from "../results/figure.ts";
-import { type AgreementResult, type GateDecider, withKnownFailures } from "../results/gate-result.ts";
+import { type AgreementResult, type GateDecider, type GateResult, withKnownFailures } from "../results/gate-result.ts";
 import { LatencyTally } from "../results/latency.ts";
 import { ChanceTally } from "../results/pass-k.ts";
 import { meanOf, Sample } from "../results/statistics.ts";
@@ -48,19 +48,24 @@ export function decideAgreement({ metric, minAgreement, measured }: AgreementGat
 
 function thresholdDecider(gate: ThresholdGate, info: RunInfo): GateDecider {
   const concerns = matcher(gate.where);
-  const decider = isLatency(gate.metric)
-    ? latencyDecider(gate, gate.metric, info.plan)
-    : scoreDecider(gate, metricsOf(info), info.plan);
-  let marked = 0;
+  const start = (): GateDecider =>
+    isLatency(gate.metric)
+      ? latencyDecider(gate, gate.metric, info.plan)
+      : scoreDecider(gate, metricsOf(info), info.plan);
+  const decider = start();
+  const marked = new Map<string, GateResult>();
   return {
     ...decider,
+    marked,
     add(attempts) {
       const testCase = attempts[0]?.entry.case;
       if (!testCase || !concerns(testCase)) return;
-      if (knownFailureOf(testCase, info.plan) === undefined) decider.add(attempts);
-      else marked++;
+      const isMarked = knownFailureOf(testCase, info.plan) !== undefined;
+      const taker = isMarked ? start() : decider;
+      taker.add(attempts);
+      if (isMarked) marked.set(testCase.id, taker.decide());
     },
-    decide: () => withKnownFailures(decider.decide(), marked),
+    decide: () => withKnownFailures(decider.decide(), marked.size),
   };
 }
 
@@ -125,7 +130,7 @@ function latencyDecider(gate: ThresholdGate, metric: keyof typeof latencyMetrics
   const unanswered: string[] = [];
   let missing = 0;
   return {
-    blocking: ({ status }) => (status === "inconclusive" ? unanswered : []),
+    blocking: ({ status }) => (status === "inconclusive" ? unanswered.map((id) => ({ id })) : []),
     add(attempts) {
       tally.add(attempts);
       const failed = attempts.find(({ answered }) => answered?.error !== undefined);

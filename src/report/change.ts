@@ -1,4 +1,5 @@
-import { count, grouped } from "../core/wording.ts";
+import { triesOf } from "../core/gate.ts";
+import { count, grouped, some } from "../core/wording.ts";
 import { commandLine } from "../io/shell.ts";
 import { type ChangedCase, type ChangeKind, changeKinds } from "../results/change.ts";
 import { diagnoses } from "../results/diagnosis.ts";
@@ -44,19 +45,30 @@ export function describeChange(summary: Compared): string | undefined {
   return [counts.join(", "), ...changeCaveats(summary)].filter(Boolean).join("; ") || undefined;
 }
 
-const brief = (score: number | undefined): number => Number(score?.toFixed(2));
+/** The same with the names of the cases, for a list of runs. Absent without a baseline. */
+export function describeMoves(summary: Compared): string | undefined {
+  if (summary.change.baseline === undefined) return undefined;
+  const named = (["regressed", "new", "fixed"] as const).flatMap((kind) => {
+    const ids = casesOfKind(summary, kind).map(({ id }) => id);
+    return ids.length > 0 ? `${kindWords[kind]}: ${some(ids)}` : [];
+  });
+  return [describeChange(summary), named.length > 0 && `(${named.join("; ")})`].filter(Boolean).join(" ") || undefined;
+}
+
+const brief = (score: number): number => Number(score.toFixed(2));
 
 function describeMove({ metric, part, before, now }: ChangedCase): string | undefined {
-  if (metric === undefined || metric === "pass" || before === now) return undefined;
-  return `${metric}${part ? ` of ${part}` : ""} ${brief(now)}, was ${brief(before)}`;
+  if (metric === undefined || metric === "pass" || triesOf(metric) || now === undefined) return undefined;
+  const score = `${metric}${part ? ` of ${part}` : ""} ${brief(now)}`;
+  return before === undefined || before === now ? score : `${score}, was ${brief(before)}`;
 }
 
 /** What is wrong with a case, without its kind. */
 export function describeFault(change: ChangedCase): string {
   const { diagnosis, kind } = change;
   const cause = diagnosis === "error" ? "has an error" : diagnosis && diagnoses[diagnosis];
-  const faults = [cause, kind !== "known" && describeMove(change)].filter(Boolean);
-  return faults.join("; ") || (kind === "known" ? "has no pass rule" : "fails when asked again");
+  const faults = [cause, describeMove(change)].filter(Boolean);
+  return faults.join("; ") || (kind === "known" ? "is under the top of its scale" : "fails when asked again");
 }
 
 /** The same after its kind, where that says more than the fault does. */
@@ -67,8 +79,11 @@ export function describeCase(change: ChangedCase): string {
 
 /** A known failure, and why it is no news. A mark must not hide that the case did better in the baseline. */
 export function describeKnown(change: ChangedCase, { change: { baseline } }: Pick<Summary, "change">): string {
-  const { knownFailure, before, now } = change;
-  if (knownFailure === undefined) return `${describeCase(change)}: it fails in ${baseline} too`;
+  const { knownFailure, metric, before, now } = change;
+  if (knownFailure === undefined) {
+    const share = metric === "pass" && before ? `, ${Math.round((1 - before) * 100)}% of the time` : "";
+    return `${describeCase(change)}: it fails in ${baseline} too${share}`;
+  }
   const fell = Number(before) > Number(now) ? `, though it did better in ${baseline}` : "";
   return `${describeCase(change)}${fell}, marked "${knownFailure}"`;
 }

@@ -258,7 +258,7 @@ export const namesOf = (calls: readonly ReviewedCall[]): string => some([...new 
 function retrievalFacts({ sources, reasons, expected }: ScoredAnswer, { diagnosis, turns, change }: ShownRow): Facts {
   if (turns && expected.sources.length + expected.must_include.length === 0) return [];
   const retrieved = [...new Set(sources?.map((source) => documentOf(source) ?? "?"))];
-  if (diagnosis === "retrieval_missed" || (change?.kind === "regressed" && change.metric === "recall"))
+  if (diagnosis === "retrieval_missed" || change?.metric === "recall")
     return [["retrieved", some(retrieved) || "nothing"]];
   const metrics = diagnosis === "wrong_passage" ? retrievalMetrics : [];
   return factsOf(metrics.map((metric) => ["retrieved", reasons[metric] && `${metric}: ${reasons[metric]}`]));

@@ -1,4 +1,5 @@
 import { bearsOnAnswers } from "../core/gate.ts";
+import { variantName } from "../core/variant.ts";
 import { clip, count, grouped } from "../core/wording.ts";
 import type { Row } from "../results/rows.ts";
 import type { Summary } from "../results/summary.ts";
@@ -72,7 +73,13 @@ export function annotations(summary: Summary, pathOf: (file: string) => string |
       line: row.line,
     }),
   );
-  return [...cases, ...obstacles(summary), ...gains(summary)].map(workflowCommand).join("");
+  const all = [...cases, ...obstacles(summary), ...gains(summary)];
+  const { variant } = summary;
+  // Each variant of a matrix would repeat the others' warnings.
+  const shown = variant
+    ? all.flatMap((one) => (one.level === "error" ? { ...one, title: `${variantName(variant)}: ${one.title}` } : []))
+    : all;
+  return shown.map(workflowCommand).join("");
 }
 
 /** What blocks besides the cases that are marked. */

@@ -82,9 +82,11 @@ type Element = "failure" | "error" | "skipped";
 /** What a row is to JUnit. Only what blocks is a failure or an error: any other is skipped, with what went wrong. */
 function elementsOf({ change, repeats }: Summary): (row: RowState) => Element | undefined {
   const blocking = new Set(change.blocking);
-  // A grade or recall may regress in a row that has no pass rule to fail.
+  // A grade or recall may block in a row that has no pass rule to fail.
   const fallen = new Map(
-    change.cases.flatMap(({ id, kind, repeat }) => (kind === "regressed" ? [[id, Math.min(repeat, repeats)]] : [])),
+    change.cases.flatMap(({ id, kind, metric, repeat }) =>
+      kind === "regressed" || (metric && blocking.has(id)) ? [[id, Math.min(repeat, repeats)]] : [],
+    ),
   );
   return ({ id, repeat, status, missing }) => {
     if (status === "pending") return "skipped";
@@ -114,7 +116,7 @@ function caseTest(
   };
   if (element === undefined) return testCase(attributes);
   if (status === "pending") return testCase(attributes, element, "the run stopped before this case");
-  if (status !== "failed" && status !== "error" && change?.kind !== "regressed") {
+  if (status !== "failed" && status !== "error" && element !== "failure" && change?.kind !== "regressed") {
     return testCase(attributes, element, row.missing?.map((metric) => `${metric}: ${row.skipped[metric]}`).join("; "));
   }
   const earlier = change?.kind === "regressed" ? run.info.earlier?.find((one) => one.id === id) : undefined;

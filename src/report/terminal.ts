@@ -120,10 +120,18 @@ function drawGates(summary: Summary, screen: Screen): string[] {
       line,
       ...(gate.reason ?? "")
         .split("\n")
-        .flatMap((reason) => (reason ? wrap(reason, screen.width - 5) : []))
+        .flatMap((reason) => wrapAroundCommand(reason, screen.width - 5))
         .map((text) => `    ${text}`),
     ];
   });
+}
+
+/** A command that is cut over two lines cannot be pasted. */
+function wrapAroundCommand(text: string, width: number): string[] {
+  if (widthOf(text) <= width) return text ? [inert(text)] : [];
+  return text
+    .split(/ ?(`bareme .*`) ?/)
+    .flatMap((part, index) => (index % 2 ? inert(part) : part ? wrap(part, width) : []));
 }
 
 function drawFailures(summary: Summary, screen: Screen): string[][] {

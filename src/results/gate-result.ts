@@ -65,9 +65,22 @@ export function withKnownFailures<Result extends GateOutcome>(result: Result, kn
 export interface GateDecider {
   add(attempts: readonly Attempt[]): void;
   decide(): GateResult;
-  /** The ids of the cases that keep it from passing, once it has not. `isOld` tells those that are known to fail. */
-  blocking?(result: GateResult, isOld: (id: string) => boolean): string[];
+  /** The cases that keep it from passing, once it has not. `isOld` tells those that are known to fail. */
+  blocking?(result: GateResult, isOld: (id: string) => boolean): Blocker[];
   compare?(result: GateResult): BaselineComparison;
+  /** By id, what it would say of each case marked `known_failure`, taken alone. */
+  readonly marked?: ReadonlyMap<string, GateResult>;
+}
+
+export interface Blocker {
+  readonly id: string;
+  /** For a case under a failed threshold: its value there, and a repeat that falls short. */
+  readonly shortfall?: {
+    readonly position: number;
+    readonly metric: string;
+    readonly now: number;
+    readonly repeat: number;
+  };
 }
 
 /** What a case did on one metric, beside its baseline. */

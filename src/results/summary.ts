@@ -128,7 +128,7 @@ export function computeSummary(
   const latency = new LatencyTally();
   const firstToken = new LatencyTally("firstToken");
   const failures = new FailureList(run, reader);
-  const changes = new ChangeTally(plan);
+  const changes = new ChangeTally(plan, metrics);
   const disputes = new Disputes(metrics);
   const unscored = new Unscored(metrics);
   const spending = new SpendingTally(plan, run.unendedCalls());

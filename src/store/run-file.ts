@@ -1,3 +1,4 @@
+import type { Json } from "../core/json.ts";
 import type { Entry, RunCase, RunInfo, RunReader, Step, StepDetail, StoredStep, UnendedCall } from "../core/run.ts";
 import type { Database } from "./database.ts";
 import { type StoredDetail, unpacked } from "./detail.ts";
@@ -47,14 +48,14 @@ export class RunFile implements RunReader {
     return this.#page(position, 1).find((entry) => entry.position === position);
   }
 
-  /** By id, those of these cases that the run has. */
-  entriesOf(ids: readonly string[]): Map<string, Entry> {
-    const isWanted = "data ->> '$.case.id' in (select value from json_each(?))";
+  /** The cases that have one of these questions. */
+  entriesAsking(inputs: readonly Json[]): Entry[] {
+    const isWanted = "data ->> '$.case.input' in (select value from json_each(?))";
     const positions = this.read<number[]>(
       `select json_group_array(position) from cases where ${isWanted}`,
-      JSON.stringify(ids),
+      JSON.stringify(inputs),
     );
-    return new Map(positions?.flatMap((position) => this.#page(position, 1)).map((entry) => [entry.case.id, entry]));
+    return positions?.flatMap((position) => this.#page(position, 1)) ?? [];
   }
 
   detail({ id }: Pick<StoredStep, "id">): StepDetail {

@@ -6,8 +6,11 @@ import { booleanOf } from "./cells.ts";
 const fieldName = /^\s*known[\s_-]*failure\s*$/i;
 
 /** What people and their tools put in the other rows of such a column. Read as a mark, it would lift every gate. */
-const nothingToSay =
-  /^(?:[^\p{L}\p{N}]*|#?n\/?a|none|null|nil|nan|undefined|ok|pass(?:e[sd])?|fixed|no(?:pe|ne known)|aucune?|ras|néant|rien|corrigé|なし|無し?|特になし)\.?$/iu;
+const nothingToSay = new Set(
+  `f na none null nil nan undefined nope notknown noneknown notapplicable nolonger ok pass passes passed passing works
+  fixed resolved closed done aucun aucune ras néant rien nonapplicable sansobjet corrigé résolu fermé
+  なし 無 無し 特になし 該当なし 解決 解決済み`.split(/\s+/),
+);
 
 /** A case's `known_failure` as it is written. It is an ordinary field, so that a mark is no edit to a baseline. */
 export function writtenKnownFailure({ fields }: Pick<Case, "fields">): Json | undefined {
@@ -22,5 +25,9 @@ export function knownFailureOf(testCase: Pick<Case, "fields">, plan?: Pick<Plan,
   const text = textOf(written).trim();
   const isMarked = booleanOf(text.replace(/\.0*$/, ""));
   if (isMarked !== undefined) return isMarked ? "no reason is given" : undefined;
-  return nothingToSay.test(text.normalize("NFKC")) ? undefined : text;
+  const letters = text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
+  return letters === "" || nothingToSay.has(letters) ? undefined : text;
 }

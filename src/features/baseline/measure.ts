@@ -4,7 +4,7 @@ import { caseIdentity } from "../../core/case-identity.ts";
 import { plannedUser } from "../../core/planned-user.ts";
 import type { RunReader } from "../../core/run.ts";
 import { isWhole, rounded, scorersBehind, userName } from "../../gates/baseline/metrics.ts";
-import { marksByPart, partKey } from "../../gates/baseline/turns.ts";
+import { marksByPart, marksByRule, partKey } from "../../gates/baseline/turns.ts";
 import { type Attempt, Attempts, type Mark, type RunMetric } from "../../results/attempts.ts";
 import { applied, type Summary } from "../../results/summary.ts";
 import { turnsOf, wholeOf } from "../../results/turns.ts";
@@ -84,5 +84,6 @@ function scoresKept(attempts: readonly Attempt[], metric: string, all: readonly 
   );
   const parts = [...marksByPart(attempts, metric, all)].flatMap(([part, marks]) => kept(partKey(metric, part), marks));
   const isWorstOfMany = metric !== "pass" && attempts[0]?.entry.case.goal !== undefined;
-  return parts.length > 1 || isWorstOfMany ? [...own, ...parts] : own;
+  const rules = [...marksByRule(attempts, metric, all)].flatMap(([rule, marks]) => kept(partKey(metric, rule), marks));
+  return [...own, ...(parts.length > 1 || isWorstOfMany ? parts : []), ...rules];
 }

@@ -40,5 +40,5 @@ function outcomeOf(
     return [
       `${wrote} Nothing passes in it, so it protects nothing: mend the assistant or the cases, and measure it again.`,
     ];
-  return [`${wrote} ${page ? "Commit both; the page shows the gates to add to the suite." : "Commit it."}`];
+  return [`${wrote} ${page ? "Commit both. The page suggests gates." : "Commit it."}`];
 }

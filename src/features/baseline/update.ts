@@ -4,7 +4,8 @@ import { caseIdentity } from "../../core/case-identity.ts";
 import type { RunCase } from "../../core/run.ts";
 import { isFall, type Watched } from "../../gates/baseline/decision.ts";
 import { CaseMatcher, type Match } from "../../gates/baseline/matching.ts";
-import { partKey, storedParts } from "../../gates/baseline/turns.ts";
+import { isTurnOrWhole, partKey, storedParts } from "../../gates/baseline/turns.ts";
+import { knownFailureOf } from "../../text/known-failure.ts";
 
 /** How a new measurement differs from the baseline that it replaces, by case id. */
 export interface BaselineChanges {
@@ -63,17 +64,20 @@ export function updated(earlier: Baseline, measurement: Measurement): { baseline
     const [{ id }, match] = [testCase, matches.get(position)];
     const now = measured.get(id);
     if (now) {
-      cases.push(now);
       if (!match || match.edited) found[match ? "edited" : "added"].push(id);
       const change = match && changeOf(match, now, watched);
-      if (change) found[change].push(id);
+      // No gate has weighed a marked case's fall. It keeps its scores, so that it regresses if the mark goes first.
+      const isHeld = change && change !== "fixed" && !match.edited && knownFailureOf(testCase) !== undefined;
+      cases.push(isHeld ? withScoresOf(match.stored, now, watched) : now);
+      if (change && !isHeld) found[change].push(id);
     } else if (match) {
       cases.push(match.edited ? match.stored : renewed(match.stored, testCase, baseline));
       if (wasUnstable.has(match.stored.id)) unstable.add(id);
     }
   }
   const gone = matcher.unmatched;
-  if (!isPartial) return { baseline, changes: { ...found, removed: gone.map(({ id }) => id), kept: 0 } };
+  if (!isPartial)
+    return { baseline: { ...baseline, cases }, changes: { ...found, removed: gone.map(({ id }) => id), kept: 0 } };
 
   // A row's number goes to the next row once its case is removed.
   const ids = new Set(cases.map(({ id }) => id));
@@ -95,6 +99,14 @@ export function updated(earlier: Baseline, measurement: Measurement): { baseline
 
 type Change = Exclude<keyof BaselineChanges, "removed" | "kept">;
 
+/** Only the scores that can still be compared are taken. */
+function withScoresOf(stored: BaselineCase, now: BaselineCase, watched: readonly Watched[]): BaselineCase {
+  const isWatched = ([key]: readonly [string, unknown]): boolean =>
+    watched.some(({ metric }) => key === metric || key.startsWith(partKey(metric, "")));
+  const others = Object.entries(now.scores).filter((entry) => !isWatched(entry));
+  return { ...now, scores: Object.fromEntries([...Object.entries(stored.scores).filter(isWatched), ...others]) };
+}
+
 /** A kept case follows its row when that has moved. */
 function renewed({ scores }: BaselineCase, testCase: Case, { reads = [] }: Baseline): BaselineCase {
   return { id: testCase.id, ...caseIdentity(testCase, reads), scores };
@@ -105,10 +117,17 @@ function changeOf(
   now: BaselineCase,
   metrics: readonly Watched[],
 ): Change | undefined {
-  const moves = (from: BaselineCase, to: BaselineCase, end: (...scores: number[]) => number): boolean =>
+  const moves = (
+    from: BaselineCase,
+    to: BaselineCase,
+    end: (...scores: number[]) => number,
+    counts = (_part: string): boolean => true,
+  ): boolean =>
     metrics.some((watched) => {
       const { metric } = watched;
-      const parts = saysSame ? storedParts(from, metric).map(([part]) => partKey(metric, part)) : [];
+      const parts = saysSame
+        ? storedParts(from, metric).flatMap(([part]) => (counts(part) ? partKey(metric, part) : []))
+        : [];
       return [metric, ...parts].some((key) => {
         const [was, is] = [from.scores[key], to.scores[key]];
         return was?.length && is?.length && isFall(Math.min(...was), end(...is), watched);
@@ -117,5 +136,6 @@ function changeOf(
   if (moves(before, now, Math.max)) return "regressed";
   if (metrics.some(({ metric }) => before.scores[metric] && !now.scores[metric])) return "unscored";
   if (moves(before, now, Math.min)) return "worse";
-  return moves(now, before, Math.max) ? "fixed" : undefined;
+  // A case that meets one more rule, and still fails, is not fixed.
+  return moves(now, before, Math.max, isTurnOrWhole) ? "fixed" : undefined;
 }

@@ -184,6 +184,10 @@ export function leaderboardFacts(board: Leaderboard, most = Infinity): Facts {
   }
   const unstable = leaderboard.filter((one) => one.unstable.length > 0);
   return [
+    ...listed(
+      "Changed",
+      leaderboard.flatMap(({ label, change }) => (change ? `${label}: ${change}` : [])),
+    ),
     ...listed("Failed", having("failed")),
     ...listed("Inconclusive", having("inconclusive")),
     ...listed(

@@ -3,6 +3,7 @@ import type { RunReader } from "../../core/run.ts";
 import type { Metric } from "../../core/scorer.ts";
 import { valueName } from "../../core/variant.ts";
 import { summarise } from "../../gates/summarise.ts";
+import { describeMoves } from "../../report/change.ts";
 import { describeGate, gateValue } from "../../report/phrases.ts";
 import { meanExpense } from "../../results/expense.ts";
 import { type Effect, effectsOf } from "../../results/factor-effects.ts";
@@ -48,6 +49,8 @@ export interface LeaderboardEntry extends ComparedRun {
   /** As in its summary. */
   readonly stopped?: string;
   readonly earlyStop?: Summary["earlyStop"];
+  /** What changed since its baseline, in words. */
+  readonly change?: string;
   readonly gates: readonly { rule: string; value: string; status: Status; reason?: string }[];
   /** The target's mean dollars and seconds for an answer. Null is unknown. */
   readonly costPerAnswer: number | null;
@@ -184,6 +187,7 @@ function entryOf(run: Contender, tied: readonly Contender[]): LeaderboardEntry {
     notSeparableFrom: tied.filter((other) => other !== run).map((other) => other.info.id),
     status,
     reason,
+    change: describeMoves(summary),
     stopped: summary.stopped,
     earlyStop: summary.earlyStop,
     gates: summary.gates.map((gate) => ({

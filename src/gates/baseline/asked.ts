@@ -2,7 +2,7 @@ import type { Entry } from "../../core/run.ts";
 import { type Attempt, type Attempts, type Mark, sourcesOf } from "../../results/attempts.ts";
 import type { Trial } from "./decision.ts";
 import { rounded } from "./metrics.ts";
-import { marksByPart } from "./turns.ts";
+import { marksByPart, marksByRule } from "./turns.ts";
 
 /** What a run has of one case, re-asks included, in the little that a baseline gate needs. */
 export interface AskedCase {
@@ -16,7 +16,7 @@ export interface AskedCase {
 
 export interface CaseResult {
   readonly now: Trial["now"];
-  /** Likewise for each part of a conversation. */
+  /** Likewise for each part of a conversation, and each pass rule of a case that fails. */
   readonly parts: ReadonlyMap<string, Trial["now"]>;
   /** Whether each answer had to get a score. */
   readonly due: boolean;
@@ -30,7 +30,9 @@ export function askedCase(entry: Entry, reader: Attempts, metrics: readonly stri
   const resultOn = (metric: string): CaseResult => ({
     now: attempts.map(({ marks }) => plainMark(marks[metric])),
     parts: new Map(
-      [...marksByPart(attempts, metric, reader.metrics)].map(([part, marks]) => [part, marks.map(plainMark)]),
+      [...marksByPart(attempts, metric, reader.metrics), ...marksByRule(attempts, metric, reader.metrics)].map(
+        ([part, marks]) => [part, marks.map(plainMark)],
+      ),
     ),
     due: sourcesOf(metric, reader.metrics).some((source) => reader.isDue(source, entry)),
     passed: passedOn(metric, planned),

@@ -4,7 +4,7 @@ import { chanceOfDrop } from "./permutation.ts";
 /** A case's scores on one metric: the baseline's, and this run's by repeat, re-asks included. */
 export interface Trial {
   readonly id: string;
-  /** Set when they are those of a part of a conversation, such as "turn 2". */
+  /** Set when they are those of a part of a conversation, such as "turn 2", or of one pass rule, such as "forbidden". */
   readonly part?: string;
   /** Empty where the scorer had nothing to say of its answers, and so no objection. */
   readonly before: readonly number[];

@@ -4,7 +4,7 @@ import { count, some } from "../../core/wording.ts";
 import { commandLine } from "../../io/shell.ts";
 import type { BaselineResult } from "../../results/gate-result.ts";
 import { extraRepeats, type GateDecision } from "./decision.ts";
-import { measureCommand } from "./measure-command.ts";
+import { measureCommand, mostNamed } from "./measure-command.ts";
 
 /** What keeps a baseline gate from being green, though nothing has regressed. */
 export interface Gaps {
@@ -28,6 +28,8 @@ interface Circumstances {
   readonly gaps: Gaps;
   /** The judges' model versions that answered in this run. */
   readonly versions: readonly string[];
+  /** Whether `--only` would take a case of the baseline along with this one, as it ignores letter case and accents. */
+  hasLookalike(id: string): boolean;
 }
 
 type Lines = (string | false | undefined)[];
@@ -73,9 +75,13 @@ function namesOf(falls: GateDecision["fallen"]): string[] {
   return [...parts].map(([id, part]) => (part ? `${id} (${part})` : id));
 }
 
-function obstacles({ changedScorers }: BaselineResult, { rule, plan, gaps }: Circumstances): Lines {
+function obstacles({ changedScorers }: BaselineResult, { rule, plan, gaps, hasLookalike }: Circumstances): Lines {
   const measureAgain = `measure it again with \`${commandLine(measureCommand(plan))}\``;
-  const acceptance = (ids: readonly string[]): string => commandLine(measureCommand(plan, ids, "--accept"));
+  // `--accept` must reach no other case. Without it, `baseline` records new failures and refuses a regression.
+  const acceptance = (ids: readonly string[]): string => {
+    const isNarrow = ids.length <= mostNamed && !ids.some(hasLookalike);
+    return commandLine(isNarrow ? measureCommand(plan, ids, "--accept") : measureCommand(plan));
+  };
   const { failing, erring, unmeasured, unscored, mostlyNew, isWorthless } = gaps;
   const changed = "new or edited since the baseline";
   return [

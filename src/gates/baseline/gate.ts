@@ -1,9 +1,11 @@
 import type { BaselineRule } from "../../core/gate.ts";
+import { nameKey } from "../../core/names.ts";
 import type { Entry, Plan, RunInfo } from "../../core/run.ts";
 import { type Attempt, Attempts } from "../../results/attempts.ts";
 import {
   type BaselineComparison,
   type BaselineResult,
+  type Blocker,
   type GateDecider,
   type GateResult,
   withKnownFailures,
@@ -82,7 +84,7 @@ export class BaselineGate implements GateDecider {
     const isSkipped = ({ now }: Trial): boolean => now.every((mark) => mark === "skipped");
     const result: BaselineResult = {
       baseline: this.#rule.baseline,
-      ...this.#means(series),
+      ...this.#means(series, decision),
       status: isComplete || decision.status === "failed" ? decision.status : "inconclusive",
       metrics: watched.map(({ metric }) => metric),
       regressed: [...new Set(decision.fallen.map(({ id }) => id))],
@@ -96,17 +98,19 @@ export class BaselineGate implements GateDecider {
       extraAnswers: [...this.#asked.values()].reduce((sum, { answers }) => sum + answers - this.#plan.repeats, 0),
       toAsk: [...decision.asks].reduce((sum, [id, last]) => sum + last - this.#case(id).answers, 0),
     };
-    const context = { rule: this.#rule, plan: this.#plan, decision, gaps, versions: [...this.#versions] };
+    const hasLookalike = (id: string): boolean =>
+      this.#rule.content.cases.some((other) => other.id !== id && nameKey(other.id) === nameKey(id));
+    const context = { rule: this.#rule, plan: this.#plan, decision, gaps, versions: [...this.#versions], hasLookalike };
     return withKnownFailures({ ...result, reason: explain(result, context) }, this.#marked.size);
   }
 
-  blocking(result: GateResult): string[] {
+  blocking(result: GateResult): Blocker[] {
     const moved = [...this.compare(result).cases].filter(([id]) => this.#asked.has(id));
     const series = this.#series();
     return [
       ...moved.flatMap(([id, { move }]) => (move.kind === "regressed" || move.kind === "new" ? id : [])),
       ...(result.status === "inconclusive" ? [...this.#gaps(series).erring, ...this.#decide(series).doubted] : []),
-    ];
+    ].map((id) => ({ id }));
   }
 
   compare(result: GateResult): BaselineComparison {
@@ -170,14 +174,19 @@ export class BaselineGate implements GateDecider {
     return decide(series, { repeats, baseline, casesOnly: selection.shard !== undefined });
   }
 
-  /** The first metric that has cases to compare, then and now. */
+  /** The metric that fails the gate, or else the first that has cases to compare, then and now. */
   #means(
     series: readonly Series[],
+    { fallen, drops }: GateDecision,
   ): Pick<BaselineResult, "metric" | "value" | "before" | "compared" | "scored" | "errors"> {
-    const { metric = series[0]?.metric ?? "pass", trials = [] } = series.find((one) => one.trials.length > 0) ?? {};
-    const earlier = trials.map(({ id }) => this.#match(this.#case(id))?.stored.scores[metric] ?? []);
+    const failing = fallen.find(({ confirmed }) => confirmed) ?? drops.find(({ significant }) => significant);
+    const shown = series.find((one) => (failing ? one.metric === failing.metric : one.trials.length > 0));
+    const { metric = series[0]?.metric ?? "pass", trials = [] } = shown ?? {};
     const planned = trials.map(({ now }) => now.slice(0, this.#plan.repeats));
     const scored = planned.map((marks) => marks.filter((mark) => typeof mark === "number"));
+    // An old failure that now has an error must not read as a gain.
+    const paired = scored.some(({ length }) => length > 0) ? trials.filter((_, at) => scored[at]?.length) : trials;
+    const earlier = paired.map(({ id }) => this.#match(this.#case(id))?.stored.scores[metric] ?? []);
     const meanOfCases = (cases: readonly (readonly number[])[]): number | null =>
       orNull(meanOf(cases.filter((scores) => scores.length > 0).map(meanOf)));
     return {

@@ -5,7 +5,7 @@ import { variantName } from "../../core/variant.ts";
 import { shownPath } from "../../io/paths.ts";
 
 /** Past this many, it is simpler to measure all the cases. */
-const mostNamed = 10;
+export const mostNamed = 10;
 
 /** The arguments of the `bareme baseline` that measures some of a run's cases, or all, as that run did. */
 export function measureCommand(

@@ -1,6 +1,7 @@
 import type { Baseline, BaselineCase } from "../../core/baseline.ts";
 import { isConversation } from "../../core/case.ts";
-import type { Attempt, Mark, RunMetric } from "../../results/attempts.ts";
+import { ok } from "../../core/outcome.ts";
+import { type Attempt, type Mark, noRule, type RunMetric, scoreOf, sourcesOf } from "../../results/attempts.ts";
 import { turnsOf, wholeOf } from "../../results/turns.ts";
 
 /**
@@ -28,6 +29,28 @@ export function marksByPart(
   }
   return byPart;
 }
+
+/**
+ * For a case that does not always pass, whether it meets each of its pass rules, by the name of the metric. A case that
+ * fails already has no `pass` left to lose when it begins to leak as well.
+ */
+export function marksByRule(
+  attempts: readonly Attempt[],
+  metric: string,
+  metrics: readonly RunMetric[],
+): Map<string, Mark[]> {
+  if (metric !== "pass" || attempts.every((attempt) => scoreOf(attempt, "pass") === 1)) return new Map();
+  const verdictOf = (mark: Mark): Mark => {
+    if (mark.status !== "ok" || mark.value.doubt?.pass) return mark;
+    return mark.value.pass === undefined ? noRule : ok({ value: Number(mark.value.pass) });
+  };
+  const rules = sourcesOf("pass", metrics)
+    .map(({ name }): [string, Mark[]] => [name, attempts.map(({ marks }) => verdictOf(marks[name] as Mark))])
+    .filter(([, marks]) => marks.some(({ status }) => status !== "skipped"));
+  return new Map(rules.length > 1 ? rules : []);
+}
+
+export const isTurnOrWhole = (part: string): boolean => /^(turn \d+|whole)$/.test(part);
 
 function worse(one: Mark, other: Mark): Mark {
   const rank = (mark: Mark): number =>
