@@ -1,5 +1,5 @@
-import { readdirSync, rmSync } from "node:fs";
-import { join } from "node:path";
+import { readdirSync, realpathSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
 import { changingSuite, crash, wrongAnswer } from "./support/changing.ts";
 import { bareme, write } from "./support/command.ts";
@@ -274,11 +274,26 @@ test("an answer that did well against other expectations is not shown as the ear
 });
 
 test("each variant of a matrix says what changed, and marks what blocks", async () => {
-  const suite = await changingSuite({ size: 6, matrix: { n: [1, 2] } });
+  const suite = await changingSuite({ size: 6, matrix: { n: [1, 2] }, concurrency: "${matrix.n}" });
   suite.answer({ 1: wrongAnswer });
   await suite.baseline("--variant", "n=1");
   suite.answer({ 2: wrongAnswer });
   const { terminal, job, marked } = await suite.review();
   for (const text of [terminal, job]) expect(text).toContain("n=2: 1 regressed, 1 fixed (regressed: c2; fixed: c1)");
   expect(marked("error")).toEqual([1, 2].map((n) => `n=${n}: c2: regressed (the answer is wrong)`));
+});
+
+test("the command that locks a gain in is given from the reader's folder", async () => {
+  const suite = await afterAMonth();
+  await suite.run();
+  write(suite.cwd, { "inner/empty": "" });
+  const { stdout } = await bareme(join(suite.cwd, "inner"), ["report", "latest", "--store", "../.bareme/runs"]);
+  const [, path] = /To lock the gain in: bareme baseline '?(.*?)'? --only/.exec(stdout);
+  expect(realpathSync(resolve(suite.cwd, "inner", path))).toBe(realpathSync(join(suite.cwd, "suite.json")));
+});
+
+test("a baseline gate's means are of the cases that have a score now, and say how many those are", async () => {
+  const suite = await afterAMonth();
+  suite.answer({ 1: crash, 2: wrongAnswer });
+  expect((await suite.run()).stdout).toContain("pass 0.966, was 0.966, on 29 of 30 cases");
 });

@@ -1,10 +1,11 @@
-import type { RunReader } from "../core/run.ts";
+import type { Plan, RunReader } from "../core/run.ts";
 import { type Attempt, metricsOf } from "../results/attempts.ts";
 import { type CaseLine, lineOf } from "../results/case-lines.ts";
 import { hasStoppedEarly } from "../results/random-order.ts";
 import { computeSummary, type Summary } from "../results/summary.ts";
 import { DigestWriter, readLines, readWhole } from "../store/digest.ts";
 import type { RunJournal } from "../store/run-journal.ts";
+import { measureCommand } from "./baseline/measure-command.ts";
 import { earlySummary } from "./early-summary.ts";
 import { deciderOf } from "./gates.ts";
 
@@ -13,6 +14,18 @@ import { deciderOf } from "./gates.ts";
  * that holds, since working it out takes seconds for 100,000 cases.
  */
 export function summarise(run: RunReader, onLine?: (line: CaseLine) => void): Summary {
+  return withLock(readOrCompute(run, onLine), run.info.plan);
+}
+
+/** Adds the command that records the fixed cases. Its paths depend on the reader's folder, so it is made anew each time. */
+function withLock(summary: Summary, plan: Plan): Summary {
+  const { change } = summary;
+  const gains = change.cases.flatMap(({ id, kind, before }) => (kind === "fixed" && before !== undefined ? id : []));
+  if (gains.length === 0 || plan.purpose === "baseline") return summary;
+  return { ...summary, change: { ...change, lock: measureCommand(plan, gains) } };
+}
+
+function readOrCompute(run: RunReader, onLine?: (line: CaseLine) => void): Summary {
   const kept = readWhole<Summary>(run);
   const lines = kept && onLine ? readLines<CaseLine>(run, kept.earlyStop && kept.asked) : [];
   if (kept && lines) {

@@ -14,3 +14,11 @@ export function packagePath(...parts: string[]): string {
   while (!existsSync(join(folder, "package.json")) && dirname(folder) !== folder) folder = dirname(folder);
   return join(folder, ...parts);
 }
+
+/** A preset's name or a file's path. A run from another checkout, such as CI's, has its suite at the same place in this one. */
+export function suiteHere(source: string | undefined): string | undefined {
+  if (source === undefined || !/[\\/]/.test(source)) return source;
+  if (isAbsolute(source) && existsSync(source)) return shownPath(source);
+  const parts = source.split(/[\\/]/);
+  return parts.map((_, from) => join(...parts.slice(from))).find(existsSync);
+}

@@ -1,11 +1,10 @@
-import { existsSync } from "node:fs";
-import { basename, dirname, isAbsolute, join, resolve } from "node:path";
+import { basename, dirname, resolve } from "node:path";
 import { InvalidInput } from "../core/errors.ts";
 import type { Invocation, Plan, RunReader } from "../core/run.ts";
 import { hidden } from "../core/secrets.ts";
 import { variantName } from "../core/variant.ts";
 import { summarise } from "../gates/summarise.ts";
-import { shownPath } from "../io/paths.ts";
+import { shownPath, suiteHere } from "../io/paths.ts";
 import { commandLine } from "../io/shell.ts";
 import type { Summary } from "../results/summary.ts";
 import { isBeingWritten } from "../store/lock.ts";
@@ -87,7 +86,7 @@ function resumeRun(run: RunFile, summary: Summary): NextStep {
 
 function resumeStored(run: RunFile, named: readonly string[], summaries: readonly Summary[]): NextStep {
   const { plan, batches, order, invocation = { batch: !!batches, untilDecided: !!order } } = run.info;
-  const suite = suiteOf(plan);
+  const suite = suiteHere(plan.source);
   const lost = lostAddresses(plan);
   const words = [plan.purpose ?? "run", suite ?? "SUITE", "--resume", ...named, ...lost];
   const { purpose, command } = resumeStep(words, { ...invocation, store: addressOf(run).store }, summaries);
@@ -109,7 +108,7 @@ function resumeStored(run: RunFile, named: readonly string[], summaries: readonl
 function askAndRescore(run: RunFile, { latency }: Summary): NextStep[] {
   const { plan } = run.info;
   const { store } = addressOf(run);
-  const suite = suiteOf(plan) ?? "SUITE";
+  const suite = suiteHere(plan.source) ?? "SUITE";
   const { cases, judge, judgeUrl, judgePrompt } = plan.overrides;
   const judging = { cases, judge, "judge-url": judgeUrl?.includes(hidden) ? "URL" : judgeUrl };
   const anew = {
@@ -150,14 +149,6 @@ function addressOf({ file, info }: RunFile): { name: string; store?: string } {
   const folder = dirname(file);
   if (basename(new Store(folder).fileOf(info.id)) !== basename(file)) return { name: shownPath(file) };
   return { name: info.id, store: resolve(folder) === resolve(defaultStore) ? undefined : shownPath(folder) };
-}
-
-/** A preset's name or a file's path. A run from another checkout, such as CI's, has its suite at the same place in this one. */
-function suiteOf({ source }: Plan): string | undefined {
-  if (source === undefined || !/[\\/]/.test(source)) return source;
-  if (isAbsolute(source) && existsSync(source)) return shownPath(source);
-  const parts = source.split(/[\\/]/);
-  return parts.map((_, from) => join(...parts.slice(from))).find(existsSync);
 }
 
 /** An address with a key in it was not stored. */

@@ -153,7 +153,11 @@ function triesFacts(summary: Summary): [string, string][] {
   if (!last?.cases || showsAllTries(summary)) return [];
   const chance = (kind: "all" | "any", sign: string): string =>
     `${describeTries(kind, last.k)} (pass${sign}${last.k}) ${number(last[kind])}, ${triesInterval(last, kind)}`;
-  return [["Repeats", `${chance("all", "^")}; ${chance("any", "@")}`]];
+  const basis =
+    last.cases < (summary.metrics.pass?.cases ?? 0)
+      ? `; on the ${count(last.cases, "case")} with every try scored`
+      : "";
+  return [["Repeats", `${chance("all", "^")}; ${chance("any", "@")}${basis}`]];
 }
 
 export function triesInterval({ intervals, cases }: PassK, kind: "all" | "any"): string {
@@ -164,7 +168,7 @@ export function gateValue(gate: GateResult, { metrics, cases }: Pick<Summary, "m
   const { metric, value } = gate;
   const scale = "minAgreement" in gate ? undefined : metrics[metric]?.scale;
   if ("baseline" in gate && value !== null) {
-    const part = gate.compared < cases ? `, on ${grouped(gate.compared)} of ${count(cases, "case")}` : "";
+    const part = gate.paired < cases ? `, on ${grouped(gate.paired)} of ${count(cases, "case")}` : "";
     return `${metric} ${number(value, scale)}, was ${number(gate.before, scale)}${part}`;
   }
   return isLatency(metric) ? duration(value) : number(value, scale);

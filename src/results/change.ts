@@ -97,13 +97,11 @@ export class ChangeTally {
     const cases = [...byId.values()].sort((a, b) => rankOf(a) - rankOf(b) || positionOf(a) - positionOf(b));
     const having = (wanted: ChangeKind): string[] => cases.flatMap(({ id, kind }) => (kind === wanted ? id : []));
     const errors = errorsBlock ? cases.filter(({ diagnosis }) => diagnosis === "error") : [];
-    const gains = having("fixed").filter((id) => moves.get(id)?.kind === "fixed");
     const change: Change = {
       baseline: comparisons[0]?.baseline,
       counts: Object.fromEntries(changeKinds.map((kind) => [kind, having(kind).length])) as Change["counts"],
       cases: cases.filter(({ kind, metric }) => kind !== "error" && (kind !== "failing" || metric !== undefined)),
       blocking: [...new Set([...blockers, ...errors].map(({ id }) => id))],
-      lock: gains.length > 0 ? comparisons[0]?.lock(gains) : undefined,
     };
     return { change, cases, positions: this.#positions };
   }

@@ -32,6 +32,8 @@ export interface BaselineResult extends GateOutcome {
   readonly metrics: readonly string[];
   /** How many of the run's cases were set against their scores in the baseline. */
   readonly compared: number;
+  /** How many of them have a score now, and so are in `value` and `before`. */
+  readonly paired: number;
   /** The cases that fell on every answer of this run. */
   readonly regressed: readonly string[];
   /** Where the total looked low, the paired test that decided. */
@@ -102,6 +104,4 @@ export interface BaselineComparison {
   readonly cases: ReadonlyMap<string, { readonly position: number; readonly move: Move }>;
   /** The ids of all that had scores to be set against. */
   readonly compared: ReadonlySet<string>;
-  /** The arguments of the command that measures these cases again, unless this run is that measurement. */
-  lock(ids: readonly string[]): string[] | undefined;
 }

@@ -13,7 +13,7 @@ const schema = "create table digest (page integer primary key, stamp text not nu
 const linesPerPage = 1000;
 
 /** Raised when summaries or lines gain a field, since two checkouts may have the same version. */
-const layout = 2;
+const layout = 3;
 
 /** Changes with every step and call, with what the run says of itself, and with the version of Barème that reads it. */
 export function stampOf(run: RunFile): string {

@@ -23,9 +23,11 @@ export function mayBeSameTool(one: string, other: string): boolean {
   return one === other || holds(one, other) || holds(other, one);
 }
 
-/** Whether a name differs from a tool's by one letter, or by two that changed places. */
+/** Whether a name differs from a tool's by one letter, or by two that changed places. `look` is no slip for `book`. */
 export function mayBeSlipFor(written: string, tool: string): boolean {
   const [one = ""] = formsOf(written);
   const letters = (name: string): string => [...name].sort().join("");
-  return formsOf(tool).some((other) => distance(one, other) <= (letters(one) === letters(other) ? 2 : 1));
+  const allowed = (other: string): number =>
+    letters(one) === letters(other) ? 2 : Number(one.length > 4 || one.length !== other.length);
+  return formsOf(tool).some((other) => distance(one, other) <= allowed(other));
 }

@@ -16,7 +16,6 @@ import { type AskedCase, askedCase, type CaseResult } from "./asked.ts";
 import { decide, type GateDecision, isFall, type Series, type Trial, type Watched } from "./decision.ts";
 import { explain, type Gaps } from "./explain.ts";
 import { CaseMatcher, type Match } from "./matching.ts";
-import { measureCommand } from "./measure-command.ts";
 import { type Coverage, coverageOf, outlastsChange, protectsNothing, userChanged, userName } from "./metrics.ts";
 import { movesOf } from "./moves.ts";
 import { sizeOf, storedParts } from "./turns.ts";
@@ -123,7 +122,6 @@ export class BaselineGate implements GateDecider {
       baseline: this.#rule.baseline,
       cases: new Map([...moves].map(([id, move]) => [id, { position: positionOf(id), move }])),
       compared: new Set(series.flatMap(({ trials }) => trials.map(({ id }) => id))),
-      lock: (ids) => (this.#rule.replacing ? undefined : measureCommand(this.#plan, ids)),
     };
   }
 
@@ -178,7 +176,7 @@ export class BaselineGate implements GateDecider {
   #means(
     series: readonly Series[],
     { fallen, drops }: GateDecision,
-  ): Pick<BaselineResult, "metric" | "value" | "before" | "compared" | "scored" | "errors"> {
+  ): Pick<BaselineResult, "metric" | "value" | "before" | "compared" | "paired" | "scored" | "errors"> {
     const failing = fallen.find(({ confirmed }) => confirmed) ?? drops.find(({ significant }) => significant);
     const shown = series.find((one) => (failing ? one.metric === failing.metric : one.trials.length > 0));
     const { metric = series[0]?.metric ?? "pass", trials = [] } = shown ?? {};
@@ -194,6 +192,7 @@ export class BaselineGate implements GateDecider {
       value: meanOfCases(scored),
       before: meanOfCases(earlier),
       compared: trials.length,
+      paired: scored.filter(({ length }) => length > 0).length,
       scored: scored.flat().length,
       errors: planned.flat().filter((mark) => mark === "error").length,
     };

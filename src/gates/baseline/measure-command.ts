@@ -2,14 +2,14 @@ import { isAbsolute } from "node:path";
 import type { Plan } from "../../core/run.ts";
 import { hidden } from "../../core/secrets.ts";
 import { variantName } from "../../core/variant.ts";
-import { shownPath } from "../../io/paths.ts";
+import { shownPath, suiteHere } from "../../io/paths.ts";
 
 /** Past this many, it is simpler to measure all the cases. */
 export const mostNamed = 10;
 
 /** The arguments of the `bareme baseline` that measures some of a run's cases, or all, as that run did. */
 export function measureCommand(
-  { source = "SUITE", overrides, variant }: Plan,
+  { source, overrides, variant }: Plan,
   ids: readonly string[] = [],
   ...switches: string[]
 ): string[] {
@@ -25,7 +25,7 @@ export function measureCommand(
   });
   return [
     "baseline",
-    String(shown(source)),
+    suiteHere(source) ?? "SUITE",
     ...switches,
     ...flags.flatMap(([name, value]) => (value ? [`--${name}`, value.includes(hidden) ? "URL" : value] : [])),
     ...(ids.length > mostNamed ? [] : ids.flatMap((id) => ["--only", `id=${id}`])),
