@@ -1,5 +1,6 @@
 import { grouped, some } from "../core/wording.ts";
-import { interval, number, type Table } from "../report/phrases.ts";
+import type { Table } from "../report/metric-tables.ts";
+import { interval, number } from "../report/phrases.ts";
 import { rubricNames, rubrics, scale } from "./result.ts";
 import type { ScoreFigures, Statistics } from "./summary.ts";
 

@@ -2,7 +2,8 @@ import { triesOf } from "../core/gate.ts";
 import { grouped } from "../core/wording.ts";
 import type { PassK } from "../results/pass-k.ts";
 import { applied, type Summary } from "../results/summary.ts";
-import { groupTable, keyMetrics, number, showsAllTries, type Table, triesInterval } from "./phrases.ts";
+import { groupTable, keyMetrics, type Table } from "./metric-tables.ts";
+import { number, showsAllTries, triesInterval } from "./phrases.ts";
 
 type TurnFigures = NonNullable<Summary["turns"]>[number];
 

@@ -7,6 +7,7 @@ import { type Summary, verdictIn } from "../results/summary.ts";
 import { casesOfKind, describeChange, describeFix, describeKnown, isNews, lockCommand, lockIntro } from "./change.ts";
 import { triesNote, triesTable, turnTable } from "./conversation-tables.ts";
 import { codeBlock, escapeMarkdown, labelledList, markdownFailure, markdownTable } from "./markdown.ts";
+import { categoryTable, leadMetrics, metricNotes, metricTable, roughNote, shownMetrics } from "./metric-tables.ts";
 import { type NextStep, nextSteps } from "./next-step.ts";
 import * as say from "./phrases.ts";
 import { marks } from "./terminal.ts";
@@ -87,18 +88,18 @@ function* gates(summary: Summary): Generator<string> {
 
 function* figures(summary: Summary): Generator<string> {
   const metrics = (names: readonly string[]): string =>
-    markdownTable(say.metricTable(summary, names)) + say.metricNotes(names).map(paragraph).join("");
-  const lead = say.leadMetrics(summary);
-  const others = say.shownMetrics(summary).flatMap(([name]) => (lead.includes(name) ? [] : name));
+    markdownTable(metricTable(summary, names)) + metricNotes(names).map(paragraph).join("");
+  const lead = leadMetrics(summary);
+  const others = shownMetrics(summary).flatMap(([name]) => (lead.includes(name) ? [] : name));
   yield `## Metrics\n\n${metrics(lead)}`;
   if (others.length > 0) yield opening(count(others.length, "more metric")) + metrics(others) + closing;
-  const categories = say.categoryTable(summary, lead);
+  const categories = categoryTable(summary, lead);
   if (categories) yield `## Categories\n\n${markdownTable(categories)}`;
   const turns = turnTable(summary, most.turns);
   if (turns) yield `## Turns\n\n${markdownTable(turns)}${turns.note ? paragraph(turns.note) : ""}`;
   const tries = triesTable(summary);
   if (tries) yield `## Repeats\n\n${markdownTable(tries)}${paragraph(triesNote)}`;
-  yield paragraph(say.roughNote);
+  yield paragraph(roughNote);
   yield labelledList([...say.describeFacts(summary), ...summary.notices.map((notice) => ["Note", notice] as const)]);
 }
 

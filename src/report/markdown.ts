@@ -5,6 +5,7 @@ import type { ReviewedRow } from "../results/reviewed-rows.ts";
 import type { Row } from "../results/rows.ts";
 import { describeCase } from "./change.ts";
 import { describeFailure, describeTranscript, type Room, rooms, type Section } from "./failure.ts";
+import type { Table } from "./metric-tables.ts";
 import * as say from "./phrases.ts";
 import { inert, oneLine } from "./screen.ts";
 
@@ -24,7 +25,7 @@ export function escapeMarkdown(text: string): string {
 }
 
 /** The first `textColumns` go to the left, and the figures after them to the right. */
-export function markdownTable({ head, rows }: say.Table, textColumns = 1): string {
+export function markdownTable({ head, rows }: Table, textColumns = 1): string {
   const line = (cells: readonly string[]): string => `| ${cells.join(" | ")} |\n`;
   const rule = head.map((_, column) => (column < textColumns ? "---" : "--:"));
   return `${line(head.map(escapeMarkdown))}${line(rule)}${rows.map((row) => line(row.map(escapeMarkdown))).join("")}\n`;

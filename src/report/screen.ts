@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { eastAsianWidth } from "get-east-asian-width";
-import type { Table } from "./phrases.ts";
+import type { Table } from "./metric-tables.ts";
 
 type Style = "bold" | "dim" | "red" | "green" | "yellow" | "cyan";
 

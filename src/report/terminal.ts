@@ -28,6 +28,7 @@ import {
   type Section,
   titleOf,
 } from "./failure.ts";
+import { categoryTable, leadMetrics, metricNotes, metricTable, roughNote, shownMetrics } from "./metric-tables.ts";
 import * as say from "./phrases.ts";
 import {
   drawLabelled,
@@ -61,18 +62,18 @@ const most = { failures: 10, lines: 10, errors: 5, errorLines: 12, categories: 3
 /** A run on one screen. It opens on the change, and ends on the figures and the verdict, which stay in view. */
 export function drawSummary(summary: Summary, screen: Screen, allMetrics = false): string {
   const { suite, run, status, seconds, variant } = summary;
-  const all = say.shownMetrics(summary).map(([name]) => name);
-  const names = allMetrics ? all : say.leadMetrics(summary);
-  const metrics = say.metricTable(summary, names);
+  const all = shownMetrics(summary).map(([name]) => name);
+  const names = allMetrics ? all : leadMetrics(summary);
+  const metrics = metricTable(summary, names);
   const columns = Math.max(1, Math.floor((screen.width - 50) / 13));
-  const categories = say.categoryTable(summary, names, columns);
+  const categories = categoryTable(summary, names, columns);
   const turns = turnTable(summary, most.turns, columns);
   const tries = triesTable(summary, most.tries);
   const tables = [metrics, categories, turns, tries].filter((table) => table !== undefined);
   const rough = tables.some(({ rows }) => rows.some((row) => row[2]?.startsWith("~")));
   const unlisted = (categories?.rows.length ?? 0) - most.categories;
   const more = all.length > names.length && `--all-metrics shows ${count(all.length - names.length, "more metric")}.`;
-  const notes = [...say.metricNotes(names), ...(more ? [more] : [])].flatMap((note) => wrap(note, screen.width));
+  const notes = [...metricNotes(names), ...(more ? [more] : [])].flatMap((note) => wrap(note, screen.width));
   const change = describeChange(summary);
   // A baseline that was measured without a gate may record any failure, and says what it wrote in place of a verdict.
   const hasVerdict = !("written" in summary && status === "passed" && summary.gates.length === 0);
@@ -92,7 +93,7 @@ export function drawSummary(summary: Summary, screen: Screen, allMetrics = false
     ],
     turns && [...drawTable(screen, turns), ...(turns.note ? [paint(screen, "dim", oneLine(turns.note))] : [])],
     tries && [...drawTable(screen, tries), paint(screen, "dim", triesNote)],
-    rough && [paint(screen, "dim", say.roughNote)],
+    rough && [paint(screen, "dim", roughNote)],
     drawLabelled(screen, [...say.describeFacts(summary), ...causes(summary)]),
     drawGates(summary, screen),
     hasVerdict && [`${drawMark(verdictIn(summary), screen)}  ${inert(say.verdictOf(summary))}.${countsAgain(summary)}`],

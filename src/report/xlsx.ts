@@ -6,6 +6,7 @@ import type { PassK } from "../results/pass-k.ts";
 import { applied, type Summary, verdictIn } from "../results/summary.ts";
 import { caseGrid, type GridColumn, gridOf, storyColumns } from "./csv.ts";
 import { describeFailure, plainText, rooms } from "./failure.ts";
+import { keyMetrics, shownMetrics } from "./metric-tables.ts";
 import * as say from "./phrases.ts";
 import { turnGrids } from "./turn-grids.ts";
 import type { CellGrid } from "./writers/csv.ts";
@@ -50,7 +51,7 @@ function namedFigures(figures: Summary["metrics"]): MetricFigure[] {
 function metricGrid(summary: Summary): CellGrid {
   return gridOf(
     figureColumns,
-    say.shownMetrics(summary).map(([metric, figure]) => ({ ...figure, metric })),
+    shownMetrics(summary).map(([metric, figure]) => ({ ...figure, metric })),
   );
 }
 
@@ -77,7 +78,7 @@ const triesColumns: readonly GridColumn<PassK>[] = [
 ];
 
 function hardestGrid(run: RunReader, summary: Summary): CellGrid {
-  const metrics = say.keyMetrics(summary);
+  const metrics = keyMetrics(summary);
   const columns: GridColumn<HardCase>[] = [
     ["id", ({ worst }) => worst.id],
     ["category", ({ worst }) => worst.category],

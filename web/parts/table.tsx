@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import type { Table } from "../../src/report/phrases.ts";
+import type { Table } from "../../src/report/metric-tables.ts";
 
 /** A table of figures, as the command prints it. */
 export function FiguresTable({ head, rows, textColumns = 1 }: Table & { textColumns?: number }): JSX.Element {

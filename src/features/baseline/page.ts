@@ -1,6 +1,7 @@
 import type { Agreement, ThresholdGate } from "../../core/gate.ts";
 import { count } from "../../core/wording.ts";
 import { escapeMarkdown, markdownTable } from "../../report/markdown.ts";
+import type { Table } from "../../report/metric-tables.ts";
 import * as say from "../../report/phrases.ts";
 import type { Summary } from "../../results/summary.ts";
 import type { Overview } from "./overview.ts";
@@ -60,7 +61,7 @@ export function baselinePage(
   return sections.join("\n\n");
 }
 
-function runTable({ metrics, categories, latency }: Summary, { columns, runs }: Overview): say.Table {
+function runTable({ metrics, categories, latency }: Summary, { columns, runs }: Overview): Table {
   const figures = columns.map(
     ({ metric, category }) => (category === undefined ? metrics : categories[category])?.[metric],
   );

@@ -1,7 +1,8 @@
 import { fewestLabels } from "../../core/gate.ts";
 import { count, grouped, some } from "../../core/wording.ts";
+import type { Table } from "../../report/metric-tables.ts";
 import { describeChance, signed, signedInterval } from "../../report/numerals.ts";
-import { type Facts, factsOf, interval, none, number, type Table } from "../../report/phrases.ts";
+import { type Facts, factsOf, interval, none, number } from "../../report/phrases.ts";
 import { type Interval, roughBelow } from "../../results/statistics.ts";
 import type { Statistic } from "./agreement.ts";
 import type { Calibration, LabelledFigures } from "./calibration.ts";

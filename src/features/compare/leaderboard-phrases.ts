@@ -1,15 +1,7 @@
 import { count, dollars, grouped, some } from "../../core/wording.ts";
+import { roughNote, type Table } from "../../report/metric-tables.ts";
 import { none, signed, signedInterval } from "../../report/numerals.ts";
-import {
-  describeEarlyStop,
-  duration,
-  type Facts,
-  factsOf,
-  interval,
-  number,
-  roughNote,
-  type Table,
-} from "../../report/phrases.ts";
+import { describeEarlyStop, duration, type Facts, factsOf, interval, number } from "../../report/phrases.ts";
 import type { Effect } from "../../results/factor-effects.ts";
 import type { Verdict } from "../../results/summary.ts";
 import type { Leaderboard, LeaderboardEntry } from "./leaderboard.ts";

@@ -1,16 +1,8 @@
 import type { Metric } from "../../core/scorer.ts";
 import { count, dollars, grouped, some } from "../../core/wording.ts";
+import { roughNote, type Table } from "../../report/metric-tables.ts";
 import { describeChance, signed, signedInterval } from "../../report/numerals.ts";
-import {
-  describeUsage,
-  duration,
-  type Facts,
-  factsOf,
-  interval,
-  number,
-  roughNote,
-  type Table,
-} from "../../report/phrases.ts";
+import { describeUsage, duration, type Facts, factsOf, interval, number } from "../../report/phrases.ts";
 import { type Paired, significance } from "../../results/paired.ts";
 import type { Mismatches } from "./align-runs.ts";
 import type { ComparedRun } from "./compared-run.ts";

@@ -1,5 +1,5 @@
 import { count } from "../../core/wording.ts";
-import type { Table } from "../../report/phrases.ts";
+import type { Table } from "../../report/metric-tables.ts";
 import {
   drawLabelled,
   drawTable,

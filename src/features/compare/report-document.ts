@@ -1,5 +1,6 @@
 import { count } from "../../core/wording.ts";
-import type { Facts, Table } from "../../report/phrases.ts";
+import type { Table } from "../../report/metric-tables.ts";
+import type { Facts } from "../../report/phrases.ts";
 import type { JudgedComparison } from "./compare.ts";
 import type { Leaderboard } from "./leaderboard.ts";
 import * as rank from "./leaderboard-phrases.ts";

@@ -5,6 +5,7 @@ import { type Diagnosis, diagnoses } from "../../results/diagnosis.ts";
 import type { Figure } from "../../results/figure.ts";
 import { type Summary, type Verdict, verdictIn } from "../../results/summary.ts";
 import { scoredTurns, triesTable } from "../conversation-tables.ts";
+import { keyMetrics, leadMetrics, shownMetrics, type Table } from "../metric-tables.ts";
 import type { NextStep } from "../next-step.ts";
 import * as say from "../phrases.ts";
 import { type ChangeView, changeView } from "./change-view.ts";
@@ -51,7 +52,7 @@ export interface RunPage extends RunLine, Pick<Summary, "latency" | "seconds" | 
   /** The figures of each turn of the conversations, for the key metrics that scored any. */
   readonly turns: RunPage["categories"];
   /** pass^k and pass@k. */
-  readonly tries?: say.Table;
+  readonly tries?: Table;
   /** What one repeat of a case is called. */
   readonly unit: string;
   readonly diagnoses: readonly { key: string; text: string; cases: number }[];
@@ -96,8 +97,8 @@ function describeTarget({ models, target }: Summary, plan: Plan): string | undef
 export function runPage(summary: Summary, plan: Plan, running: boolean, nextSteps: readonly NextStep[]): RunPage {
   const { latency, seconds, errors, notices, answers } = summary;
   const names = Object.keys(summary.metrics);
-  const metrics = say.shownMetrics(summary).map(([name, figure]) => ({ ...figure, name, index: names.indexOf(name) }));
-  const key = say.keyMetrics(summary).slice(0, most.columns);
+  const metrics = shownMetrics(summary).map(([name, figure]) => ({ ...figure, name, index: names.indexOf(name) }));
+  const key = keyMetrics(summary).slice(0, most.columns);
   const categories = Object.entries(summary.categories);
   const unit = say.unitOf(summary);
   const progress = `${grouped(answers.total - answers.pending)} of ${count(answers.total, unit)} done`;
@@ -114,7 +115,7 @@ export function runPage(summary: Summary, plan: Plan, running: boolean, nextStep
     change: running ? undefined : changeView(summary),
     gates: gateViews(summary),
     metrics,
-    lead: say.leadMetrics(summary),
+    lead: leadMetrics(summary),
     columns: metrics.filter(({ name }) => key.includes(name)),
     categories: categories.slice(0, most.categories).map(([name, figures]) => ({ name, figures: only(key, figures) })),
     turns: byTurn.turns.map(({ turn, metrics }) => ({ name: String(turn), figures: only(byTurn.metrics, metrics) })),
