@@ -1,5 +1,6 @@
 import { readdirSync, realpathSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
+import Database from "libsql";
 import { expect, test } from "vitest";
 import { changingSuite, crash, wrongAnswer } from "./support/changing.ts";
 import { bareme, write } from "./support/command.ts";
@@ -296,4 +297,15 @@ test("a baseline gate's means are of the cases that have a score now, and say ho
   const suite = await afterAMonth();
   suite.answer({ 1: crash, 2: wrongAnswer });
   expect((await suite.run()).stdout).toContain("pass 0.966, was 0.966, on 29 of 30 cases");
+});
+
+test("a damaged run in the store does not keep a regression from being reported", async () => {
+  const suite = await afterAMonth();
+  const store = join(suite.cwd, ".bareme/runs");
+  const [file] = readdirSync(store).filter((name) => name.endsWith(".sqlite"));
+  const database = new Database(join(store, file));
+  database.exec("drop table details");
+  database.close();
+  const { code, stdout } = await suite.run();
+  expect([code, firstLine(stdout)]).toEqual([1, "1 regressed, 1 fixed, 1 known"]);
 });

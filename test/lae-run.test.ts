@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
-import { jsonLines, launch, root, write } from "./support/command.ts";
+import { bareme, jsonLines, launch, root, write } from "./support/command.ts";
 import { serveHub } from "./support/hub.ts";
 import { fiveHeadings, laeProject, legalCases, rubrics, verdict } from "./support/legal.ts";
 import { key } from "./support/providers.ts";
@@ -74,6 +74,10 @@ test("a failure has null scores, stays out of the means and exits with 3, while 
       .match(/- \w+ - sample \d/g)
       .sort(),
   ).toEqual([2, 3, 4].map((index) => `- ERROR - sample ${index}`));
+
+  const stored = readdirSync(project.results, { recursive: true }).find((name) => name.endsWith(".sqlite"));
+  const { stdout } = await bareme(project.cwd, ["report", join(project.results, stored)]);
+  expect(stdout).toMatch(/To try the failed steps again.*: lae-eval run --resume\n/);
 
   Object.assign(project.behave, { answer: () => ({ text: "Oui." }), judge: () => verdict(10) });
   expect((await project.run(["--resume"])).code).toBe(0);

@@ -147,6 +147,7 @@ export interface Invocation {
   readonly queue?: string;
   readonly untilDecided?: boolean;
   readonly batch?: boolean;
+  readonly resumeCommand?: string;
 }
 
 /** The random order in which `--until-decided` asks, and how many variants share it and the risk of a wrong decision. */

@@ -1,5 +1,6 @@
 import type { Answer } from "../core/answer.ts";
 import { caseIdentity, fieldsRead } from "../core/case-identity.ts";
+import { InvalidInput } from "../core/errors.ts";
 import { hashOf } from "../core/hash.ts";
 import { textOf } from "../core/json.ts";
 import type { EarlierAnswer, EarlierReply, Entry, RunInfo, RunReader } from "../core/run.ts";
@@ -39,12 +40,17 @@ export function earlierAnswers(
     const { id: otherId, created, plan } = other.info;
     if (created >= run.info.created || subjectOf(other.info) !== subjectOf(run.info)) continue;
     if (++seen > most.runs && plan.purpose !== "baseline") continue;
-    const before = new Map(other.entriesAsking(inputs).map((entry) => [identityOf(entry), entry]));
-    for (const { change } of regressed.filter(({ id }) => !found.has(id))) {
-      const entry = before.get(String(identities.get(change.id)));
-      const answer = entry && goodAnswer(other, entry, change);
-      // That run may not have known all of today's secrets.
-      if (answer) found.set(change.id, { id: change.id, run: otherId, replies: repliesOf(secrets.hide(answer)) });
+    try {
+      const before = new Map(other.entriesAsking(inputs).map((entry) => [identityOf(entry), entry]));
+      for (const { change } of regressed.filter(({ id }) => !found.has(id))) {
+        const entry = before.get(String(identities.get(change.id)));
+        const answer = entry && goodAnswer(other, entry, change);
+        // That run may not have known all of today's secrets.
+        if (answer) found.set(change.id, { id: change.id, run: otherId, replies: repliesOf(secrets.hide(answer)) });
+      }
+    } catch (error) {
+      // A damaged neighbour costs a reader that answer, and must not cost this run its verdict.
+      if (!(error instanceof InvalidInput)) throw error;
     }
     if (found.size === regressed.length) break;
   }

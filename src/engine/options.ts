@@ -44,9 +44,21 @@ export interface RunOptions extends CallOptions, Selection {
   readonly untilDecided?: boolean;
   /** Hands the steps to workers, through the Redis or Valkey at this URL. */
   readonly queue?: string;
+  /** For a program that holds its suite as an object: its own command that resumes the run, for reports to give. */
+  readonly resumeCommand?: string;
 }
 
 export function invocationOf(options: Omit<RunOptions, "model" | "modelUrl">): Invocation {
-  const { concurrency, timeout, outage, cache, budget, queue, untilDecided, batch } = options;
-  return { concurrency, timeout, outage, cache, budget, queue: queue && withoutPassword(queue), untilDecided, batch };
+  const { concurrency, timeout, outage, cache, budget, queue, untilDecided, batch, resumeCommand } = options;
+  return {
+    concurrency,
+    timeout,
+    outage,
+    cache,
+    budget,
+    queue: queue && withoutPassword(queue),
+    untilDecided,
+    batch,
+    resumeCommand,
+  };
 }

@@ -121,8 +121,9 @@ async function resumeOrRun(
   suite: SuiteConfig,
   earlier: string | undefined,
   notify: Notify,
-  options: RunOptions,
+  given: RunOptions,
 ): Promise<Summary> {
+  const options = { ...given, resumeCommand: "lae-eval run --resume" };
   const onEvent: RunOptions["onEvent"] = (event) => {
     if (event.type === "start") notify(`resuming the run ${event.run} (--no-resume starts a new one)`);
     options.onEvent?.(event);

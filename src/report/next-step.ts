@@ -90,6 +90,8 @@ function resumeStored(run: RunFile, named: readonly string[], summaries: readonl
   const lost = lostAddresses(plan);
   const words = [plan.purpose ?? "run", suite ?? "SUITE", "--resume", ...named, ...lost];
   const { purpose, command } = resumeStep(words, { ...invocation, store: addressOf(run).store }, summaries);
+  if (run.info.invocation?.resumeCommand)
+    return { purpose: `${purpose}, with the flags that it was begun with`, command: run.info.invocation.resumeCommand };
   if (plan.source === undefined) {
     const options = JSON.stringify({ resume: named[0], store: addressOf(run).store });
     const call = plan.experiment ? "runMatrix" : (plan.purpose ?? "run");
