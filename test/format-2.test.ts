@@ -37,3 +37,13 @@ test.each([
   expect(result.json().gates).toMatchObject([{ edited: [], added: [], changedScorers: [] }]);
   expect(result.code).toBe(code);
 });
+
+test("a run keeps its earlier answers and its marks, and its baseline the rules of a case that failed", async () => {
+  const cwd = folder();
+  cpSync(`${fixtures}-change`, cwd, { recursive: true });
+  const { stdout } = await bareme(cwd, ["report", "run.sqlite"]);
+  expect(stdout).toMatch(/^1 regressed, 1 fixed, 1 known\n\n✗ bonus [\s\S]*before +It varies\.[\s\S]*not indexed yet/);
+  expect((await bareme(cwd, ["run", "suite.yaml"])).code).toBe(0);
+  const changed = await bareme(cwd, ["run", "suite.yaml", "--json"], { CHANGED: "1" });
+  expect(changed.json().gates).toMatchObject([{ status: "failed", regressed: ["bonus"], edited: [] }]);
+});
