@@ -4,6 +4,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { bareme, jsonLines, parseLines, write } from "./support/command.ts";
+import { chatSuite } from "./support/conversations.ts";
 import { runToLabel } from "./support/labelling.ts";
 import { openViewer, twoRuns } from "./support/viewer.ts";
 
@@ -69,7 +70,7 @@ test("a rater is sent nothing of the judge or of other raters on answers that th
   store([...both, [2, 1, "A"], [3, 3, "A"], [3, 4, "A"], [4, 5]]);
   expect(await sent()).toEqual(alone);
   expect(JSON.stringify(alone).match(/Reason \d+/g)).toEqual([`Reason ${answers[0].id}`]);
-  expect(alone[0]).toMatchObject({ labelled: 1, labels: 2, raters: 2 });
+  expect(alone[0]).toMatchObject({ labelled: 1, labels: 1, raters: 1 });
   expect(alone[0]).not.toHaveProperty("corrected");
   expect((await agreement({ overall: "yes" })).corrected.judgeOnly.mean).toBe(2);
   for (const rater of ["", "C"]) expect(Object.keys(await agreement({ rater }))).toEqual(["message"]);
@@ -77,6 +78,87 @@ test("a rater is sent nothing of the judge or of other raters on answers that th
   store(both);
   for (const number of [2, 3, 4]) await give([number, 2, "B"]);
   expect((await agreement()).corrected.judgeOnly.mean).toBe(2);
+});
+
+test("a rater's agreement and disagreements are their own, where calibrate reads every rater's", async () => {
+  const labelling = await runToLabel();
+  const { store, viewer, run, answers } = labelling;
+  store([
+    [1, 2, "A"],
+    [1, 5, "B"],
+    [1, 5],
+    [2, 2, "A"],
+    [2, 2, "B"],
+  ]);
+  const agreement = (rater) => viewer.get("agreement", { run, rater });
+  expect(await agreement("a")).toMatchObject({ labels: 2, raters: 1, agreement: 1, disagreements: [] });
+  expect(await agreement("B")).toMatchObject({ agreement: 0.5, disagreements: [{ id: answers[0].id, people: 5 }] });
+  expect((await calibrated(labelling, "--json")).json()).toMatchObject({ labels: 5, raters: 2 });
+});
+
+async function sheetOf(cwd, ...flags) {
+  await bareme(cwd, ["calibrate", "latest", "--sample", "99", "--out", "sheet.csv", ...flags]);
+  return readFileSync(join(cwd, "sheet.csv"), "utf8");
+}
+
+test("with more repeats, a labelled case keeps its answer for every rater, and the others draw among all", async () => {
+  const cases = Array.from({ length: 40 }, (_, index) => ({ id: `c${index}`, input: "Hi", must_include: ["Hello"] }));
+  const cwd = chatSuite({ target: { module: "agent.mjs" }, scorers: ["checks"] }, cases, {
+    "agent.mjs": 'export default () => "Hello " + Math.random();',
+  });
+  const { run } = (await bareme(cwd, ["run", "suite.json", "--json"])).json();
+  const viewer = await openViewer(cwd, run);
+  const batch = (rater) => viewer.get("batch", { run, rater, size: 40 });
+  const { answers, file } = await batch("A");
+  const labelled = answers.slice(0, 15);
+  const labels = labelled.map(({ id, repeat, answer_hash }) => ({ id, repeat, answer_hash, score: 1, rater: "A" }));
+  write(cwd, { [file]: jsonLines(labels) });
+  expect(await bareme(cwd, ["run", "suite.json", "--resume", run, "--repeats", "3"])).toMatchObject({ code: 0 });
+
+  const [own, other] = [(await batch("A")).answers, (await batch("B")).answers];
+  expect(own.slice(0, 15)).toEqual(labelled.map((answer) => ({ ...answer, given: 1 })));
+  expect(own).toMatchObject(other);
+  expect(own.slice(15).some(({ repeat }) => repeat > 1)).toBe(true);
+  expect((await sheetOf(cwd, "--metric", "pass")).match(/Hello \d[-.e\d]*/g)).toEqual(
+    other.map(({ answer }) => answer),
+  );
+});
+
+test("without a judge, the batch and the sheet say what a case requires, turn by turn, and not what was met", async () => {
+  const cases = [
+    {
+      id: "one",
+      input: "Hi",
+      must_include: ["25 days"],
+      must_not_include: ["30 days"],
+      expect_refusal: false,
+      sources: ["leave.pdf"],
+      expect_tools: [{ name: "search", arguments: { topic: "leave" } }],
+      forbid_tools: ["delete"],
+    },
+    { id: "listed", input: "Salary?", checks: ["refusal"] },
+    { id: "turns", turns: ["Hi", { input: "And?", must_include: ["Friday"], expect_tools: [] }] },
+  ];
+  const cwd = chatSuite({ target: { module: "agent.mjs" }, scorers: ["checks", "tools"] }, cases, {
+    "agent.mjs": 'export default () => ({ answer: "30 days", sources: ["pay.pdf"], tool_calls: [] });',
+  });
+  const { run } = (await bareme(cwd, ["run", "suite.json", "--json"])).json();
+  const { answers } = await (await openViewer(cwd, run)).get("batch", { run, metric: "pass" });
+  expect(Object.fromEntries(answers.map(({ id, requirements }) => [id, requirements.split("\n")]))).toEqual({
+    one: [
+      "Must not refuse",
+      'Must include: "25 days"',
+      'Must not include: "30 days"',
+      "Expected sources: leave.pdf",
+      'Expected calls: search({"topic":"leave"})',
+      "Must not call: delete",
+    ],
+    listed: ["Must refuse"],
+    turns: ['Turn 2 · Must include: "Friday"', "Turn 2 · Expected calls: none"],
+  });
+  expect(answers.find(({ id }) => id === "one")).toMatchObject({ retrieved_documents: "pay.pdf", answer: "30 days" });
+  const sheet = await sheetOf(cwd, "--metric", "pass");
+  for (const { requirements } of answers) expect(sheet).toContain(requirements.replaceAll('"', '""'));
 });
 
 test("a label that was written for another answer to the case is no grade for this one", async () => {

@@ -9,9 +9,14 @@ import {
   type Grade,
   gradesOf,
   gradingScaleOf,
+  isLabelOn,
   judgedMetrics,
   judgedParts,
+  keepLabelled,
+  type Label,
   type LabelledFigures,
+  labelsFileOf,
+  labelsIn,
   metricToCalibrate,
   type SampledAnswer,
   sampleAnswers,
@@ -19,7 +24,7 @@ import {
 import { commandLine } from "../io/shell.ts";
 import { type Paging, pageOf } from "../report/pages/case-list.ts";
 import { Attempts, metricsOf, type RunMetric } from "../results/attempts.ts";
-import { claimUnnamed, isLabelOf, labelsFileOf, labelsIn, saveLabel } from "./labels-file.ts";
+import { claimUnnamed, isBy, saveLabel } from "./labels-file.ts";
 import { type Legend, legendOf } from "./legend.ts";
 import { Memo } from "./memo.ts";
 import { isName, longestName, ratersOf, spellingIn } from "./raters.ts";
@@ -38,7 +43,7 @@ export interface AgreementQuery extends Pick<LabelQuery, "metric" | "rater"> {
   readonly overall?: string;
 }
 
-/** The judge against people, on the answers that one rater has labelled. */
+/** The judge against one rater. */
 export type AgreementPage = LabelledFigures & Partial<Pick<Calibration, "corrected">>;
 
 /** Answers to grade, with nothing of what any scorer made of them. */
@@ -47,6 +52,8 @@ export interface LabelBatch extends Paging {
   readonly metric: string;
   readonly metrics: readonly string[];
   readonly grades: readonly Grade[];
+  /** Whether any number from the first grade to the last may be given too. */
+  readonly anyNumber: boolean;
   readonly legend: Legend;
   /** The rater who was named, as the file spells them. */
   readonly rater?: string;
@@ -101,8 +108,11 @@ export class Labelling {
     );
     const { labels } = await labelsIn(file);
     const rater = isName(name) ? spellingIn(labels, name) : undefined;
-    const answers = [...blindAnswers(run.file, shown)].map((answer) => {
-      const label = rater === undefined ? undefined : labels.findLast((one) => isLabelOf(one, { ...answer, rater }));
+    const own = rater === undefined ? [] : labelsBy(labels, rater);
+    // Raters who worked across a resume may have labelled different answers to a case, and each keeps their own.
+    const draws = keepLabelled(run.file, metric.name, keepLabelled(run.file, metric.name, shown, labels), own);
+    const answers = [...blindAnswers(run.file, draws, metric)].map((answer) => {
+      const label = own.findLast((one) => isLabelOn(one, answer));
       return { ...answer, given: label && grading.read(label.score) };
     });
     return {
@@ -111,6 +121,7 @@ export class Labelling {
       metric: metric.name,
       metrics: [...new Set([...judgedMetrics(info), metric].map(({ name }) => name))],
       grades: gradesOf(grading, []),
+      anyNumber: grading.grades === undefined,
       legend: legendOf(metric, grading),
       rater,
       raters: ratersOf(labels),
@@ -124,8 +135,9 @@ export class Labelling {
   async agreement({ file: run }: OpenRun, { metric, rater = "", overall }: AgreementQuery): Promise<AgreementPage> {
     if (!isName(rater)) throw invalid("agreement is shown to a rater, on the answers that they have labelled");
     const { name } = metricOf(run.info, metric);
-    const set = await labelsIn(labelsFileOf(run.file, name));
-    const { corrected, ...figures } = calibrateRun(run, set, name, spellingIn(set.labels, rater));
+    const { labels } = await labelsIn(labelsFileOf(run.file, name));
+    const own = labelsBy(labels, spellingIn(labels, rater));
+    const { corrected, ...figures } = calibrateRun(run, { labels: own, blank: 0 }, name);
     // The judge's mean over the run gives away its grades of the other answers, when they are few or alike.
     return figures.unlabelled === 0 || overall ? { ...figures, corrected } : figures;
   }
@@ -153,6 +165,8 @@ export class Labelling {
     );
   }
 }
+
+const labelsBy = (labels: readonly Label[], rater: string): Label[] => labels.filter((label) => isBy(label, rater));
 
 function parse<T>(schema: z.ZodType<T>, body: unknown, noun: string): T {
   const parsed = schema.safeParse(body);

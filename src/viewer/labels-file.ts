@@ -1,33 +1,16 @@
 import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
-import { format, parse } from "node:path";
 import { invalid } from "../core/errors.ts";
 import { isObject, jsonIn } from "../core/json.ts";
 import { nameKey } from "../core/names.ts";
-import type { Label, LabelSet } from "../features/calibrate/index.ts";
-import { readLabels } from "../features/calibrate/index.ts";
+import { isLabelOn, type Label, labelsIn, type Subject } from "../features/calibrate/index.ts";
 import { writeAtomically } from "../io/write.ts";
 import { withFileLock } from "./file-lock.ts";
 import { spellingIn } from "./raters.ts";
 
-/** Beside the run. A row does not name its metric, so each metric has a file. */
-export function labelsFileOf(runFile: string, metric: string): string {
-  const { dir, name } = parse(runFile);
-  return format({ dir, name: `${name}.${metric.replace(/[^\p{L}\p{N}._-]/gu, "_")}.labels`, ext: ".jsonl" });
-}
+export const isBy = (label: Subject, rater = ""): boolean => nameKey(label.rater ?? "") === nameKey(rater);
 
-export async function labelsIn(file: string): Promise<LabelSet> {
-  return existsSync(file) ? readLabels(file, () => undefined) : { labels: [], blank: 0 };
-}
-
-type Subject = Omit<Label, "score">;
-
-/** Whether a label is this rater's on this answer. One that was written for an earlier answer to the case is not. */
-export function isLabelOf(label: Subject, { id, repeat = 1, turn, rater = "", answer_hash }: Subject): boolean {
-  if (label.id !== id || (label.repeat ?? 1) !== repeat || nameKey(label.rater ?? "") !== nameKey(rater)) return false;
-  if (!label.answer_hash || !answer_hash) return label.turn === turn;
-  return label.answer_hash.toLowerCase() === answer_hash.toLowerCase();
-}
+const isLabelOf = (label: Subject, other: Subject): boolean => isLabelOn(label, other) && isBy(label, other.rater);
 
 /** Adds a label in place of the rater's earlier one. */
 export function saveLabel(file: string, given: Label & { readonly rater: string }): Promise<void> {
@@ -47,7 +30,7 @@ export function claimUnnamed(file: string, name: string): Promise<void> {
       return { text: JSON.stringify({ ...JSON.parse(text), rater }), label: { ...label, rater } };
     });
     return signed.filter(({ label }, index) => {
-      const isOwn = label && nameKey(label.rater ?? "") === nameKey(rater);
+      const isOwn = label && isBy(label, rater);
       return !(isOwn && signed.slice(index + 1).some((later) => later.label && isLabelOf(later.label, label)));
     });
   });

@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, extname, isAbsolute } from "node:path";
 import { invalid } from "../../core/errors.ts";
+import { passMetric } from "../../core/gate.ts";
 import type { RunInfo } from "../../core/run.ts";
 import type { StoreOptions, SuiteOptions } from "../../engine/options.ts";
 import { writeAtomically } from "../../io/write.ts";
@@ -9,6 +10,7 @@ import { type Calibration, calibrateRun } from "./calibration.ts";
 import { gradingScaleOf, judgedMetrics, metricToCalibrate } from "./grades.ts";
 import { type Label, type LabelSet, readLabels } from "./labels.ts";
 import { sampleAnswers } from "./sample.ts";
+import { keepLabelled, labelsFileOf, labelsIn } from "./viewer-labels.ts";
 
 export interface CalibrateOptions extends StoreOptions, Pick<SuiteOptions, "onEvent"> {
   /** By default, the run's only judge. */
@@ -106,8 +108,13 @@ export async function writeLabelSheet(
         fix: "resume it if it has errors",
       });
     }
-    const sample = all.slice(0, size);
-    await writeAtomically(out, await labelSheet(file, sample, ending), { isPrivate: true });
+    let sample = all.slice(0, size);
+    if (options.seed === undefined) {
+      // So that those who fill in the sheet grade the same answers as those who use the viewer.
+      const { name } = metric ?? judgedMetrics(info)[0] ?? passMetric;
+      sample = keepLabelled(file, name, sample, (await labelsIn(labelsFileOf(file.file, name))).labels);
+    }
+    await writeAtomically(out, await labelSheet(file, sample, ending, metric), { isPrivate: true });
     return {
       format: 1,
       run: info.id,

@@ -75,20 +75,12 @@ const mostDisagreements = 10;
 const longestText = 600;
 const wantedMargin = 0.1;
 
-/**
- * Compares a metric, by default the run's only judge, with people's labels: with `seenBy`, only on the answers that this
- * rater has labelled. Wrong labels throw `InvalidInput`.
- */
-export function calibrateRun(
-  run: RunReader,
-  { labels, blank }: LabelSet,
-  wanted?: string,
-  seenBy?: string,
-): Calibration {
+/** Compares a metric, by default the run's only judge, with people's labels. Wrong labels throw `InvalidInput`. */
+export function calibrateRun(run: RunReader, { labels, blank }: LabelSet, wanted?: string): Calibration {
   checkAllAsked(run);
   const metric = metricToCalibrate(run.info, wanted);
   const grading = gradingScaleOf(metric, labels);
-  const match = matchLabels(run, metric.name, grading, labels, seenBy);
+  const match = matchLabels(run, metric.name, grading, labels);
   const { cases, unlabelled, stale, unscored, assumedFirst } = match;
   if (cases.length === 0) throw nothingToCompare(match, blank, metric.name);
 

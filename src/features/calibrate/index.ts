@@ -5,3 +5,4 @@ export { judgedParts } from "./judged-parts.ts";
 export type { Label, LabelSet } from "./labels.ts";
 export { readLabels } from "./labels.ts";
 export { type BlindAnswer, blindAnswers, type SampledAnswer, sampleAnswers } from "./sample.ts";
+export { isLabelOn, keepLabelled, labelsFileOf, labelsIn, type Subject } from "./viewer-labels.ts";

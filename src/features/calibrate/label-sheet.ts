@@ -2,11 +2,21 @@ import type { RunReader } from "../../core/run.ts";
 import { type GridColumn, gridOf } from "../../report/csv.ts";
 import type { ReportContent } from "../../report/formats.ts";
 import { csvLines } from "../../report/writers/csv.ts";
+import type { RunMetric } from "../../results/attempts.ts";
 import { dialogueTexts } from "../../text/dialogue.ts";
 import { type BlindAnswer, blindAnswers, type SampledAnswer } from "./sample.ts";
 
 /** Shown only where some drawn answer has them. */
-const context = ["reference", "criterion", "expect_refusal", "retrieved"] as const;
+const context = [
+  "reference",
+  "criterion",
+  "expect_refusal",
+  "requirements",
+  "retrieved",
+  "retrieved_documents",
+  "cited_documents",
+  "also_said",
+] as const;
 
 /** Later lines are indented, so that no message can pass for the next speaker's. */
 const conversation: GridColumn<BlindAnswer> = [
@@ -23,9 +33,10 @@ export async function labelSheet(
   run: RunReader,
   draws: readonly SampledAnswer[],
   ending: ".csv" | ".xlsx",
+  metric?: RunMetric,
 ): Promise<ReportContent> {
   const filled = new Set<string>();
-  for (const answer of blindAnswers(run, draws))
+  for (const answer of blindAnswers(run, draws, metric))
     for (const name of ["turn", "transcript", ...context] as const) if (answer[name]) filled.add(name);
   const given = (name: Exclude<keyof BlindAnswer, "transcript" | "whole">): GridColumn<BlindAnswer> => [
     name,
@@ -44,7 +55,7 @@ export async function labelSheet(
     given("repeat"),
     given("answer_hash"),
   ];
-  const grid = gridOf(columns, blindAnswers(run, draws));
+  const grid = gridOf(columns, blindAnswers(run, draws, metric));
   if (ending === ".csv") return csvLines(grid);
   return (await import("../../report/writers/xlsx.ts")).workbookBytes([{ name: "Labels", ...grid }]);
 }

@@ -46,16 +46,12 @@ type Rating = Label & { readonly value: number };
 
 const mostProblems = 50;
 
-/**
- * Gives each label to the answer that it was written for. Throws with every label that is wrong. With `seenBy`, an
- * answer that this rater has not labelled counts as labelled by nobody.
- */
+/** Gives each label to the answer that it was written for. Throws with every label that is wrong. */
 export function matchLabels(
   run: RunReader,
   metric: string,
   grading: GradingScale,
   labels: readonly Label[],
-  seenBy?: string,
 ): MatchedLabels {
   const problems: Problem[] = [];
   const reject = ({ file, line, id }: Label, message: string, fix: string): void =>
@@ -101,7 +97,7 @@ export function matchLabels(
   }
 
   function rate(attempt: Attempt, { turn, score }: JudgedPart, given: readonly Rating[]): RatedAnswer[] {
-    if (!given.some(({ rater = "" }) => seenBy === undefined || nameKey(rater) === nameKey(seenBy))) return [];
+    if (given.length === 0) return [];
     const [{ entry, repeat }, judge] = [attempt, grading.judged(score)];
     const byRater = new Map<string, Rating>();
     for (const rating of given) {

@@ -3,15 +3,16 @@ import { hashOf } from "../../core/hash.ts";
 import { textOf } from "../../core/json.ts";
 import type { Message } from "../../core/message.ts";
 import type { RunReader } from "../../core/run.ts";
-import { type Attempt, Attempts, scoreOf } from "../../results/attempts.ts";
+import { type Attempt, Attempts, type RunMetric, scoreOf } from "../../results/attempts.ts";
 import { checkAllAsked } from "../../results/random-order.ts";
 import { answerOf } from "../../results/rows.ts";
 import { textOfSource } from "../../text/source.ts";
 import { judgedMetrics } from "./grades.ts";
 import { hashOfPart, judgedParts, shownPart } from "./judged-parts.ts";
+import { type Requirements, requirementsOf, restsOnRequirements } from "./requirements.ts";
 
 /** All that a person needs to grade an answer, and nothing of what any scorer made of it. */
-export interface BlindAnswer {
+export interface BlindAnswer extends Requirements {
   readonly id: string;
   readonly repeat: number;
   /** Set when one turn of a conversation is to be graded. */
@@ -67,8 +68,12 @@ export function sampleAnswers(run: RunReader, { metric, seed = run.info.id }: Sa
   return sample.sort(([a], [b]) => (a < b ? -1 : 1)).map(([, sampled]) => sampled);
 }
 
-/** Reads the texts of drawn answers, one at a time. */
-export function* blindAnswers(run: RunReader, sample: Iterable<SampledAnswer>): Generator<BlindAnswer> {
+/** Reads the texts of drawn answers, one at a time, with what it takes to grade them on a metric. */
+export function* blindAnswers(
+  run: RunReader,
+  sample: Iterable<SampledAnswer>,
+  metric?: RunMetric,
+): Generator<BlindAnswer> {
   const reader = new Attempts(run.info);
   for (const { position, repeat, turn } of sample) {
     const entry = run.entry(position);
@@ -83,6 +88,16 @@ export function* blindAnswers(run: RunReader, sample: Iterable<SampledAnswer>): 
     const retrieved = [...new Set(sources.flatMap((source) => textOfSource(source) || []))].join("\n\n") || undefined;
     const asked = { id, repeat, input: showQuestion(textOf(input), choices), reference, criterion, expect_refusal };
     const whole = stored.turns && turn === undefined ? { goal: entry.case.goal } : undefined;
-    yield { ...asked, turn, whole, transcript, retrieved, answer: answer.text, answer_hash: hashOfPart(hash, turn) };
+    const required = restsOnRequirements(metric) ? requirementsOf(testCase, answer) : undefined;
+    yield {
+      ...asked,
+      ...required,
+      turn,
+      whole,
+      transcript,
+      retrieved,
+      answer: answer.text,
+      answer_hash: hashOfPart(hash, turn),
+    };
   }
 }
