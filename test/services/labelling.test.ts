@@ -82,7 +82,7 @@ inBrowsers((visit) => {
   });
 
   test("a double click, a double tap, a burst of presses and a held key each give one grade", async () => {
-    const labelling = await runToLabel({ size: 7, judges: [{ scale: [0, 10] }] });
+    const labelling = await runToLabel({ size: 7 });
     const { page } = await labelAs("A", labelling);
     await ready(page);
     const pass = await stopTime(page);
@@ -96,8 +96,16 @@ inBrowsers((visit) => {
     const gestures = [
       { first: () => click(1), again: () => click(1), pauses: [300] },
       { first: () => keyboard.press("3"), again: () => keyboard.press("3"), pauses: [500, 500, 500] },
-      { first: () => keyboard.down("a"), again: () => keyboard.down("a"), pauses: [1000], end: "a" },
-      { first: () => keyboard.down("Enter"), again: () => keyboard.down("Enter"), pauses: [1000], end: "Enter" },
+      { first: () => keyboard.down("5"), again: () => keyboard.down("5"), pauses: [1000], end: "5" },
+      {
+        first: () =>
+          button(page, "4")
+            .focus()
+            .then(() => keyboard.down("Enter")),
+        again: () => keyboard.down("Enter"),
+        pauses: [1000],
+        end: "Enter",
+      },
       { first: () => keyboard.down("2"), again: () => keyboard.down("2"), pauses: [1000], end: "2" },
     ];
     for (const [index, { first, again, pauses, end }] of gestures.entries()) {
@@ -113,7 +121,106 @@ inBrowsers((visit) => {
     }
     await button(page, "1").dblclick();
     await isAt(page, "Answer 7 of 7");
-    expect(labelling.saved()).toEqual([4, 3, 10, 4, 2, 1].map((score, index) => [index + 1, score, "A"]));
+    expect(labelling.saved()).toEqual([4, 3, 5, 4, 2, 1].map((score, index) => [index + 1, score, "A"]));
+  });
+
+  test("the focus carries no grade to the next answer, so Space scrolls it", async () => {
+    const labelling = await runToLabel();
+    const { page } = await labelAs("A", labelling);
+    const gestures = [
+      () => button(page, "4").click(),
+      () => button(page, "4").dblclick(),
+      () => button(page, "4").press("Enter"),
+    ];
+    for (const [index, grade] of gestures.entries()) {
+      await ready(page);
+      await grade();
+      await press(page, `${index + 2} of 4`, "Enter");
+      await page.keyboard.press("Space");
+      await eventually(() => page.evaluate(() => scrollY)).toBeGreaterThan(0);
+    }
+    await press(page, "4 of 4", "1");
+    await isAt(page, "This batch is done");
+    expect(labelling.saved().map(([, score]) => score)).toEqual([4, 4, 4, 1]);
+  });
+
+  test.each([
+    [{ scale: [1, 10] }, ["10", "1"], { score: 2 }],
+    [{ scale: [0, 100] }, ["100", "75"], { score: 2 }],
+    [{ scale: [0, 1], passAt: 0.5 }, ["0.7", "1"], { score: 1 }],
+    [{ scale: undefined, labels: "correctness", passAt: 0.5 }, ["0.5", "1"], { verdict: "partial" }],
+  ])(
+    "a grade of several characters is shown as it is typed, and given by Enter: %j",
+    async (judge, grades, verdict) => {
+      const labelling = await runToLabel({ size: 2, judges: [judge], verdict });
+      const { page } = await labelAs("A", labelling);
+      await ready(page);
+      await page.keyboard.type("101\n");
+      await texts(page.locator(".entry")).toEqual(["101 not taken: there is no such grade."]);
+      for (const [index, grade] of grades.entries()) {
+        await page.keyboard.type(`${grade}9`);
+        await page.keyboard.press("Backspace");
+        await texts(page.locator(".entry b")).toEqual([grade]);
+        await press(page, `${index + 1} of 2`, "Enter");
+      }
+      await isAt(page, "This batch is done");
+      expect(labelling.saved().map(([, score]) => score)).toEqual(grades.map(Number));
+    },
+  );
+
+  test("a correction is taken at once on the answer just graded, and a press that is not taken says so", async () => {
+    const labelling = await runToLabel();
+    labelling.store([[2, 3, "A"]]);
+    const { page } = await labelAs("A", labelling);
+    await ready(page);
+    await stopTime(page);
+    await page.keyboard.press("1");
+    await isAt(page, "Answer 3 of 4");
+    await page.keyboard.press("4");
+    await texts(page.locator(".entry")).toEqual(["4 not taken: it came too soon."]);
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.press("5");
+    await eventually(labelling.saved).toEqual([
+      [2, 3, "A"],
+      [1, 5, "A"],
+    ]);
+  });
+
+  test("a move and a correction during a slow save are honoured", async () => {
+    const labelling = await runToLabel();
+    const { page } = await labelAs("A", labelling);
+    await press(page, "1 of 4", "3");
+    await isAt(page, "Answer 2 of 4");
+    await page.evaluate(() => {
+      const [send, held] = [fetch, new Promise((resolve) => Object.assign(window, { release: resolve }))];
+      window.fetch = (...request) => held.then(() => send(...request));
+    });
+    await press(page, "2 of 4", "1");
+    await page.keyboard.press("2");
+    await texts(page.locator(".entry")).toEqual(["2 not taken: a grade was being saved."]);
+    for (const key of ["ArrowLeft", "5", "ArrowRight", "ArrowRight"]) await page.keyboard.press(key);
+    await isAt(page, "Answer 4 of 4");
+    await page.evaluate(() => window.release());
+    await press(page, "4 of 4", "4");
+    await eventually(labelling.saved).toEqual([
+      [1, 3, "A"],
+      [2, 5, "A"],
+      [4, 4, "A"],
+    ]);
+  });
+
+  test("an arrow does not change the metric once its list has been used", async () => {
+    const labelling = await runToLabel({ judges: [{}, { name: "tone" }] });
+    const { page } = await labelAs("A", labelling, "?metric=tone");
+    const list = page.getByRole("combobox", { name: "Metric" });
+    await list.focus();
+    await list.selectOption("quality");
+    await press(page, "1 of 4", "ArrowDown");
+    await eventually(() => page.evaluate(() => scrollY)).toBeGreaterThan(0);
+    // As when the list is opened, and closed on the same metric.
+    await list.press("ArrowDown");
+    await press(page, "1 of 4", "3");
+    await eventually(labelling.saved).toEqual([[1, 3, "A"]]);
   });
 
   test("no grade is given without a name, the first one after it is kept, and the name is remembered", async () => {
@@ -314,6 +421,8 @@ inBrowsers((visit) => {
     await texts(transcript.locator(".user .text")).toEqual(["Bonjour", "Déplacez-le à vendredi."]);
     await texts(transcript.locator(".call b")).toEqual(["move_booking", "move_booking", "charge_card"]);
     await texts(transcript.locator(".badge, .sign")).toEqual(["Grade the whole conversation", "Error"]);
+    expect(await region(page, "Reference").textContent()).toMatch(/Must include: "remboursé".*Turn 1 · Must include/s);
+    expect(await page.locator("mark").count()).toBe(0);
   });
 
   test.each([

@@ -28,7 +28,7 @@ export function Agreement({ run, metric, rater, more }: AgreementProps): JSX.Ele
         <>
           <section class="card conclusion" aria-label="Agreement">
             <div class="row spread">
-              <h2>Agreement, from {say.describeLabels(calibration)}</h2>
+              <h2>Your agreement, from {say.describeLabels(calibration)}</h2>
               {more && (
                 <a class="button primary" href={more}>
                   Label the next batch
@@ -38,9 +38,7 @@ export function Agreement({ run, metric, rater, more }: AgreementProps): JSX.Ele
             {say.calibrationVerdict(calibration).map((sentence) => (
               <p key={sentence}>{sentence}</p>
             ))}
-            {calibration.unlabelled > 0 && (
-              <p class="quiet">Only the answers that you have labelled count here, so that the rest stay blind.</p>
-            )}
+            <p class="quiet">Only your own labels count here. The command below reads every rater's.</p>
           </section>
           <div class="pair">
             <Card title="Measures">
@@ -68,7 +66,7 @@ export function Agreement({ run, metric, rater, more }: AgreementProps): JSX.Ele
               <footer>{say.correctedNote}</footer>
             </Card>
             <Card title="Biases">
-              <Facts facts={say.describeCalibration(calibration)} />
+              <Facts facts={say.describeCalibration(calibration).filter(([name]) => name !== "Ceiling")} />
             </Card>
           </div>
           {calibration.disagreements.length > 0 && <Disagreements {...calibration} run={run} />}
@@ -87,7 +85,7 @@ function Disagreements({ run, disagreements, scale }: LabelledFigures): JSX.Elem
             <tr>
               <th>Case</th>
               <th>Question and the judge's reason</th>
-              <th class="figure">People</th>
+              <th class="figure">You</th>
               <th class="figure">Judge</th>
             </tr>
           </thead>
@@ -103,7 +101,7 @@ function Disagreements({ run, disagreements, scale }: LabelledFigures): JSX.Elem
                   <Excerpt text={input} />
                   {reason && <Excerpt quiet text={reason} />}
                 </td>
-                <td class="figure" data-label="People">
+                <td class="figure" data-label="You">
                   {formatScore(people, scale)}
                 </td>
                 <td class="figure" data-label="Judge">

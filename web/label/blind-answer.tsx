@@ -1,4 +1,4 @@
-import type { JSX } from "preact";
+import { Fragment, type JSX } from "preact";
 import type { BlindAnswer } from "../../src/features/calibrate/sample.ts";
 import { turnsIn } from "../../src/report/pages/turn-view.ts";
 import { Badge } from "../parts/badge.tsx";
@@ -6,9 +6,25 @@ import { Expected, Pane } from "../parts/panes.tsx";
 import { AnswerText, Text } from "../parts/text.tsx";
 import { Transcript } from "../transcript/transcript.tsx";
 
+const besides = [
+  ["requirements", "What the case requires"],
+  ["retrieved_documents", "Documents retrieved"],
+  ["cited_documents", "Documents cited"],
+  ["also_said", "The assistant also said"],
+] as const;
+
 export function BlindAnswerCard({ answer }: { answer: BlindAnswer }): JSX.Element {
   const expected = (
     <Expected {...answer}>
+      {besides.map(
+        ([field, title]) =>
+          answer[field] && (
+            <Fragment key={field}>
+              <h3>{title}</h3>
+              <Text text={answer[field]} />
+            </Fragment>
+          ),
+      )}
       {answer.retrieved && (
         <details>
           <summary>Retrieved passages</summary>

@@ -3,7 +3,7 @@ import { grouped } from "../../src/core/wording.ts";
 import type { Calibration } from "../../src/features/calibrate/calibration.ts";
 import { percentAlong } from "../format.ts";
 
-/** People's grades down, the judge's across. They agree on the diagonal. */
+/** The rater's grades down, the judge's across. They agree on the diagonal. */
 export function Confusion({ grades, counts }: Calibration["confusion"]): JSX.Element {
   const most = Math.max(...counts.flat());
   return (
@@ -11,7 +11,7 @@ export function Confusion({ grades, counts }: Calibration["confusion"]): JSX.Ele
       <table class="confusion">
         <thead>
           <tr>
-            <th>People ↓ Judge →</th>
+            <th>You ↓ Judge →</th>
             {grades.map(({ name }) => (
               <th key={name}>{name}</th>
             ))}

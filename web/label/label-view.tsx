@@ -1,5 +1,5 @@
 import type { JSX } from "preact";
-import { useState } from "preact/hooks";
+import { useLayoutEffect, useState } from "preact/hooks";
 import type { LabelBatch } from "../../src/viewer/labelling.ts";
 import { samePerson } from "../../src/viewer/raters.ts";
 import { useView } from "../data.ts";
@@ -14,6 +14,19 @@ import { useTabState } from "./tab-state.ts";
 
 const sizes = ["10", "20", "50", "100"];
 
+/**
+ * A closed list changes its value on an arrow or a letter, and the next grade would go to another metric. So a list gives
+ * up the focus once used, and takes only the keys that open or leave it.
+ */
+function releaseList(event: Event): void {
+  if (!(event.target instanceof HTMLSelectElement)) return;
+  if (event instanceof KeyboardEvent) {
+    if (event.altKey || event.ctrlKey || event.metaKey || !/^(\S|Arrow\w+|Page\w+|Home|End)$/.test(event.key)) return;
+    event.preventDefault();
+  }
+  event.target.blur();
+}
+
 /** The rater belongs to the tab. Were it part of the address, Back or a shared link would change whose grades these are. */
 export function LabelView({ run, params }: { run: string; params: Params }): JSX.Element {
   const { metric, page, size = "20", rater: invited } = params;
@@ -26,6 +39,11 @@ export function LabelView({ run, params }: { run: string; params: Params }): JSX
   const view = useView("batch", query, { fresh: true, on: claims });
   const link = (change: Params): string => links.label(run, { ...params, rater: undefined, ...change });
   const isAsking = renaming || (invited !== undefined && !samePerson(invited, name ?? ""));
+  useLayoutEffect(() => {
+    const listening = new AbortController();
+    for (const type of ["keydown", "change"]) addEventListener(type, releaseList, { signal: listening.signal });
+    return () => listening.abort();
+  }, []);
 
   function choose(rater: string): void {
     setName(rater);

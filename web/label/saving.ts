@@ -13,39 +13,40 @@ export interface PendingGrade {
 }
 
 export interface Saving {
-  readonly busy: boolean;
+  /** The grade that is on its way. */
+  readonly sending?: PendingGrade;
   /** It is kept, through reloads, until it is saved or discarded. */
   readonly unsaved?: PendingGrade;
-  /** Whether the grade was saved. */
+  /** Whether the grade was saved. A correction is sent after the grade that it replaces. */
   save(grade: PendingGrade): Promise<boolean>;
   discard(): void;
 }
 
 const patienceMs = 20_000;
 
+/** Resolves to the reason why the label was not saved, if it was not. */
+function send(label: GivenLabel): Promise<string | undefined> {
+  const init = { method: "PUT", body: JSON.stringify(label), signal: AbortSignal.timeout(patienceMs) };
+  return request("label", init).then(() => undefined, messageOf);
+}
+
 export function useSaving(): Saving {
   const [pending, setPending] = useTabState<PendingGrade>("pending grade");
   const [busy, setBusy] = useState(false);
-  // State lags by a render, within which a second press can come.
-  const sending = useRef(false);
+  const latest = useRef<Promise<unknown>>(Promise.resolve());
 
   async function save({ label, name }: PendingGrade): Promise<boolean> {
-    if (sending.current) return false;
-    sending.current = true;
     setBusy(true);
     setPending({ label, name });
-    try {
-      await request("label", { method: "PUT", body: JSON.stringify(label), signal: AbortSignal.timeout(patienceMs) });
-      setPending(undefined);
-      return true;
-    } catch (failure) {
-      setPending({ label, name, error: messageOf(failure) });
-      return false;
-    } finally {
-      sending.current = false;
+    const sent = latest.current.then(() => send(label));
+    latest.current = sent;
+    const error = await sent;
+    if (latest.current === sent) {
+      setPending(error === undefined ? undefined : { label, name, error });
       setBusy(false);
     }
+    return error === undefined;
   }
 
-  return { busy, unsaved: busy ? undefined : pending, save, discard: () => setPending(undefined) };
+  return { ...(busy ? { sending: pending } : { unsaved: pending }), save, discard: () => setPending(undefined) };
 }
