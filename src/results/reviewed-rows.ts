@@ -44,7 +44,8 @@ export function firstFailures(run: RunReader, sorted: SortedCases): ReviewedRow[
 }
 
 /** All of them, where a summary has only the first. */
-export function allReviewedRows(run: RunReader, change: Change): Generator<ReviewedRow> {
+export function* allReviewedRows(run: RunReader, change: Change): Generator<ReviewedRow> {
+  if (Object.values(change.counts).every((cases) => cases === 0)) return;
   const attempts = new Attempts(run.info);
   const listed = new Map(change.cases.map((one) => [one.id, one]));
   const cases: ChangedCase[] = [];
@@ -57,5 +58,5 @@ export function allReviewedRows(run: RunReader, change: Change): Generator<Revie
     cases.push(changed as ChangedCase);
     positions.set(id, entry.position);
   }
-  return reviewedRows(run, { change, cases, positions });
+  yield* reviewedRows(run, { change, cases, positions });
 }
