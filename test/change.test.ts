@@ -1,4 +1,4 @@
-import { readdirSync, realpathSync, rmSync } from "node:fs";
+import { readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
 import Database from "libsql";
 import { expect, test } from "vitest";
@@ -308,4 +308,20 @@ test("a damaged run in the store does not keep a regression from being reported"
   database.close();
   const { code, stdout } = await suite.run();
   expect([code, firstLine(stdout)]).toEqual([1, "1 regressed, 1 fixed, 1 known"]);
+});
+
+test("with two baselines, a gain is locked in once the one that `baseline` writes has it", async () => {
+  const suite = await afterAMonth();
+  write(suite.cwd, { "release.json": readFileSync(join(suite.cwd, "baseline.json")) });
+  suite.gate([{ baseline: "baseline.json" }, { baseline: "release.json" }]);
+  expect(firstLine((await suite.run()).stdout)).toBe("1 regressed, 1 fixed, 1 known");
+  await suite.baseline("--only", "id=c2");
+  expect(firstLine((await suite.run()).stdout)).toBe("1 regressed, 1 known");
+});
+
+test("the chance that every try passes says when it leaves a case out", async () => {
+  const suite = await changingSuite({ size: 3, gates: [] });
+  suite.answer({ 1: (repeat) => (repeat === 1 ? { error: "the index is down" } : wrongAnswer) });
+  const { markdown } = await suite.review("--repeats", "2");
+  expect(markdown).toContain("on the 2 cases with every try scored");
 });

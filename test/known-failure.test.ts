@@ -154,3 +154,12 @@ test("a baseline keeps a marked case's better scores, so that taking the mark aw
   suite.edit({});
   expect((await suite.run("--json")).json().change.blocking).toEqual(["c2"]);
 });
+
+test("a marked case with no pass rule is fixed at the top of its scale", async () => {
+  const suite = await changingSuite({ size: 2, scorers: ["retrieval"] });
+  const found = { answer: "Here.", sources: ["doc"] };
+  suite.edit({ 1: { sources: ["doc"], ...mark }, 2: { sources: ["doc"] } });
+  suite.answer({ 1: found, 2: found });
+  await suite.baseline();
+  expect((await suite.run("--json")).json().change.cases).toMatchObject([{ id: "c1", kind: "fixed" }]);
+});
