@@ -9,7 +9,7 @@ import { knownFailureOf } from "../text/known-failure.ts";
 type Gates = readonly (Gate | Pick<BaselineRule, "baseline">)[];
 
 /** Whether gates count a case. */
-export const isGated = (runCase: RunCase): boolean => knownFailureOf(runCase.case) === undefined;
+export const isUnmarked = (runCase: RunCase): boolean => knownFailureOf(runCase.case) === undefined;
 
 /** Watches the cases go by, to name those marked `known_failure` and what only they would have guarded. */
 export class MarkedCases {
@@ -26,7 +26,7 @@ export class MarkedCases {
 
   add(runCase: RunCase): void {
     const { id, category } = runCase.case;
-    const isCounted = isGated(runCase);
+    const isCounted = isUnmarked(runCase);
     if (!isCounted) this.ids.push(id);
     const groups = [
       ...(category === undefined ? [] : [`the category ${nameKey(category)}`]),

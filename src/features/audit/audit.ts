@@ -9,7 +9,7 @@ import { resolveGates } from "../../engine/resolve-gates.ts";
 import { isError, type SuiteSource, withSuite } from "../../engine/session.ts";
 import { readBaseline } from "../../gates/baseline/file.ts";
 import { agreementOf } from "../../gates/calibration-file.ts";
-import { isGated, markedAmong } from "../../gates/marked-cases.ts";
+import { isUnmarked, markedAmong } from "../../gates/marked-cases.ts";
 import { summarise } from "../../gates/summarise.ts";
 import { shownPath } from "../../io/paths.ts";
 import { readText } from "../../io/text.ts";
@@ -44,8 +44,8 @@ export function audit(source: SuiteSource, options: SuiteOptions & StoreOptions 
     const store = new Store(options.store);
     return gradeSuite({
       ...{ name, unreviewed, scorers, gates },
-      cases: cases.filter(isGated),
-      marked: cases.filter((runCase) => !isGated(runCase)),
+      cases: cases.filter(isUnmarked),
+      marked: cases.filter((runCase) => !isUnmarked(runCase)),
       hole: markedAmong(cases, gates).hole,
       counts: config.verify?.counts,
       declared: config.declared ?? {},

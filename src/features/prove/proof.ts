@@ -7,7 +7,7 @@ import { isPaid } from "../../core/scorer.ts";
 import type { Span, Usage } from "../../core/step.ts";
 import { count } from "../../core/wording.ts";
 import { deciderOf } from "../../gates/gates.ts";
-import { holeRemedy, isGated } from "../../gates/marked-cases.ts";
+import { holeRemedy, isUnmarked } from "../../gates/marked-cases.ts";
 import { type Attempt, Attempts, type RunMetric, scoreOf } from "../../results/attempts.ts";
 import type { GateResult, Status } from "../../results/gate-result.ts";
 import { answerOf } from "../../results/rows.ts";
@@ -99,7 +99,7 @@ export function trialOf(kind: Degradation, real: Evidence, degraded: Evidence): 
   let lost: string | undefined;
   let example: DegradationResult["example"];
   for (const entry of real.run.entries()) {
-    if (!isGated(entry)) continue;
+    if (!isUnmarked(entry)) continue;
     const degradedEntry = degraded.run.entry(entry.position) ?? entry;
     const pairs = reader
       .of(entry)

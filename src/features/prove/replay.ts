@@ -21,7 +21,7 @@ import { type DerivedStep, deriveRun } from "../../engine/derive.ts";
 import { executeRun } from "../../engine/execute-run.ts";
 import type { CallOptions } from "../../engine/options.ts";
 import type { Session } from "../../engine/session.ts";
-import { isGated } from "../../gates/marked-cases.ts";
+import { isUnmarked } from "../../gates/marked-cases.ts";
 import { Attempts } from "../../results/attempts.ts";
 import { statusOf } from "../../results/rows.ts";
 import type { RunJournal } from "../../store/run-journal.ts";
@@ -56,7 +56,7 @@ export class Replay {
     for (const entry of source.entries()) {
       const sample = this.#positions.size % stride === 0 && this.#passing(entry, 1);
       if (sample) this.#others.push(sample);
-      if (!isGated(entry)) this.#marked.push(entry);
+      if (!isUnmarked(entry)) this.#marked.push(entry);
       this.#positions.set(entry.case.id, entry.position);
     }
   }
@@ -68,7 +68,7 @@ export class Replay {
 
   /** Undefined where no gate counts the case, the stored answer does not pass, or the kind does not fit it. */
   degraded(kind: Degradation, entry: Entry, repeat: number): Answer | undefined {
-    return isGated(entry) ? this.#degraded(kind, entry, repeat) : undefined;
+    return isUnmarked(entry) ? this.#degraded(kind, entry, repeat) : undefined;
   }
 
   /** Whether the kind would degrade a case that is marked `known_failure`. */

@@ -1,22 +1,21 @@
-import { type BaselineRule, isLatency, isThreshold, passMetric, type ThresholdGate, triesOf } from "../../core/gate.ts";
+import { isLatency, isThreshold, passMetric, type ThresholdGate, triesOf } from "../../core/gate.ts";
 import { lastRepeat, type RunInfo, type RunReader } from "../../core/run.ts";
 import { matcher } from "../../core/where.ts";
 import { deciderOf } from "../../gates/gates.ts";
-import { type Attempt, Attempts, scoresOf } from "../../results/attempts.ts";
+import { type Attempt, Attempts } from "../../results/attempts.ts";
 import { type CaseGroups, errorKey, gateKey, otherErrors } from "../../results/case-query.ts";
 import { isInGroup } from "../../results/failures.ts";
 import type { BaselineResult, GateResult } from "../../results/gate-result.ts";
 import { rowOf } from "../../results/rows.ts";
-import { meanOf } from "../../results/statistics.ts";
 import type { Summary } from "../../results/summary.ts";
 import { knownFailureOf } from "../../text/known-failure.ts";
 
 type CaseTest = (attempts: readonly Attempt[], first: Attempt) => boolean;
 
 /** The cases behind each gate that did not pass and each kind of error. It reads the whole run, so it waits to be asked for. */
-export function caseGroups(run: RunReader, { gates, errors, answers }: Summary): CaseGroups {
+export function caseGroups(run: RunReader, { gates, errors, answers, change }: Summary): CaseGroups {
   const reader = new Attempts(run.info);
-  const tests = gates.map((result, index) => gateTest(result, index, run.info, reader));
+  const tests = gates.map((result, index) => gateTest(result, index, change, run.info, reader));
   const groups: Record<string, number[]> = {};
   if (answers.errors === 0 && !tests.some(Boolean)) return groups;
 
@@ -40,10 +39,16 @@ export function caseGroups(run: RunReader, { gates, errors, answers }: Summary):
   return groups;
 }
 
-function gateTest(result: GateResult, index: number, info: RunInfo, reader: Attempts): CaseTest | undefined {
+function gateTest(
+  result: GateResult,
+  index: number,
+  change: Summary["change"],
+  info: RunInfo,
+  reader: Attempts,
+): CaseTest | undefined {
   const gate = info.plan.gates[index];
   if (gate === undefined || result.status === "passed") return undefined;
-  if ("baseline" in gate && "baseline" in result) return baselineTest(gate, result, reader);
+  if ("baseline" in result) return baselineTest(result, change, reader);
   if (!isThreshold(gate)) return undefined;
   return result.status === "failed" ? failsAlone(gate, info) : lacksEvidence(gate, info);
 }
@@ -73,17 +78,15 @@ function lacksEvidence(gate: ThresholdGate, info: RunInfo): CaseTest {
 }
 
 /** Those that the gate names; where the total fell, all that are lower; and while it is undecided, those without a score. */
-function baselineTest({ content }: BaselineRule, result: BaselineResult, reader: Attempts): CaseTest {
-  const named = new Set([...result.regressed, ...result.unaccepted]);
-  const before = new Map(content.cases.map(({ id, scores }) => [id, scores]));
-  const dropped = result.drops.filter(({ significant }) => significant);
+function baselineTest(result: BaselineResult, { cases }: Summary["change"], reader: Attempts): CaseTest {
+  const dropped = result.drops.flatMap(({ metric, significant }) => (significant ? metric : []));
+  const lower = cases.filter(({ kind, metric = "" }) => kind === "regressed" && dropped.includes(metric));
+  const named = new Set([...result.regressed, ...result.unaccepted, ...lower.map(({ id }) => id)]);
   const lacksScore = ({ marks }: Attempt): boolean =>
     result.metrics.some((metric) => ["error", "missing", "pending"].includes(marks[metric]?.status ?? ""));
   return (attempts, { entry }) => {
-    const { id } = entry.case;
-    if (named.has(id)) return true;
-    const withReasks = reader.of(entry, 1, Math.max(attempts.length, lastRepeat(entry)));
-    if (result.status === "inconclusive") return withReasks.some(lacksScore);
-    return dropped.some(({ metric }) => meanOf(scoresOf(withReasks, metric)) < meanOf(before.get(id)?.[metric] ?? []));
+    if (named.has(entry.case.id)) return true;
+    const last = Math.max(attempts.length, lastRepeat(entry));
+    return result.status === "inconclusive" && reader.of(entry, 1, last).some(lacksScore);
   };
 }
