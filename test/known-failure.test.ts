@@ -163,3 +163,27 @@ test("a marked case with no pass rule is fixed at the top of its scale", async (
   await suite.baseline();
   expect((await suite.run("--json")).json().change.cases).toMatchObject([{ id: "c1", kind: "fixed" }]);
 });
+
+test("a baseline gate is undecided when marks leave it only the cases that always failed", async () => {
+  const suite = await changingSuite({ size: 3 });
+  suite.answer({ 3: wrongAnswer });
+  await suite.baseline();
+  suite.edit({ 1: mark, 2: mark });
+  suite.answer({ 1: wrongAnswer, 2: wrongAnswer, 3: wrongAnswer });
+  const { code, json } = await suite.run("--json");
+  expect([code, json().gates[0].reason]).toEqual([3, expect.stringContaining("so none is guarded")]);
+});
+
+test("a column of that name cannot be kept as an ordinary one, and marks nothing once it is renamed", async () => {
+  const run = (cases) => {
+    const cwd = folder({
+      "cases.csv": "id,question,must_include,known_failure\na,why?,right,a note\nb,how?,wrong,\n",
+      "a.mjs": 'export default () => "wrong";',
+      "suite.json": { cases: { file: "cases.csv", ...cases }, target: { module: "./a.mjs" }, gates: everyCase },
+    });
+    return bareme(cwd, ["run", "suite.json"]);
+  };
+  const kept = await run({ keep: ["known_failure"] });
+  expect([kept.code, kept.all]).toEqual([2, expect.stringContaining("cannot be listed under keep")]);
+  expect((await run({ fields: { note: "known_failure" } })).code).toBe(1);
+});

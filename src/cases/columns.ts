@@ -3,6 +3,7 @@ import { keysNamed, usualNames } from "../core/column-names.ts";
 import { valueAt } from "../core/json.ts";
 import { nameKey, nearest } from "../core/names.ts";
 import type { FileRecord } from "../core/record.ts";
+import { namesKnownFailure } from "../text/known-failure.ts";
 import { type Column, type Fault, isAmong, isSame, rootOf } from "./column.ts";
 import { type DialogueColumns, findDialogue } from "./dialogue-columns.ts";
 import { type ColumnUse, type ExpectedColumns, findExpected, referenceLine } from "./expected-columns.ts";
@@ -159,6 +160,7 @@ export class Columns {
       if (field && (!kept || isQuestion) && !mapped.has(field)) claim(field, columnAt(key));
       else others.set(key.trim(), columnAt(key));
       if (!field && !kept) unknown.push(key);
+      if (kept && namesKnownFailure(key)) faults.push(cannotBeKept(key));
     }
 
     const free = new Map([...others].filter(([name]) => !this.#kept.has(nameKey(name))));
@@ -224,6 +226,14 @@ export class Columns {
 function isSlipForTools(name: string, { gradesTools, shown, read }: ColumnUse): boolean {
   const honest = [...usualNames.expect_tools, ...usualNames.forbid_tools, ...shown, ...read];
   return gradesTools === true && keysNamed([name], honest).length === 0;
+}
+
+/** A mark is stored as an ordinary field, so a kept column of that name would lift the gates all the same. */
+function cannotBeKept(column: string): Fault {
+  return {
+    message: `"${column}" leaves cases out of the gates, and so cannot be listed under keep`,
+    fix: `rename it, in the file or in the suite: cases: { file: …, fields: { note: ${column} } }`,
+  };
 }
 
 function twoClaims(field: FieldName, first: string, second: string): Fault {

@@ -3,7 +3,7 @@ import { type Json, textOf } from "../core/json.ts";
 import type { Plan } from "../core/run.ts";
 import { booleanOf } from "./cells.ts";
 
-const fieldName = /^\s*known[\s_-]*failure\s*$/i;
+export const namesKnownFailure = (name: string): boolean => /^\s*known[\s_-]*failure\s*$/i.test(name);
 
 /** What people and their tools put in the other rows of such a column. Read as a mark, it would lift every gate. */
 const nothingToSay = new Set(
@@ -14,7 +14,7 @@ const nothingToSay = new Set(
 
 /** A case's `known_failure` as it is written. It is an ordinary field, so that a mark is no edit to a baseline. */
 export function writtenKnownFailure({ fields }: Pick<Case, "fields">): Json | undefined {
-  const name = Object.keys(fields).find((key) => fieldName.test(key));
+  const name = Object.keys(fields).find(namesKnownFailure);
   return name === undefined ? undefined : fields[name];
 }
 

@@ -19,6 +19,8 @@ export interface Gaps {
   /** Set when most cases have been replaced, and there are only grades to go by. */
   readonly mostlyNew: boolean;
   readonly isWorthless: boolean;
+  /** Set when marks leave only cases that had the worst score already. */
+  readonly isAllMarked: boolean;
 }
 
 interface Circumstances {
@@ -96,6 +98,7 @@ function obstacles({ changedScorers }: BaselineResult, { rule, plan, gaps, hasLo
       `${some(changedScorers)} changed since the baseline, so scores cannot be compared: ${measureAgain}`,
     unmeasured.length > 0 &&
       `the baseline has no ${some(unmeasured)}, on which cases do badly: mend them, or ${measureAgain}`,
+    gaps.isAllMarked && "every case that did well in the baseline is marked known_failure, so none is guarded",
     mostlyNew && `most cases are new, and their grades have nothing to be compared with: ${measureAgain}`,
     unscored.length > 0 && `no case of this run has a score on ${some(unscored)}`,
     rule.content.metrics.length === 0 && "the baseline holds no score",

@@ -79,7 +79,7 @@ export class BaselineGate implements GateDecider {
     const decision = this.#decide(series);
     const gaps = this.#gaps(series);
     const lacks = [changedScorers, gaps.failing, gaps.erring, gaps.unmeasured, gaps.unscored].flat().length > 0;
-    const isComplete = this.#rule.replacing || !(lacks || gaps.mostlyNew || watched.length === 0);
+    const isComplete = this.#rule.replacing || !(lacks || gaps.mostlyNew || gaps.isAllMarked || watched.length === 0);
     const isSkipped = ({ now }: Trial): boolean => now.every((mark) => mark === "skipped");
     const result: BaselineResult = {
       baseline: this.#rule.baseline,
@@ -220,6 +220,9 @@ export class BaselineGate implements GateDecider {
     const barOf = (match: Match | undefined, index: number): number =>
       match?.stored.scores[watched[index]?.metric ?? ""]?.length ? -Infinity : (usual[index] as number);
     const isGraded = all.every((asked) => watched[0] && asked.results[watched[0].metric]?.passed === undefined);
+    const [lead] = series;
+    const cannotFall = ({ id, before }: Trial): boolean =>
+      this.#asked.has(id) && before.length > 0 && before.every((score) => score === lead?.scale[0]);
     const [added, removed] = [this.#ids((match) => !match).length, this.#matcher.unmatched.length];
     return {
       failing: this.#ids(
@@ -237,6 +240,7 @@ export class BaselineGate implements GateDecider {
       mostlyNew:
         this.#isStrict && isGraded && !this.#isSelection && added > all.length / 2 && removed > cases.length / 2,
       isWorthless: this.#isWorthless,
+      isAllMarked: this.#marked.size > 0 && !!lead && lead.trials.filter(cannotFall).length === all.length,
     };
   }
 }
